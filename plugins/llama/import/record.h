@@ -9,9 +9,9 @@
 #define LLAMA_BENCH_METRICS \
     {"tok_s", "tok/s", BFW_HIGHER, "tokens a second, as llama-bench averages them"}
 #define LLAMA_OPS_METRICS \
-    {"gflops", "GFLOPS", BFW_HIGHER, "arithmetic rate of an operation that counts its FLOPs"}, \
-    {"bandwidth_gb_s", "GB/s", BFW_HIGHER, "memory bandwidth of any other operation"}, \
-    {"time_us", "us", BFW_LOWER, "time of one run of an operation"}
+    {"runs_s", "runs/s", BFW_HIGHER, "runs of an operation a second"}, \
+    {"flops", "FLOPS", BFW_HIGHER, "arithmetic rate of an operation that counts its FLOPs"}, \
+    {"gb_s", "GB/s", BFW_HIGHER, "memory bandwidth of any other operation"}
 /* clang-format on */
 
 /*
