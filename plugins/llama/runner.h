@@ -1,0 +1,39 @@
+/* The hooks and tables that the llama.cpp runners share. Link the target llama-runner. */
+#ifndef LLAMA_RUNNER_H
+#define LLAMA_RUNNER_H
+
+#include "launcher.h"
+
+/* Changing it makes the stored results of both runners stale. */
+#define LLAMA_RUNNER_VERSION "1"
+
+/* The start of a runner's parameter table. */
+/* clang-format off */
+#define LLAMA_PARAMS                                                                               \
+    {"model", BFW_STRING, BFW_PATH, NULL,                                                          \
+     "a path, a URL, hf:OWNER/REPO:QUANT or hf:OWNER/REPO/FILE.gguf"},                             \
+    {"models_dir", BFW_STRING, BFW_PATH | BFW_NOT_IDENTITY, NULL,                                  \
+     "searched first; where downloads and quantisations go"},                                      \
+    {"quantize", BFW_STRING, 0, NULL, "convert the model to this type first"},                     \
+    {"args", BFW_COMMAND, 0, NULL, "flags, in llama-bench's or llama-server's spelling"},          \
+    {"fit", BFW_BOOL, 0, NULL, "run llama-fit-params first, and benchmark what it prints"},        \
+    {"context", BFW_INT, 0, NULL, "the context to fit, and the limit of automatic depths"},        \
+    {"depths", BFW_LIST | BFW_STRING | BFW_INT, 0, NULL, "a list of depths, or auto"},             \
+    {"offload", BFW_STRING, 0, NULL, "all, experts, layers or none; what cannot fit is skipped"},  \
+    {"gpus", BFW_STRING | BFW_INT, 0, NULL, "which GPUs: all, 0 or 0,1"},                          \
+    {"vram", BFW_SIZE, 0, NULL, "GPU memory to assume in place of what is detected"},              \
+    {"ram", BFW_SIZE, 0, NULL, "host memory to assume in place of what is detected"},              \
+    {"reserve", BFW_SIZE, 0, NULL, "memory to leave free on each device (default 1G)"},            \
+    {"ops", BFW_STRING | BFW_LIST, 0, NULL, "run test-backend-ops perf on these operations"},      \
+    {"bin_dir", BFW_STRING, BFW_PATH, NULL, "where the llama.cpp programs are"}
+/* clang-format on */
+
+extern const bfw_metric llama_metrics[];
+extern const char *const llama_inherit[];
+
+int32_t llama_check(const bfw_host *host, const llama_launcher *launcher);
+int32_t llama_describe(const bfw_host *host, const llama_launcher *launcher);
+int32_t llama_prepare(const bfw_host *host, const llama_launcher *launcher);
+int32_t llama_run(const bfw_host *host, const llama_launcher *launcher);
+
+#endif
