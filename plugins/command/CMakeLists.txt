@@ -1,0 +1,1 @@
+bfw_plugin(command SOURCES command.c LIBRARIES bfw_program)

@@ -1,0 +1,22 @@
+/* The figures that the user's patterns pick out of the output. */
+#ifndef PROGRAM_METRICS_H
+#define PROGRAM_METRICS_H
+
+#include "program/program.h"
+
+typedef struct {
+    const bfw_host *host;
+    size_t count;
+    struct user_metric *list;
+    bfw_value *tallies; /* by labels as JSON: a map of metrics to their tallies */
+    bfw_value *faults;  /* by metric: why its first bad line cannot be read */
+} metrics;
+
+metrics metrics_start(const bfw_host *);
+/* Takes constant memory for each set of labels, however often it is printed. */
+void metrics_line(metrics *, const char *line);
+program_finding metrics_judge(const metrics *);
+/* One record for each set of labels; none if a figure could not be read. */
+int32_t metrics_record(const metrics *);
+
+#endif
