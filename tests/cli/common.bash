@@ -54,3 +54,6 @@ eventually() {
     echo "never succeeded: $*" >&2
     return 1
 }
+
+# sanitized: whether bfw was built with the sanitizers, which need unlimited address space.
+sanitized() { grep -qx 'BFW_SANITIZE:BOOL=ON' "$BFW_BUILD/CMakeCache.txt"; }
