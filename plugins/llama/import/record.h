@@ -4,6 +4,9 @@
 
 #include <bfw/plugin.h>
 
+#define LLAMA_BENCH_TOOL "llama-bench"
+#define LLAMA_OPS_TOOL "test-backend-ops"
+
 /* The metrics of those records, as entries of a bfw_metric table. */
 /* clang-format off */
 #define LLAMA_BENCH_METRICS \
@@ -22,6 +25,11 @@
 /* Label `test` (pp512, tg128, pp512+tg128, tg128@d4096) and figure `tok_s`. A slow first repetition
  * gets a warn(). */
 const char *llama_bench_record(const bfw_host *host, const bfw_value *row);
+
+/* The same, for a row that came with further `settings` (a map, or NULL). `place` (or NULL) opens
+ * the warning. */
+const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,
+                                    const bfw_value *settings, const char *place);
 
 /* Labels `op`, `params` and `backend`, from the columns of the table test_backend_ops. A row of an
  * unsupported operation records nothing, and is not wrong. */

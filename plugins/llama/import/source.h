@@ -1,0 +1,52 @@
+/* A file being imported: its lines, and the account of what was and was not read from it. */
+#ifndef LLAMA_IMPORT_SOURCE_H
+#define LLAMA_IMPORT_SOURCE_H
+
+#include <bfw/plugin.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct source {
+    const bfw_host *host;
+    const bfw_input *input;
+    FILE *file;
+    double bytes;
+    const char *table; /* in a database, where `number` is a row's */
+    size_t number;     /* of the current line, from 1 */
+    char *line;
+    size_t capacity;
+    size_t rows, bad_rows, stray_lines, last_stray, turns;
+    char first_stray[120];
+    bool cancelled;
+} source;
+
+/* On failure the reason is recorded. */
+int32_t source_open(source *from, const bfw_host *host, const bfw_input *input);
+
+/* Closes the file and sums up. Returns the hook's status, given the reader's. */
+int32_t source_finish(source *from, int32_t status);
+
+/* The next line without trailing blanks, or NULL at the end. It lasts until the next call. */
+char *source_next_line(source *from);
+
+/* Calls `read` for each line that is not blank, and then frees what the host gave it. */
+void source_each_line(source *from, void (*read)(void *reader, char *line), void *reader);
+
+/* Tells the host that reading goes on. False once the user has interrupted. */
+bool source_continues(source *from);
+
+/* Records a row of either tool, with further `settings` or NULL; or warns of it. */
+void source_row(source *from, size_t line, const bfw_value *row, const bfw_value *settings);
+
+/* Warns that the row at `line` is lost. */
+void source_bad_row(source *from, size_t line, const char *why);
+
+void source_warn(source *from, size_t line, const char *message);
+
+/* Counts a line that is no part of the format. */
+void source_stray(source *from, size_t line, const char *text);
+
+/* Cuts the blanks off both ends, in place. */
+char *source_trim(char *text);
+
+#endif
