@@ -1,1 +1,1 @@
-bfw_plugin(command SOURCES command.c LIBRARIES bfw_program)
+bfw_plugin(command SOURCES command.c hyperfine.c LIBRARIES bfw_program)

@@ -1,4 +1,5 @@
 /* The runner for any program. */
+#include "command/hyperfine.h"
 #include "program/program.h"
 
 static const bfw_metric metrics[] = {PROGRAM_METRICS, {0}};
@@ -25,6 +26,9 @@ const bfw_plugin *bfw_plugin_v1(void)
         .check = check,
         .describe = program_describe,
         .run = run,
+        .tools = hyperfine_tools,
+        .recognise = hyperfine_recognise,
+        .read = hyperfine_read,
     };
     return &plugin;
 }

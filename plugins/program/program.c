@@ -51,13 +51,12 @@ int32_t program_describe(const bfw_host *h)
 
 static void read_line(const bfw_host *h, void *user, int32_t stream, const char *line)
 {
-    (void)stream;
     output *seen = user;
     size_t mark = h->mark();
     patterns_line(&seen->patterns, line);
     metrics_line(&seen->metrics, line);
     if (seen->reader)
-        seen->reader->line(seen->reader->state, line);
+        seen->reader->line(seen->reader->state, stream, line);
     h->release(mark);
 }
 

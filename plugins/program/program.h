@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     void *state;
     /* What the host returns here is released after each line, unless an older value holds it. */
-    void (*line)(void *state, const char *line);
+    void (*line)(void *state, int32_t stream, const char *line);
     /* What the output says of the run. BFW_FAILED means that it holds no result. */
     program_finding (*judge)(void *state, const bfw_process *);
     /* Emits the result, if there is one. */

@@ -1,0 +1,78 @@
+#include "command/hyperfine.h"
+
+#include "program/document.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+const char hyperfine_tools[] =
+    "{\"hyperfine\": {\"metrics\": [\"wall_s\"], \"revision\": \"command\"}}";
+
+int32_t hyperfine_recognise(const bfw_host *h, const bfw_input *input)
+{
+    bool is_ours = h->match("^\\s*\\{\\s*\"results\"\\s*:\\s*\\[\\s*\\{", input->head) &&
+                   h->match("\"command\"\\s*:", input->head) &&
+                   h->match("\"(?:times|mean)\"\\s*:", input->head);
+    return is_ours ? BFW_OK : BFW_SKIPPED;
+}
+
+static bfw_value *settings_of(const bfw_host *h, const bfw_value *result)
+{
+    bfw_value *settings = h->new_map();
+    const bfw_value *swept = h->get(result, "parameters");
+    h->put(settings, "command", h->new_text(h->text(h->get(result, "command"))));
+    for (const char *key = h->next_key(swept, NULL); key; key = h->next_key(swept, key))
+        if (!h->get(settings, key))
+            h->put(settings, key, h->new_text(h->text(h->get(swept, key))));
+    return settings;
+}
+
+/* Why a run does not count, or NULL. Old versions list no exit codes, and a signal is null. */
+static const char *failure_of(const bfw_host *h, const bfw_value *codes, size_t run)
+{
+    const bfw_value *code = h->at(codes, run);
+    if (!codes || h->number(code) == 0)
+        return NULL;
+    return h->text(code) ? h->format("exit code %s", h->text(code)) : "ended without an exit code";
+}
+
+static int32_t record_run(const bfw_host *h, const bfw_input *input, const bfw_value *result,
+                          size_t run)
+{
+    const bfw_value *codes = h->get(result, "exit_codes");
+    const char *failure = failure_of(h, codes, run);
+    double seconds = h->number(h->at(h->get(result, "times"), run));
+    if (!isfinite(seconds) || seconds < 0) {
+        h->warn(h, h->format("%s: time %zu of \"%s\" is not a number of seconds, and is left out",
+                             input->name, run + 1, h->text(h->get(result, "command"))));
+        return BFW_OK;
+    }
+    bfw_value *row = settings_of(h, result);
+    h->put(row, "time", h->new_number(seconds));
+    h->put(row, "exit_code", h->at(codes, run));
+    /* A run that failed early would look fast, so its time is no figure. */
+    const bfw_figure figures[] = {{.metric = failure ? NULL : "wall_s", .value = seconds}, {0}};
+    return h->record(h, &(bfw_record){sizeof(bfw_record), .figures = figures,
+                                      .settings = settings_of(h, result), .row = row,
+                                      .tool = "hyperfine", .reason = failure,
+                                      .status = failure ? BFW_FAILED : BFW_OK});
+}
+
+int32_t hyperfine_read(const bfw_host *h, const bfw_input *input)
+{
+    const bfw_value *document = document_read(h, input), *results = h->get(document, "results");
+    int32_t status = document ? BFW_OK : BFW_FAILED;
+    for (size_t i = 0; i < h->count(results) && status == BFW_OK; i++) {
+        const bfw_value *result = h->at(results, i);
+        size_t runs = h->text(h->get(result, "command")) ? h->count(h->get(result, "times")) : 0;
+        if (!runs)
+            h->warn(h, h->format("%s: result %zu lacks its `command` or `times`, and is left out",
+                                 input->name, i + 1));
+        for (size_t run = 0; run < runs && status == BFW_OK; run++) {
+            size_t mark = h->mark();
+            status = record_run(h, input, result, run);
+            h->release(mark);
+        }
+    }
+    return status;
+}

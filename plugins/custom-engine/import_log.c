@@ -1,0 +1,97 @@
+#include "custom-engine/figures.h"
+#include "custom-engine/import.h"
+#include "custom-engine/judge.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const bfw_input *input;
+    engine_log log;
+    size_t line, result_line; /* the current one, and the first with a result of this run */
+    size_t runs;
+} reading;
+
+bool import_log_recognise(const bfw_host *h, const bfw_input *input)
+{
+    /* Line starts only, so that a log quoted inside a JSON or SQL string is not taken for one. */
+    return h->match(
+        "^[ \\t>]*(?:REPLAY decode: \\d|PROFIL[EO]: expert-disk |P0-EXEC: routed|"
+        "METAL: blocchi GPU|== .{1,60} cache=\\d+ experts?/layer|\\[RAM_GB=\\d|"
+        "\\d+ tokens? in \\S+s \\(\\S+ tok/s.*hit|prefill \\d+ tokens in \\S+ \\| decode)",
+        input->head);
+}
+
+static int32_t finish_run(reading *at)
+{
+    const bfw_host *h = at->log.host;
+    if (!at->result_line)
+        return BFW_OK;
+    program_finding finding = judge_log(&at->log);
+    bfw_record record = figures_record(&at->log);
+    if (finding.status == BFW_FAILED || (!finding.status && !record.figures->metric)) {
+        h->warn(h, h->format("%s:%zu: %s", at->input->name, at->result_line,
+                             finding.why ? finding.why : "the line holds no figure"));
+        return BFW_OK;
+    }
+    record.status = finding.status;
+    record.reason = finding.why;
+    at->runs++;
+    return h->record(h, &record);
+}
+
+static int32_t read_line(reading *at, const char *line)
+{
+    const bfw_host *h = at->log.host;
+    unsigned kind = log_classify(h, line);
+    int32_t status = BFW_OK;
+    if (log_is_next_run(&at->log, kind)) {
+        status = finish_run(at);
+        log_start(&at->log, h);
+        at->result_line = 0;
+    }
+    log_line(&at->log, BFW_STDOUT, line, kind);
+    if (!at->result_line && at->log.seen & (LINE_SPEED | LINE_PROFILE | LINE_DETAIL))
+        at->result_line = at->line;
+    return status == BFW_OK ? h->progress(h, at->input->name, (double)at->line, 0, "lines")
+                            : status;
+}
+
+static int32_t read_lines(reading *at, FILE *file)
+{
+    const bfw_host *h = at->log.host;
+    char *line = NULL;
+    size_t capacity = 0;
+    int32_t status = BFW_OK;
+    while (status == BFW_OK && getline(&line, &capacity, file) >= 0) {
+        size_t mark = h->mark(), length = strlen(line);
+        while (length && strchr("\r\n", line[length - 1]))
+            line[--length] = '\0';
+        at->line++;
+        status = read_line(at, line);
+        h->release(mark);
+    }
+    free(line);
+    if (ferror(file))
+        return h->stop(h, BFW_FAILED, h->format("%s: cannot read all of it", at->input->name));
+    return status == BFW_OK ? finish_run(at) : status;
+}
+
+int32_t import_log_read(const bfw_host *h, const bfw_input *input)
+{
+    FILE *file = fopen(input->path, "re");
+    if (!file)
+        return h->stop(h, BFW_FAILED, h->format("%s: %s", input->name, strerror(errno)));
+    reading at = {.input = input};
+    log_start(&at.log, h);
+    int32_t status = read_lines(&at, file);
+    fclose(file);
+    if (status == BFW_OK && !at.runs)
+        return h->stop(h, BFW_FAILED,
+                       h->format("%s: an engine log without a readable result; save the engine's "
+                                 "standard output too",
+                                 input->name));
+    return status;
+}
