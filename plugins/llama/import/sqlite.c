@@ -1,0 +1,231 @@
+/* Databases that llama-bench's or test-backend-ops' SQL was loaded into. */
+#include "formats.h"
+#include "record.h"
+
+#include <ctype.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BUSY_TIMEOUT_MS = 10000, HEADER_WRITE_VERSION = 18, WRITE_VERSION_WAL = 2 };
+
+/* Any ordinary table with the right columns, since users rename them. */
+static const char RESULT_TABLES[] =
+    "SELECT t.name, max(c.name = 'op_name'), max(c.name = 'build_commit'),"
+    "       max(c.name = 'test_time')"
+    "  FROM (SELECT rowid AS place, name FROM sqlite_master"
+    "         WHERE type = 'table' AND rootpage > 0) t, pragma_table_info(t.name) c"
+    " GROUP BY t.place"
+    " HAVING sum(c.name IN ('avg_ts', 'n_gen')) = 2 OR sum(c.name IN ('op_name', 'time_us')) = 2";
+
+typedef struct table {
+    const char *name, *tool;
+    const char *commit, *time; /* the columns' names, or NULL as SQL where they are missing */
+} table;
+
+typedef int (*table_reader)(sqlite3 *database, const table *results, void *user);
+
+/* Even a reader leaves -wal and -shm files beside a closed database in WAL mode, unless it calls
+ * the database immutable. */
+static bool is_closed_wal_database(const bfw_host *host, const char *path)
+{
+    unsigned char header[HEADER_WRITE_VERSION + 1] = {0};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool whole = fread(header, sizeof header, 1, file) == 1;
+    fclose(file);
+    return whole && header[HEADER_WRITE_VERSION] == WRITE_VERSION_WAL &&
+           access(host->format("%s-wal", path), F_OK) != 0;
+}
+
+static const char *read_only_uri(const bfw_host *host, const char *path)
+{
+    char *escaped = host->alloc(3 * strlen(path) + 1), *out = escaped;
+    for (const unsigned char *in = (const unsigned char *)path; *in; in++)
+        out += snprintf(out, 4, isalnum(*in) ? "%c" : "%%%02X", *in);
+    return host->format("file:%s?immutable=%d", escaped, is_closed_wal_database(host, path));
+}
+
+static int read_tables(const bfw_host *host, sqlite3 *database, table_reader read, void *user)
+{
+    sqlite3_stmt *tables = NULL;
+    sqlite3_busy_timeout(database, BUSY_TIMEOUT_MS);
+    int code = sqlite3_exec(database, "PRAGMA trusted_schema = OFF", NULL, NULL, NULL);
+    if (code == SQLITE_OK)
+        code = sqlite3_prepare_v2(database, RESULT_TABLES, -1, &tables, NULL);
+    while (code == SQLITE_OK && sqlite3_step(tables) == SQLITE_ROW) {
+        table results = {host->format("%s", sqlite3_column_text(tables, 0)),
+                         sqlite3_column_int(tables, 1) ? LLAMA_OPS_TOOL : LLAMA_BENCH_TOOL,
+                         sqlite3_column_int(tables, 2) ? "build_commit" : "NULL",
+                         sqlite3_column_int(tables, 3) ? "test_time" : "NULL"};
+        code = read(database, &results, user);
+    }
+    int listing = sqlite3_finalize(tables);
+    return code == SQLITE_OK ? listing : code;
+}
+
+/* Calls `read` for each table of results, and returns SQLite's code. */
+static int each_table(const bfw_host *host, const char *path, table_reader read, void *user)
+{
+    sqlite3 *database = NULL;
+    int code = sqlite3_open_v2(read_only_uri(host, path), &database,
+                               SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    if (code == SQLITE_OK)
+        code = read_tables(host, database, read, user);
+    sqlite3_close(database);
+    return code;
+}
+
+static int32_t status_of(const bfw_host *host, const bfw_input *input, int code)
+{
+    if (code == SQLITE_OK)
+        return BFW_OK;
+    return host->stop(host, BFW_FAILED, host->format("%s: %s", input->name, sqlite3_errstr(code)));
+}
+
+/* Takes `sql` from sqlite3_mprintf() and frees it. */
+static int prepare(sqlite3 *database, char *sql, sqlite3_stmt **query)
+{
+    int code = sql ? sqlite3_prepare_v2(database, sql, -1, query, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return code;
+}
+
+static int note_table(sqlite3 *database, const table *results, void *found)
+{
+    (void)database;
+    (void)results;
+    *(bool *)found = true;
+    return SQLITE_OK;
+}
+
+bool import_sqlite_has_results(const bfw_host *host, const char *path)
+{
+    /* A damaged or locked database counts, so that reading it says what is wrong. */
+    bool found = false;
+    return each_table(host, path, note_table, &found) != SQLITE_OK || found;
+}
+
+static const bfw_value *column_value(const bfw_host *host, sqlite3_stmt *query, int column)
+{
+    int type = sqlite3_column_type(query, column);
+    const bfw_value *number = NULL;
+    if (type == SQLITE_INTEGER)
+        number = host->new_integer(sqlite3_column_int64(query, column));
+    else if (type == SQLITE_FLOAT)
+        number = host->new_number(sqlite3_column_double(query, column));
+    return number ? number : host->new_text((const char *)sqlite3_column_text(query, column));
+}
+
+static char *select_rows(const source *from, const table *results)
+{
+    const char *const *wanted = from->host->words(from->input->revisions);
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "SELECT rowid, * FROM \"%w\"", results->name);
+    if (from->input->revisions) {
+        sqlite3_str_appendf(sql, " WHERE %s IN (", results->commit);
+        for (size_t i = 0; wanted[i]; i++)
+            sqlite3_str_appendf(sql, "%s%Q", i ? "," : "", wanted[i]);
+        sqlite3_str_appendall(sql, ")");
+    }
+    return sqlite3_str_finish(sql);
+}
+
+static int read_rows(sqlite3 *database, const table *results, void *user)
+{
+    source *from = user;
+    const bfw_host *host = from->host;
+    sqlite3_stmt *query = NULL;
+    int code = prepare(database, select_rows(from, results), &query);
+    from->table = results->name;
+    while (code == SQLITE_OK && source_continues(from) && sqlite3_step(query) == SQLITE_ROW) {
+        size_t mark = host->mark();
+        bfw_value *row = host->new_map();
+        for (int i = 1; i < sqlite3_column_count(query); i++)
+            host->put(row, sqlite3_column_name(query, i), column_value(host, query, i));
+        source_row(from, (size_t)sqlite3_column_int64(query, 0), row, NULL);
+        host->release(mark);
+    }
+    return code == SQLITE_OK ? sqlite3_finalize(query) : code;
+}
+
+int32_t import_sqlite(source *from)
+{
+    const bfw_host *host = from->host;
+    return status_of(host, from->input, each_table(host, from->input->path, read_rows, from));
+}
+
+typedef struct listing {
+    source from;
+    bfw_value *revisions; /* the reply */
+    bfw_value *places;    /* its entries, by tool and revision */
+} listing;
+
+/* The rows of one revision that follow each other, as most do. */
+typedef struct stretch {
+    char revision[256], newest[32];
+} stretch;
+
+static void list_stretch(listing *list, const char *tool, const stretch *rows)
+{
+    const bfw_host *host = list->from.host;
+    if (!*rows->revision)
+        return;
+    size_t mark = host->mark();
+    const char *key = host->format("%s %s", tool, rows->revision);
+    if (!host->get(list->places, key)) {
+        bfw_value *entry = host->new_map();
+        host->put(entry, "tool", host->new_text(tool));
+        host->put(entry, "revision", host->new_text(rows->revision));
+        host->put(list->places, key, entry);
+        host->push(list->revisions, entry);
+    }
+    bfw_value *entry = (bfw_value *)host->get(list->places, key);
+    const char *newest = host->text(host->get(entry, "time"));
+    if (strcmp(rows->newest, newest ? newest : "") > 0)
+        host->put(entry, "time", host->new_text(rows->newest));
+    host->release(mark);
+}
+
+static const char *column_text(sqlite3_stmt *query, int column)
+{
+    const unsigned char *text = sqlite3_column_text(query, column);
+    return text ? (const char *)text : "";
+}
+
+/* One plain scan: GROUP BY would sort all the rows first. */
+static int list_table(sqlite3 *database, const table *results, void *user)
+{
+    listing *list = user;
+    sqlite3_stmt *query = NULL;
+    stretch rows = {0};
+    int code = prepare(
+        database,
+        sqlite3_mprintf("SELECT %s, %s FROM \"%w\"", results->commit, results->time, results->name),
+        &query);
+    list->from.table = results->name;
+    while (code == SQLITE_OK && source_continues(&list->from) &&
+           sqlite3_step(query) == SQLITE_ROW) {
+        const char *revision = column_text(query, 0), *time = column_text(query, 1);
+        if (strcmp(revision, rows.revision) != 0) {
+            list_stretch(list, results->tool, &rows);
+            snprintf(rows.revision, sizeof rows.revision, "%s", revision);
+            rows.newest[0] = '\0';
+        }
+        if (strcmp(time, rows.newest) > 0)
+            snprintf(rows.newest, sizeof rows.newest, "%s", time);
+    }
+    list_stretch(list, results->tool, &rows);
+    return code == SQLITE_OK ? sqlite3_finalize(query) : code;
+}
+
+int32_t import_sqlite_revisions(const bfw_host *host, const bfw_input *input)
+{
+    listing list = {{.host = host, .input = input}, host->new_list(), host->new_map()};
+    int code = each_table(host, input->path, list_table, &list);
+    if (list.from.cancelled)
+        return BFW_CANCELLED;
+    host->reply(host, list.revisions);
+    return status_of(host, input, code);
+}
