@@ -10,3 +10,4 @@ add_executable(bfw-demo-engine main.c model.c experts.c decode.c)
 target_link_libraries(bfw-demo-engine PRIVATE m)
 set_target_properties(bfw-demo-engine PROPERTIES C_STANDARD 11
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+install(TARGETS bfw-demo-engine RUNTIME DESTINATION bin)
