@@ -1,0 +1,57 @@
+#include "reporting.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t edit_distance(const bfw_host *host, const char *typed, const char *choice)
+{
+    size_t length = strlen(choice);
+    size_t *row = host->alloc((length + 1) * sizeof *row);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *typed; typed++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced = diagonal + (tolower((unsigned char)*typed) != choice[j - 1]);
+            diagonal = row[j];
+            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+int option_choose(const bfw_host *host, const char *option, const char *const *choices)
+{
+    const char *typed = member_text(host, host->params, option);
+    const char *all = NULL, *hint = "";
+    size_t nearest = 3; /* any further, and a suggestion is noise */
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(typed, choices[i]) == 0)
+            return i;
+        all = all ? host->format("%s, %s", all, choices[i]) : choices[i];
+        size_t distance = edit_distance(host, typed, choices[i]);
+        if (distance < nearest) {
+            nearest = distance;
+            hint = host->format(" (did you mean \"%s\"?)", choices[i]);
+        }
+    }
+    host->refuse(host, option,
+                 host->format("unknown %s \"%s\"%s; choose from %s", option, typed, hint, all));
+    return -1;
+}
+
+int32_t option_needs_rows_layout(const bfw_host *host, const char *option)
+{
+    const char *layout = member_text(host, host->params, "layout");
+    if (!host->get(host->params, option) || strcmp(layout, "rows") == 0)
+        return BFW_OK;
+    return host->refuse(host, option,
+                        host->format("\"%s\" has no effect on the layout \"%s\"; remove it, or "
+                                     "choose the layout \"rows\"",
+                                     option, layout));
+}

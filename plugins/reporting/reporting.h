@@ -1,0 +1,37 @@
+/* What the table, json and sql reporters have in common. */
+#ifndef BFW_REPORTING_H
+#define BFW_REPORTING_H
+
+#include <bfw/plugin.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Loops over a list or a map. Both need a `host` in scope; `key` also visits null members. */
+#define EACH_ITEM(list, index)                                                                     \
+    for (size_t index = 0, index##_end = host->count(list); (index) < index##_end; (index)++)
+#define EACH_MEMBER(map, key)                                                                      \
+    for (const char *(key) = host->next_key(map, NULL); (key); (key) = host->next_key(map, key))
+
+/* A member of `map` as text; empty where there is none. */
+static inline const char *member_text(const bfw_host *host, const bfw_value *map, const char *key)
+{
+    const char *text = host->text(host->get(map, key));
+    return text ? text : "";
+}
+
+/* The place of the value of `option` among `choices`, which end with NULL. An unknown value is
+ * refused, with the nearest choice, and gives -1. */
+int option_choose(const bfw_host *host, const char *option, const char *const *choices);
+
+/* Refuses `option` if it is set although the layout is not `rows`. Returns a status. */
+int32_t option_needs_rows_layout(const bfw_host *host, const char *option);
+
+/* A stream into the host's write(). output_close() gives the status of all that was written. */
+FILE *output_open(const bfw_host *host);
+int32_t output_close(const bfw_host *host, FILE *out);
+
+/* The entries of `results.rows` that belong to the option `tool`, or else to the first tool.
+ * NULL, with a reason recorded, where there are rows but none of the tool that was asked for. */
+const bfw_value *rows_of_tool(const bfw_host *host, const bfw_value *results);
+
+#endif

@@ -1,0 +1,38 @@
+/* CSV by RFC 4180, but with the line ends of Unix. */
+#include "print.h"
+
+#include <string.h>
+
+static void print_field(const struct printer *printer, const bfw_value *value, bool last)
+{
+    const bfw_host *host = printer->host;
+    const char *text = host->text(value);
+    bool terminal = host->integer(host->get(host->context, "terminal"));
+    text = text_visible(host, text ? text : "", terminal ? "" : "\t\r\n");
+    text = escape_text(host, escape_csv, text, false);
+    /* Spreadsheets also split at semicolons and tabs, which could start a formula. */
+    bool quoted = strpbrk(text, ",\"\r\n;\t");
+    text_repeat(printer->out, "\"", quoted);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', printer->out);
+        fputc(*text, printer->out);
+    }
+    text_repeat(printer->out, "\"", quoted);
+    fputc(last ? '\n' : ',', printer->out);
+}
+
+void csv_print(const struct printer *printer, const bfw_value *table)
+{
+    const bfw_host *host = printer->host;
+    const bfw_value *columns = host->get(table, "columns"), *rows = host->get(table, "rows");
+    size_t count = host->count(columns);
+    EACH_ITEM (columns, x)
+        print_field(printer, host->get(host->at(columns, x), "title"), x + 1 == count);
+    EACH_ITEM (rows, y) {
+        size_t mark = host->mark();
+        EACH_ITEM (columns, x)
+            print_field(printer, host->at(host->at(rows, y), x), x + 1 == count);
+        host->release(mark);
+    }
+}

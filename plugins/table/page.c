@@ -1,0 +1,138 @@
+/* The text around the tables: blocks with an empty line between them. */
+#include "print.h"
+
+#include <string.h>
+
+struct page {
+    const struct printer *printer;
+    const bfw_host *host;
+    const struct markup *markup;
+    bool started;
+};
+
+static void open_block(struct page *page)
+{
+    if (page->started)
+        fputc('\n', page->printer->out);
+    page->started = true;
+}
+
+/* In plain text a block may sit right under the one before. */
+static void continue_block(struct page *page)
+{
+    if (page->markup->escape)
+        open_block(page);
+    page->started = true;
+}
+
+static bool is_aligned(const struct page *page)
+{
+    return page->printer->format->kind == FORMAT_ALIGNED;
+}
+
+static void print_text(struct page *page, const char *shape, const char *text, const char *tone)
+{
+    const bfw_host *host = page->host;
+    text = escape_text(host, page->markup->escape, text_line(host, text), true);
+    if (is_aligned(page))
+        aligned_print_prose(page->printer, host->format(shape, ""), text, tone);
+    else
+        fprintf(page->printer->out, "%s\n", host->format(shape, text));
+}
+
+/* Never wrapped, so that a command can be copied in one piece. */
+static void print_verbatim(struct page *page, const char *text)
+{
+    const bfw_host *host = page->host;
+    text = escape_text(host, page->markup->escape_verbatim, text_line(host, text), false);
+    fprintf(page->printer->out, "%s\n", host->format(page->markup->verbatim, text));
+}
+
+static void print_paragraphs(struct page *page, const bfw_value *lines, const char *tone)
+{
+    const bfw_host *host = page->host;
+    EACH_ITEM (lines, i) {
+        const char *text = host->text(host->at(lines, i));
+        continue_block(page);
+        if (text && *text == ' ')
+            print_verbatim(page, text);
+        else
+            print_text(page, page->markup->paragraph, text, tone);
+    }
+}
+
+static void print_notes(struct page *page, const bfw_value *notes)
+{
+    const bfw_host *host = page->host;
+    if (host->count(notes) == 0)
+        return;
+    open_block(page);
+    if (page->markup->list_begin)
+        fprintf(page->printer->out, "%s\n", page->markup->list_begin);
+    EACH_ITEM (notes, i)
+        print_text(page, page->markup->item, host->text(host->at(notes, i)), NULL);
+    if (page->markup->list_end)
+        fprintf(page->printer->out, "%s\n", page->markup->list_end);
+}
+
+static void print_cells(struct page *page, const bfw_value *table)
+{
+    size_t mark = page->host->mark();
+    (is_aligned(page) ? aligned_print : tabulate_print)(page->printer, table);
+    page->host->release(mark);
+}
+
+static void print_shared(struct page *page, const bfw_value *shared)
+{
+    const bfw_host *host = page->host;
+    struct draft draft;
+    FILE *out = draft_start(&draft);
+    EACH_ITEM (shared, i)
+        fprintf(out, "%s%s", i ? ", " : "", text_line(host, host->text(host->at(shared, i))));
+    print_text(page, page->markup->paragraph, draft_finish(host, &draft), "dim");
+}
+
+static void print_table(struct page *page, const bfw_value *table)
+{
+    const bfw_host *host = page->host;
+    const char *title = member_text(host, table, "title");
+    const bfw_value *shared = host->get(table, "shared");
+    if (*title) {
+        open_block(page);
+        print_text(page, page->markup->caption, title, "bold");
+    }
+    if (host->count(shared) > 0) {
+        (*title ? continue_block : open_block)(page);
+        print_shared(page, shared);
+    }
+    open_block(page);
+    print_cells(page, table);
+}
+
+void page_print(const struct printer *printer, const bfw_value *results)
+{
+    const bfw_host *host = printer->host;
+    struct page page = {printer, host, printer->format->markup};
+    const bfw_value *tables = host->get(results, "tables");
+    if (strcmp(member_text(host, results, "view"), "classic") == 0) {
+        EACH_ITEM (tables, i) {
+            open_block(&page);
+            print_cells(&page, host->at(tables, i));
+        }
+        return;
+    }
+
+    const char *title = member_text(host, results, "title");
+    if (*title) {
+        open_block(&page);
+        print_text(&page, page.markup->title, title, "bold");
+    }
+    print_paragraphs(&page, host->get(results, "heading"), "dim");
+    EACH_ITEM (tables, i)
+        print_table(&page, host->at(tables, i));
+    print_notes(&page, host->get(results, "notes"));
+    const bfw_value *conclusions = host->get(results, "conclusions");
+    if (host->count(conclusions) > 0 && !page.markup->escape)
+        open_block(&page);
+    print_paragraphs(&page, conclusions, "bold");
+}
