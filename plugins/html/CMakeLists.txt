@@ -1,0 +1,23 @@
+pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
+
+# embed(VARIABLE FILE) sets VARIABLE to the file's bytes, as the items of a C array.
+function(embed variable file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} digits HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+  set(${variable} "${bytes}" PARENT_SCOPE)
+endfunction()
+
+embed(STYLE assets/page.css)
+embed(SCRIPT assets/page.js)
+embed(MARKERS assets/markers.svg)
+configure_file(assets/assets.c.in assets.c @ONLY)
+
+bfw_plugin(html
+  SOURCES plugin.c page.c tables.c cases.c machines.c
+          charts/speedups.c charts/rounds.c charts/profile.c charts/lines.c charts/bars.c
+          charts/status.c charts/race.c charts/probes.c
+          draw/markup.c draw/numbers.c draw/scale.c draw/plot.c draw/rows.c
+          data/value.c data/points.c data/dimensions.c
+          ${CMAKE_CURRENT_BINARY_DIR}/assets.c
+  LIBRARIES PkgConfig::NETTLE)

@@ -1,0 +1,163 @@
+/* A numeric axis: one line for each value of a second axis, and a panel for each of the rest. */
+#include "html/charts/charts.h"
+#include "html/data/dimensions.h"
+#include "html/data/points.h"
+#include "html/draw/markup.h"
+#include "html/draw/plot.h"
+
+struct chart {
+    struct plot plot;
+    struct dimensions all;
+    const struct dimension *colour; /* NULL where each panel has one line */
+};
+
+static bool is_switch(const struct dimension *dimension)
+{
+    size_t values = host->count(dimension->values) - !!host->get(dimension->values, "");
+    return values == 2 && host->get(dimension->values, "0") && host->get(dimension->values, "1");
+}
+
+/* How many segments the lines along `x` would have. */
+static size_t segments_along(const struct dimension *x, struct dimensions all,
+                             const bfw_value *points)
+{
+    const bfw_value *lines = dimensions_group(dimensions_without(all, x), points);
+    size_t segments = 0;
+    EACH_MEMBER (key, lines) {
+        bfw_value *stops = host->new_map();
+        EACH_ITEM (point, host->get(lines, key))
+            if (*dimension_value(x, point))
+                host->put(stops, dimension_value(x, point), point);
+        segments += host->count(stops) ? host->count(stops) - 1 : 0;
+    }
+    return segments;
+}
+
+static const struct dimension *choose_x(struct dimensions all, const bfw_value *points)
+{
+    const struct dimension *best = NULL;
+    size_t most = 1;
+    for (size_t i = 0; i < all.count; i++) {
+        if (!all.at[i]->numeric || is_switch(all.at[i]))
+            continue;
+        size_t segments = segments_along(all.at[i], all, points);
+        if (segments >= most) {
+            most = segments;
+            best = all.at[i];
+        }
+    }
+    return best;
+}
+
+/* The compared axis, or else the one that saves most panels, if the styles suffice. */
+static const struct dimension *choose_colour(struct dimensions others, const bfw_value *points)
+{
+    const bfw_value *first_case = host->get(host->at(points, 0), "case");
+    const struct dimension *best = NULL;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < others.count; i++) {
+        const struct dimension *dimension = others.at[i];
+        if (host->count(dimension->values) > PLOT_STYLES)
+            continue;
+        if (text_is(first_case, "compared_axis", dimension->name))
+            return dimension;
+        size_t panels =
+            host->count(dimensions_group(dimensions_without(others, dimension), points));
+        if (panels <= fewest) {
+            fewest = panels;
+            best = dimension;
+        }
+    }
+    return best;
+}
+
+/* `points` are sorted by x. */
+static struct plot plot_for(FILE *out, const char *x_name, const bfw_value *points)
+{
+    double *stops = host->alloc(host->count(points) * sizeof *stops);
+    size_t count = 0;
+    struct range values = RANGE_EMPTY;
+    EACH_ITEM (point, points) {
+        if (count == 0 || stops[count - 1] != number_at(point, "x"))
+            stops[count++] = number_at(point, "x");
+        range_add(&values, number_at(host->get(point, "figures"), "min"));
+        range_add(&values, number_at(host->get(point, "figures"), "max"));
+    }
+    return (struct plot){out, scale_for_settings(stops, count), scale_for_sizes(values), x_name,
+                         text_at(host->get(host->at(points, 0), "figures"), "unit")};
+}
+
+static void draw_line(const struct chart *chart, const bfw_value *points)
+{
+    size_t count = host->count(points);
+    struct mark *marks = host->alloc(count * sizeof *marks);
+    EACH_ITEM (point, value_sorted(points, "x")) {
+        const bfw_value *figures = host->get(point, "figures");
+        marks[point_index] = (struct mark){
+            number_at(point, "x"), point_median(point), number_at(figures, "min"),
+            number_at(figures, "max"),
+            text_join(dimensions_name(chart->all, point), "\n", point_summary(point))};
+    }
+    size_t style = chart->colour ? dimension_position(chart->colour, host->at(points, 0)) : 0;
+    plot_line(&chart->plot, style, marks, count);
+    plot_marks(&chart->plot, style, marks, count);
+}
+
+static void draw_legend(FILE *out, const struct dimension *colour)
+{
+    size_t style = 0;
+    markup(out, "<ul class=\"legend\"><li class=\"key\">%s</li>", colour->name);
+    EACH_MEMBER (value, colour->values)
+        legend_marker(out, style++, *value ? dimension_short(colour, value) : "not set");
+    markup(out, "</ul>\n");
+}
+
+static const char *reading_note(const bfw_value *points)
+{
+    const char *measure = point_measure(host->at(points, 0));
+    EACH_ITEM (point, points)
+        if (number_at(host->get(point, "figures"), "n") > 1)
+            return host->format("%s. Medians; whiskers span the runs.", measure);
+    return host->format("%s.", measure);
+}
+
+static void draw_figure(FILE *out, const char *title, const char *x_name, const bfw_value *points)
+{
+    struct chart chart = {.all = dimensions_of(points)};
+    chart.plot = plot_for(out, x_name, value_sorted(points, "x"));
+    struct dimensions of_lines = dimensions_without(chart.all, dimensions_find(chart.all, x_name));
+    chart.colour = choose_colour(of_lines, points);
+    struct dimensions of_panels = dimensions_without(of_lines, chart.colour);
+    const bfw_value *panels = dimensions_group(of_panels, points);
+
+    figure_open(out, host->count(panels) > 1 ? "lines wide" : "lines",
+                host->format("%s by %s", title, x_name), reading_note(points));
+    if (chart.colour)
+        draw_legend(out, chart.colour);
+    markup(out, "<div class=\"fold\"><div class=\"panels\">");
+    EACH_MEMBER (panel, panels) {
+        const bfw_value *members = host->get(panels, panel);
+        const bfw_value *lines = dimensions_group(of_lines, members);
+        plot_open(&chart.plot, dimensions_name(of_panels, host->at(members, 0)));
+        EACH_MEMBER (line, lines)
+            draw_line(&chart, host->get(lines, line));
+        plot_close(&chart.plot);
+    }
+    markup(out, "</div></div>");
+    figure_close(out);
+}
+
+const bfw_value *chart_lines(FILE *out, const char *title, const bfw_value *points)
+{
+    const struct dimension *x = choose_x(dimensions_of(points), points);
+    if (!x)
+        return points;
+    bfw_value *along = host->new_list(), *rest = host->new_list();
+    EACH_ITEM (point, points) {
+        const bfw_value *value = host->get(host->get(point, "place"), x->name);
+        host->put((bfw_value *)point, "x", value);
+        host->push(value ? along : rest, point);
+    }
+    draw_figure(out, title, x->name, along);
+    return chart_lines(out, title, rest);
+}

@@ -1,0 +1,140 @@
+/* Each comparison's speedup and interval, about a line at 1×. */
+#include "html/charts/charts.h"
+#include "html/data/dimensions.h"
+#include "html/data/points.h"
+#include "html/draw/markup.h"
+#include "html/draw/numbers.h"
+#include "html/draw/rows.h"
+
+/* An early interval can be vast. It is cut at this factor, or it would hide all the others. */
+static const double widest_reach = 3;
+
+static double interval_end(const bfw_value *comparison, size_t end)
+{
+    return host->number(host->at(host->get(comparison, "ci"), end));
+}
+
+static struct scale speedup_scale(const bfw_value *points)
+{
+    struct range range = RANGE_EMPTY;
+    EACH_ITEM (point, points) {
+        const bfw_value *comparison = host->get(point, "comparison");
+        double speedup = number_at(comparison, "speedup");
+        range_add(&range, speedup);
+        range_add(&range, 1 + number_at(comparison, "margin"));
+        range_add(&range, 1 / (1 + number_at(comparison, "margin")));
+        if (interval_end(comparison, 0) > 0)
+            range_add(&range, fmax(interval_end(comparison, 0), speedup / widest_reach));
+        if (interval_end(comparison, 1) > 0)
+            range_add(&range, fmin(interval_end(comparison, 1), speedup * widest_reach));
+    }
+    return scale_for_ratios(range);
+}
+
+static const char *interval_text(const bfw_value *comparison, const char *(*print)(double))
+{
+    double low = interval_end(comparison, 0), high = interval_end(comparison, 1);
+    if (isnan(low) && isnan(high))
+        return "no interval yet";
+    if (isnan(low) || isnan(high))
+        return host->format(isnan(low) ? "at most %s" : "at least %s", print(fmin(low, high)));
+    return host->format("%s to %s", print(low), print(high));
+}
+
+static const char *tooltip(const bfw_value *comparison)
+{
+    const char *basis = flag_at(comparison, "paired")
+                            ? host->format("%s paired rounds", text_at(comparison, "rounds"))
+                            : "not paired";
+    const char *tip =
+        host->format("%s against %s: %s\nspeedup %s\ninterval: %s\n%s",
+                     text_at(comparison, "variant"), text_at(comparison, "baseline"),
+                     text_at(comparison, "verdict"), number_exact(number_at(comparison, "speedup")),
+                     interval_text(comparison, number_exact), basis);
+    return text_join(tip, "\n", text_at(comparison, "advice"));
+}
+
+static void draw_guides(FILE *out, const struct scale *scale, double margin)
+{
+    double from = scale_position(scale, 1 / (1 + margin)), one = scale_position(scale, 1);
+    if (margin > 0)
+        markup(out, "<rect class=\"margin\" x=\"%f%%\" width=\"%f%%\" height=\"100%%\"/>", from,
+               scale_position(scale, 1 + margin) - from);
+    markup(out, "<line class=\"guide\" x1=\"%f%%\" x2=\"%f%%\" y2=\"100%%\"/>", one, one);
+}
+
+/* An end that is unbounded, or beyond the scale, is drawn dotted. */
+static void draw_interval(FILE *out, const struct scale *scale, const bfw_value *comparison)
+{
+    double low = interval_end(comparison, 0), high = interval_end(comparison, 1);
+    if (isnan(low) && isnan(high))
+        return;
+    double middle = scale_position(scale, number_at(comparison, "speedup"));
+    row_span(out, low >= scale->ends.low ? "interval" : "interval open",
+             isnan(low) ? 0 : scale_position(scale, low), middle);
+    row_span(out, high <= scale->ends.high ? "interval" : "interval open", middle,
+             isnan(high) ? 100 : scale_position(scale, high));
+}
+
+static void draw_row(FILE *out, const struct scale *scale, const char *name,
+                     const bfw_value *comparison)
+{
+    double speedup = number_at(comparison, "speedup");
+    const char *verdict = text_at(comparison, "verdict");
+    row_open(out, verdict, *name ? name : text_at(comparison, "variant"));
+    draw_guides(out, scale, number_at(comparison, "margin"));
+    markup(out, "<g><title>%s</title>", tooltip(comparison));
+    draw_interval(out, scale, comparison);
+    markup(out, "<circle cx=\"%f%%\" cy=\"50%%\" r=\"5.5\"/></g>", scale_position(scale, speedup));
+    row_close(out, host->format("%s · %s", number_ratio(speedup), verdict),
+              interval_text(comparison, number_ratio));
+}
+
+static const char *reading_note(const bfw_value *comparison)
+{
+    double margin = number_at(comparison, "margin");
+    return host->format("%s; right is better. Lines are %g%% intervals%s.",
+                        text_at(comparison, "metric"), 100 * number_at(comparison, "confidence"),
+                        margin > 0 ? host->format(", and the band is the %g%% margin", 100 * margin)
+                                   : "");
+}
+
+static void draw_figure(FILE *out, const bfw_value *points)
+{
+    const bfw_value *point = host->at(points, 0), *first = host->get(point, "comparison");
+    struct dimensions dimensions = dimensions_of(points);
+    struct scale scale = speedup_scale(points);
+    bool one_variant = true;
+    EACH_ITEM (other, points)
+        one_variant &=
+            text_is(host->get(other, "comparison"), "variant", text_at(first, "variant"));
+
+    const char *subject = one_variant ? host->format(" of %s", text_at(first, "variant")) : "";
+    figure_open(out, "speedups wide",
+                host->format("Speedup%s over %s", subject, text_at(first, "baseline")),
+                reading_note(first));
+    rows_open(out, &scale);
+    EACH_ITEM (row, points)
+        draw_row(out, &scale, dimensions_name(dimensions, row), host->get(row, "comparison"));
+    rows_close(out);
+    figure_close(out);
+}
+
+void chart_speedups(FILE *out, const bfw_value *report)
+{
+    bfw_value *figures = host->new_map();
+    EACH_ITEM (comparison, host->get(report, "comparisons")) {
+        if (!(number_at(comparison, "speedup") > 0))
+            continue;
+        size_t variant = (size_t)host->integer(host->get(comparison, "variant_case"));
+        bfw_value *point =
+            point_new(host->get(report, "cases"), variant, host->get(comparison, "labels"));
+        host->put(point, "comparison", comparison);
+        value_gather(
+            figures,
+            host->format("%s\n%s", text_at(comparison, "baseline"), reading_note(comparison)),
+            point);
+    }
+    EACH_MEMBER (key, figures)
+        draw_figure(out, host->get(figures, key));
+}

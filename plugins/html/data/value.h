@@ -1,0 +1,41 @@
+/* Shorthands for the host's values. Everything returned lives until the hook ends. */
+#ifndef HTML_VALUE_H
+#define HTML_VALUE_H
+
+#include <bfw/plugin.h>
+#include <stdbool.h>
+
+/* Set by the report hook, for as long as it runs. */
+extern const bfw_host *host;
+
+#define EACH_ITEM(item, list)                                                                      \
+    for (const bfw_value *item##_list = (list), *(item) = NULL; item##_list; item##_list = NULL)   \
+        for (size_t item##_index = 0; item##_index < host->count(item##_list) &&                   \
+                                      ((item) = host->at(item##_list, item##_index), true);        \
+             item##_index++)
+
+/* `map` is evaluated at every turn. */
+#define EACH_MEMBER(key, map)                                                                      \
+    for (const char *(key) = host->next_key(map, NULL); key; (key) = host->next_key(map, key))
+
+/* A scalar's text, JSON for a list or map, and "" for nothing. */
+const char *value_text(const bfw_value *value);
+
+const char *text_at(const bfw_value *map, const char *key); /* as value_text */
+double number_at(const bfw_value *map, const char *key);    /* NaN if absent */
+bool flag_at(const bfw_value *map, const char *key);
+bool text_is(const bfw_value *map, const char *key, const char *text);
+
+/* The item of `list` whose index is map[key], or NULL. */
+const bfw_value *value_indexed(const bfw_value *list, const bfw_value *map, const char *key);
+
+/* Adds `item` to the list groups[key], which it creates if need be. */
+void value_gather(bfw_value *groups, const char *key, const bfw_value *item);
+
+/* The items of `list` by rising item[key]; equal ones keep their order. */
+const bfw_value *value_sorted(const bfw_value *list, const char *key);
+
+/* Both texts with `separator` between them, or the one that is not empty. */
+const char *text_join(const char *first, const char *separator, const char *second);
+
+#endif

@@ -1,0 +1,123 @@
+/* The page's frame, the order of its parts, and which charts the results get. */
+#include "html/assets/assets.h"
+#include "html/charts/charts.h"
+#include "html/data/points.h"
+#include "html/draw/markup.h"
+#include "html/sections.h"
+
+#include <nettle/base64.h>
+#include <nettle/sha2.h>
+#include <string.h>
+
+static const char *policy_hash(const unsigned char *asset)
+{
+    struct sha256_ctx context;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_init(&context);
+    sha256_update(&context, strlen((const char *)asset), asset);
+    sha256_digest(&context, sizeof digest, digest);
+    char *text = host->alloc(BASE64_ENCODE_RAW_LENGTH(sizeof digest) + 1);
+    base64_encode_raw(text, sizeof digest, digest);
+    return text;
+}
+
+/* The policy admits the page's own style and script by their hashes, and nothing else. */
+static void write_head(FILE *out, const char *title)
+{
+    markup(out,
+           "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+           "style-src 'sha256-%s'; script-src 'sha256-%s'; base-uri 'none'; form-action 'none'\">\n"
+           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+           "<title>%s</title>\n",
+           policy_hash(asset_style), policy_hash(asset_script), title);
+    fprintf(out, "<style>%s</style>\n</head>\n<body>\n%s", asset_style, asset_markers);
+}
+
+static void write_list(FILE *out, const char *kind, const bfw_value *lines)
+{
+    if (host->count(lines) == 0)
+        return;
+    markup(out, "<div class=\"fold %s\"><ul>\n", kind);
+    EACH_ITEM (line, lines)
+        markup(out, "<li>%s</li>\n", value_text(line));
+    markup(out, "</ul></div>\n");
+}
+
+static void write_header(FILE *out, const bfw_value *results)
+{
+    const bfw_value *report = host->get(results, "report");
+    const char *gate = text_at(report, "gate");
+    markup(out, "<header>\n<h1>%s</h1>\n", text_at(results, "title"));
+    if (*gate)
+        markup(out, "<p class=\"gate %s\">Gate: %s</p>\n", gate, gate);
+    write_list(out, "conclusions", host->get(results, "conclusions"));
+    cases_write_winners(out, report);
+    write_list(out, "heading", host->get(results, "heading"));
+    write_list(out, "notes", host->get(results, "notes"));
+    markup(out, "</header>\n");
+}
+
+static void write_sweeps(FILE *out, const bfw_value *points, const bfw_value *best, bool with_bars)
+{
+    EACH_ITEM (family, points_by_family(points)) {
+        const bfw_value *rest = host->get(family, "points");
+        /* A race drops cases as it goes, so its figures are a ranking rather than curves. */
+        if (host->count(best) == 0)
+            rest = chart_lines(out, text_at(family, "title"), rest);
+        if (with_bars)
+            chart_bars(out, text_at(family, "title"), rest, best);
+    }
+}
+
+static void write_measurements(FILE *out, const bfw_value *report)
+{
+    const bfw_value *points = points_of_series(host->get(report, "cases"));
+    const bfw_value *best = host->get(report, "best");
+    chart_probes(out, report);
+    chart_race(out, report);
+    chart_speedups(out, report);
+    if (host->count(host->get(report, "first_bad")) > 0)
+        return;
+    const bfw_value *undrawn = chart_rounds(out, report, points);
+    chart_profile(out, points);
+    write_sweeps(out, points, best, host->count(undrawn) > 0);
+}
+
+static bool all_measured(const bfw_value *cases)
+{
+    EACH_ITEM (source, cases)
+        if (!text_is(source, "status", "ok"))
+            return false;
+    return true;
+}
+
+static void write_body(FILE *out, const bfw_value *results)
+{
+    const bfw_value *report = host->get(results, "report"), *cases = host->get(report, "cases");
+    bool plan = text_is(results, "view", "plan");
+    bool bisected = host->count(host->get(report, "first_bad")) > 0;
+    write_header(out, results);
+    markup(out, "<div class=\"charts\">\n");
+    if (!plan)
+        write_measurements(out, report);
+    if (plan || (!bisected && !all_measured(cases)))
+        chart_status(out, cases);
+    markup(out, "</div>\n");
+    tables_write(out, host->get(results, "tables"));
+    machines_write(out, host->get(report, "machines"));
+    cases_write(out, cases);
+    cases_write_logs(out, cases, host->get(results, "logs"));
+}
+
+void page_write(FILE *out, const bfw_value *results)
+{
+    write_head(out, text_at(results, "title"));
+    markup(out, "<main>\n");
+    if (text_is(results, "view", "classic"))
+        tables_write(out, host->get(results, "tables"));
+    else
+        write_body(out, results);
+    markup(out, "</main>\n<footer>bfw %s</footer>\n", text_at(host->context, "version"));
+    fprintf(out, "<script>%s</script>\n</body>\n</html>\n", asset_script);
+}
