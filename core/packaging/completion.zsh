@@ -1,0 +1,27 @@
+#compdef bfw
+# Zsh completion for bfw. Commands and options are read from its own help.
+
+local bfw=${~words[1]} command=run
+local -a found
+((CURRENT == 2)) || [[ $words[2] == -* ]] || command=$words[2]
+local -a examples=(${${bfw:c:A:h}%/bin}/share/bfw/examples/*.cfg(N:t:r))
+
+case $command:$words[CURRENT-1]:$PREFIX in
+*:*:-*)
+    found=($($bfw $command --help 2>/dev/null | grep -oE -- '(^| |\[)--?[a-z][a-z-]*' | tr -d ' ['))
+    compadd -a found
+    ;;
+compare:-c:*) _message revision ;;
+*:-c:*) _alternative 'files:configuration:_files -g "*.cfg"' "examples:example:($examples)" ;;
+*:-r:*) compadd -- $($bfw plugins 2>/dev/null | awk '/^[a-z0-9]/ && /reporter/ { print $1 }') ;;
+init:init:*) compadd -a examples ;;
+plugins:plugins:*) compadd -- $($bfw plugins 2>/dev/null | awk '/^[a-z0-9]/ { print $1 }') ;;
+*)
+    if ((CURRENT == 2)); then
+        found=(${(f)"$($bfw --help | sed -nE 's/^  ([a-z]+) +/\1:/p')"})
+        _describe command found
+    else
+        _files
+    fi
+    ;;
+esac
