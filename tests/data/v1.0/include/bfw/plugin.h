@@ -1,0 +1,311 @@
+/*
+ * bfw plugin ABI 1. Include this file, link nothing, export bfw_plugin_v1().
+ *
+ * Calls     Hooks run one at a time in a worker process, with numbers in the C locale. The worker
+ *           may be replaced between any two calls: hand state on with derive() or memo_put().
+ *           Call the host only from the thread that runs the hook.
+ * Hangs     A hook that spends a minute without exec(), lock(), progress(), record() or write()
+ *           is taken to hang, and is killed.
+ * Memory    Nobody frees the other side's memory. What the host returns lives until the hook
+ *           returns (or until release()); the host copies what it is given.
+ * Errors    Hooks return a BFW_ status. Give the reason with stop(): the last one counts.
+ * Text      Strings are UTF-8; the host replaces invalid bytes. String lists end with NULL.
+ * Growth    Structs grow at the end only, and zero always means "the default".
+ */
+#ifndef BFW_PLUGIN_H
+#define BFW_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BFW_ABI 1
+
+/* Statuses. */
+enum {
+    BFW_OK = 0,
+    BFW_FAILED = 1,    /* crashed, or printed no result */
+    BFW_SKIPPED = 2,   /* cannot run here: too big, no such backend */
+    BFW_CANCELLED = 3, /* the user interrupted bfw: return at once */
+    BFW_OOM = 4,       /* out of memory: a finding, not a fault */
+    BFW_INVALID = 5,   /* ran, but not as asked; say how to mend it */
+    BFW_TIMEOUT = 6,   /* killed at the limit */
+    BFW_PENDING = 7    /* from describe: the fingerprint is not known before prepare */
+};
+
+/* Types. A value has one of the first seven; a parameter accepts any mask. */
+enum {
+    BFW_NONE = 0,
+    BFW_BOOL = 1,
+    BFW_INT = 2,
+    BFW_REAL = 4,
+    BFW_STRING = 8,
+    BFW_LIST = 16,     /* a parameter that accepts only lists wraps a lone value in one */
+    BFW_MAP = 32,
+    BFW_COMMAND = 64,  /* words or a string to split; arrives as a list of strings */
+    BFW_SIZE = 128,    /* "24G"; arrives as an integer of bytes */
+    BFW_DURATION = 256 /* "90s"; arrives as a number of seconds */
+};
+
+/* Parameter flags. */
+enum {
+    BFW_REQUIRED = 1,
+    BFW_PATH = 2,         /* a leading "~/" becomes the home directory */
+    BFW_NOT_IDENTITY = 4, /* changing it keeps stored results */
+    BFW_SECRET = 8        /* never stored or shown */
+};
+
+/* Which way a metric is better. */
+enum { BFW_NEUTRAL = 0, BFW_HIGHER = 1, BFW_LOWER = 2 };
+
+/* Command flags. A helper such as git takes both. */
+enum {
+    BFW_UNMEASURED = 1,     /* not the run itself: no `wrap`, no measure.timeout, no timing */
+    BFW_OWN_ENVIRONMENT = 2 /* bfw's environment and directory; env, cwd and wrap are up to you */
+};
+
+enum { BFW_STDOUT = 1, BFW_STDERR = 2 };
+
+/* How a file enters the fingerprint. */
+enum {
+    BFW_BY_CONTENT = 0, /* SHA-256: programs, libraries, scripts */
+    BFW_BY_STAT = 1     /* size and modification time: models; a directory is walked */
+};
+
+enum { BFW_JSON_PRETTY = 1 };
+
+/* A JSON-like value. Accessors take NULL or a wrong type, and then return NULL, 0 or NaN. */
+typedef struct bfw_value bfw_value;
+typedef struct bfw_host bfw_host;
+
+typedef struct bfw_param {
+    const char *name;     /* NULL ends the table */
+    uint32_t type, flags; /* a mask of BFW_STRING..., and of BFW_REQUIRED... */
+    const char *fallback; /* the default, as JSON text; NULL leaves the parameter out */
+    const char *help;
+} bfw_param;
+
+typedef struct bfw_metric {
+    const char *name; /* NULL ends the table; "profile_s.*" declares a family */
+    const char *unit;
+    uint64_t better; /* BFW_HIGHER... */
+    const char *help;
+} bfw_metric;
+
+/* One number of a record. */
+typedef struct bfw_figure {
+    const char *metric;    /* NULL ends the list */
+    double value;          /* NaN where the engine cannot say: reported as null */
+    double step;           /* it was printed in multiples of this; 0 if exact */
+    const char *unit;      /* NULL, and BFW_NEUTRAL: as the metric is declared */
+    uint64_t better;
+    uint64_t n;            /* repetitions inside the process behind `value`; 0 if unknown */
+    double stddev;         /* their deviation; worked out by the host if there are samples */
+    const double *samples; /* n of them, or NULL */
+} bfw_figure;
+
+/* One result of a run. Figures of one run with equal labels and metric are averaged. */
+typedef struct bfw_record {
+    size_t size;
+    const bfw_figure *figures;
+    const bfw_value *labels;   /* a map that tells it from the run's other records, or NULL */
+    const bfw_value *settings; /* a map of scalars: what the engine says that it used, or NULL */
+    const bfw_value *row;      /* the engine's own row, as a map, or NULL */
+    const char *tool;          /* whose row that is; default: the plugin's name */
+
+    /* For importers only, where each record is a run of its own. */
+    const char *time;   /* when it was measured, as 2026-01-31T12:00:00Z, or NULL */
+    const char *reason; /* why `status` is not BFW_OK */
+    int64_t status;
+} bfw_record;
+
+typedef struct bfw_command {
+    size_t size;
+    const char *const *argv;    /* no shell; argv[0] is looked up in the command's PATH */
+    const char *const *env;     /* "K=V" sets and "K" unsets, over the case's environment */
+    const char *cwd;            /* default: the case's */
+    const char *const *cleanup; /* a helper that runs afterwards, even if bfw is killed */
+    uint64_t flags;             /* BFW_UNMEASURED... */
+    double timeout_s;           /* a limit of its own; 0 for none */
+    /* Called for each line as it arrives, without its line end; cut at 1 MiB. May call anything
+     * but exec(). A last line that a crash cut short is not delivered. */
+    void (*on_line)(const bfw_host *, void *user, int32_t stream, const char *line);
+    void *user;
+} bfw_command;
+
+typedef struct bfw_process { /* allocated by the host */
+    size_t size;
+    const char *out, *err;     /* the first and last 4 MiB of each stream */
+    int32_t exit_code, signal; /* 127 and 0 where it could not start; -1 after a signal */
+    int32_t timed_out, truncated;
+    double wall_s, user_s, system_s;
+    int64_t max_rss_bytes;
+} bfw_process;
+
+/* A file offered to an importer. */
+typedef struct bfw_input { /* allocated by the host */
+    size_t size;
+    const char *name; /* for messages */
+    const char *path; /* a regular file, to be opened read-only; text is UTF-8 without a BOM */
+    const char *head; /* its first 64 KiB, followed by a NUL */
+    size_t head_length;
+    /* For read: if not NULL, a list of strings. Only records whose revision (see `tools`) is one
+     * of them are wanted; the host drops any others. */
+    const bfw_value *revisions;
+} bfw_input;
+
+struct bfw_host {
+    size_t size;
+    const bfw_value *params;  /* checked against the table, defaults filled in */
+    const bfw_value *context; /* see docs/plugin-data.md */
+
+    /* Reading values. */
+    uint32_t (*type)(const bfw_value *);
+    const bfw_value *(*get)(const bfw_value *map, const char *key); /* NULL for null too */
+    size_t (*count)(const bfw_value *);
+    const bfw_value *(*at)(const bfw_value *list, size_t index);
+    /* Keys in order. `previous` is NULL for the first, then the pointer last returned. */
+    const char *(*next_key)(const bfw_value *map, const char *previous);
+    int64_t (*integer)(const bfw_value *);  /* also reads booleans and numeric strings */
+    double (*number)(const bfw_value *);    /* the same; "50,39" is NaN */
+    const char *(*text)(const bfw_value *); /* any scalar, ready for argv */
+    const char *const *(*words)(const bfw_value *list); /* never NULL */
+    const char *(*to_json)(const bfw_value *, uint32_t flags);
+
+    /* Making values. put() and push() share `value`, and store NULL as null. */
+    bfw_value *(*new_map)(void);
+    bfw_value *(*new_list)(void);
+    const bfw_value *(*new_bool)(int32_t);
+    const bfw_value *(*new_integer)(int64_t);
+    const bfw_value *(*new_number)(double);     /* NULL unless finite */
+    const bfw_value *(*new_text)(const char *); /* NULL for NULL */
+    void (*put)(bfw_value *map, const char *key, const bfw_value *value);
+    void (*push)(bfw_value *list, const bfw_value *value);
+    const bfw_value *(*parse_json)(const char *text); /* NULL unless all of it is JSON */
+
+    /* Memory and text. A loop over a large input brackets each turn with mark() and release(). */
+    void *(*alloc)(size_t bytes); /* zeroed; never NULL */
+    const char *(*format)(const char *format, ...)
+#ifdef __GNUC__
+        __attribute__((format(printf, 1, 2)))
+#endif
+        ;
+    size_t (*mark)(void);
+    void (*release)(size_t mark); /* frees what the host returned since, unless a value holds it */
+    /* The first PCRE2 match as a map of the groups that took part, by name, or else by number
+     * ("1"); NULL if there is none. `^` and `$` match at line ends. */
+    const bfw_value *(*match)(const char *regex, const char *text);
+    /* NULL if `regex` compiles, else why not. `groups`, if given, gets the list of its keys. */
+    const char *(*check_regex)(const char *regex, const bfw_value **groups);
+    double (*step)(const char *printed); /* 0.01 for "50.39" */
+
+    /* Any hook. */
+    int32_t (*stop)(const bfw_host *, int32_t status, const char *why); /* returns status */
+    /* A wrong parameter. From check or describe it ends bfw before anything runs, with the file
+     * and line of `param`. Returns BFW_FAILED. */
+    int32_t (*refuse)(const bfw_host *, const char *param, const char *why);
+    void (*warn)(const bfw_host *, const char *message); /* stored with the run or case */
+    /* Shows what a long hook is doing; total is 0 if unknown, and `unit` "B" means bytes.
+     * Cheap enough to call often. Returns BFW_CANCELLED once the user has interrupted. */
+    int32_t (*progress)(const bfw_host *, const char *what, double done, double total,
+                        const char *unit);
+    /* BFW_OK only for exit code 0; else BFW_FAILED, BFW_TIMEOUT or BFW_CANCELLED, with a reason
+     * recorded. *out is always set, unless `out` is NULL. */
+    int32_t (*exec)(const bfw_host *, const bfw_command *, const bfw_process **out);
+    /* Values shared by all of this plugin's hooks until bfw exits. */
+    const bfw_value *(*memo_get)(const bfw_host *, const char *key);
+    void (*memo_put)(const bfw_host *, const char *key, const bfw_value *value);
+    /* Waits until no other bfw with this cache holds `name`. Held until the hook ends or dies. */
+    int32_t (*lock)(const bfw_host *, const char *name);
+    /* Lists something that the plugin made or fetched under `bfw cache`. --prune runs `remove`,
+     * or if that is NULL deletes the file `name`. */
+    void (*own)(const bfw_host *, const char *kind, const char *name, int64_t bytes,
+                const char *const *remove);
+
+    /* Runners: from check. Declared metrics come before the table's; the first is the default. */
+    void (*declare)(const bfw_host *, const bfw_metric *);
+    /* Runners: from describe. A stored result is reused only while every part is the same;
+     * `bfw plan` names the parts that changed, so call them "model" or "image". */
+    void (*fingerprint)(const bfw_host *, const char *part, const char *value);
+    int32_t (*fingerprint_file)(const bfw_host *, const char *part, const char *path, uint32_t how);
+    /* The program argv[0], its shared libraries or interpreter, and scripts among its arguments.
+     * `found`, if given, gets its path. BFW_PENDING while the case's `build` is still to do. */
+    int32_t (*fingerprint_program)(const bfw_host *, const char *const *argv, const char **found);
+    void (*show_command)(const bfw_host *, const char *const *argv); /* what run will execute */
+    /* Runners: from describe, prepare or run. Adds to the case's `details` in reports. */
+    void (*detail)(const bfw_host *, const char *key, const bfw_value *value);
+    /* Runners: from prepare. Later hooks of the case find it in context.derived. */
+    void (*derive)(const bfw_host *, const char *key, const bfw_value *value);
+    /* From run or read. A record counts from this moment, even if the run then fails; those of a
+     * BFW_INVALID run are kept and never count. */
+    int32_t (*record)(const bfw_host *, const bfw_record *);
+    /* From list_revisions or arrange: the answer. */
+    void (*reply)(const bfw_host *, const bfw_value *value);
+
+    /* Reporters. The host puts the output in place, whole, once the hook has returned BFW_OK. */
+    int32_t (*write)(const bfw_host *, const void *data, size_t length);
+    /* In place of write(): the path of a temporary copy of the output file (empty if there is
+     * none yet), to be changed at will. NULL, with a reason recorded, on failure. */
+    const char *(*output_copy)(const bfw_host *);
+
+    const void *(*extension)(const bfw_host *, const char *id); /* "bfw.name/1"; NULL if unknown */
+};
+
+/* A runner has `run`, a reporter `report`, an importer `recognise` and `read`. The rest is
+ * optional. */
+typedef struct bfw_plugin {
+    size_t size, param_size, metric_size, figure_size; /* BFW_PLUGIN_INIT */
+    size_t host_size; /* the smallest bfw_host that this plugin accepts; 0 for ABI 1.0 */
+    const char *name;    /* lower-case letters, digits, "-" and "_" */
+    const char *version; /* changing a runner's makes its stored results stale */
+    const char *help;
+    const bfw_param *params;
+    const bfw_metric *metrics;
+    const char *const *inherit; /* patterns of the variables that its engine inherits */
+    const char *tools;          /* JSON text about the rows it emits; see docs/plugin-data.md */
+
+    /* Every case or report, before anything runs. Looks at the parameters alone. */
+    int32_t (*check)(const bfw_host *);
+    /* Gives the fingerprint, command and details. It may probe and read, but changes nothing:
+     * `bfw plan` calls it. Called again after prepare, when it must not be BFW_PENDING. */
+    int32_t (*describe)(const bfw_host *);
+    /* Once per case and sitting, untimed, and only if there is something to run or describe was
+     * not BFW_OK or BFW_SKIPPED. May download and convert. */
+    int32_t (*prepare)(const bfw_host *);
+    int32_t (*run)(const bfw_host *);
+
+    int32_t (*report)(const bfw_host *, const bfw_value *results);
+
+    /* BFW_OK if the file is one that `read` takes, else BFW_SKIPPED. */
+    int32_t (*recognise)(const bfw_host *, const bfw_input *);
+    /* Emits records. A bad row gets a warn() that names its line, and costs that row only. */
+    int32_t (*read)(const bfw_host *, const bfw_input *);
+    /* A quick way to reply() with [{tool, revision, time}]: each revision in order of appearance,
+     * with its newest time. BFW_SKIPPED makes the host work that out from `read`. */
+    int32_t (*list_revisions)(const bfw_host *, const bfw_input *);
+    /* Chooses columns and order for `bfw compare`, for one of its `tools`, with reply(). */
+    int32_t (*arrange)(const bfw_host *, const bfw_value *request);
+
+    const void *(*extension)(const char *id);
+} bfw_plugin;
+
+#define BFW_PLUGIN_INIT                                                                            \
+    .size = sizeof(bfw_plugin), .param_size = sizeof(bfw_param),                                   \
+    .metric_size = sizeof(bfw_metric), .figure_size = sizeof(bfw_figure)
+
+/* Whether the struct at `p`, perhaps from an older release, has `field`. */
+#define BFW_HAS(p, type, field) ((p)->size >= offsetof(type, field) + sizeof((p)->field))
+
+/* The only exported symbol. It returns static data and does nothing else. */
+#ifdef __GNUC__
+__attribute__((visibility("default")))
+#endif
+const bfw_plugin *bfw_plugin_v1(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
