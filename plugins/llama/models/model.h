@@ -20,6 +20,7 @@ typedef struct model_file {
     const char *path; /* absolute: where it is, or will be once fetched. May be a symbolic link */
     int64_t bytes;
     bool present;
+    const char *version; /* the server's hash, or size and modification time */
 
     /* For model_fetch(). NULL for a local file. */
     const char *url;
@@ -40,7 +41,9 @@ typedef struct model_files {
     int64_t download_bytes; /* and how much of it is still missing */
     const char *unknown;    /* with BFW_PENDING: why nothing is known, e.g. the hub is down */
 
-    const char *ref_path, *commit; /* for model_fetch(): the hub cache's record of the branch */
+    /* For model_fetch(). */
+    const char *source;            /* the repository or URL */
+    const char *ref_path, *commit; /* the hub cache's record of the branch */
 } model_files;
 
 /* NULL if `spec` is well formed, else why not. Looks at the text alone: for `check`. */
