@@ -1,0 +1,50 @@
+# shellcheck shell=bash disable=SC2154
+# The job that follows the array, however its tasks ended.
+
+# Exit code 2 is another bfw writing the store, such as another campaign's merge job.
+import() {
+    local pause code
+    for pause in 1 2 4 8 15 30 60 60 60 60 0; do
+        "$bfw" import -q --store "$store" "$@"
+        code=$?
+        ((code == 2 && pause > 0)) || return $code
+        say "trying again in $pause s"
+        sleep $pause
+    done
+}
+
+# These exit codes mean that an attempt went through its whole shard.
+finished() {
+    grep -qsx '[0134]' "$folder/task-$1".*.exit /dev/null
+}
+
+rm -f "$folder/merge.exit"
+complete=true
+attempts=("${folder%/*}"/*/task-*.sqlite)
+ended=()
+for attempt in "${attempts[@]}"; do
+    [[ -e ${attempt%.sqlite}.exit ]] && ended+=("$attempt")
+done
+if ((${#attempts[@]} == 0)) || import "${attempts[@]}"; then
+    # The store now holds all of these. An attempt that never ended may yet write more.
+    rm -f "${ended[@]}"
+else
+    say "not everything was merged: mend the fault above, then run $folder/merge.sh with bash"
+    complete=false
+fi
+
+for ((task = 1; task <= tasks; task++)); do
+    if ! finished $task; then
+        say "task $task did not finish: submit again to run what is missing"
+        complete=false
+    fi
+done
+
+"$bfw" report "${campaign[@]}" "${options[@]}" --store "$store" --exit-code >"$folder/report.txt"
+code=$?
+# Older results may stand where a task should have replaced them. Only a failed gate outranks that.
+if ! $complete && ((code != 3)); then
+    code=1
+fi
+echo $code >"$folder/merge.exit"
+exit $code
