@@ -1,5 +1,7 @@
-file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(part ${parts})
-  get_filename_component(directory ${part} DIRECTORY)
-  add_subdirectory(${directory})
-endforeach()
+add_subdirectory(import)
+add_subdirectory(models)
+
+add_library(llama-runner STATIC
+  bench.c engine.c fit.c flags.c hardware.c log.c measure.c offload.c ops.c placement.c request.c
+  runner.c setup.c spell.c sweep.c values.c weights.c words.c)
+target_link_libraries(llama-runner PUBLIC bfw_abi llama-import llama-models PRIVATE m)

@@ -20,16 +20,24 @@
     {"context", BFW_INT, 0, NULL, "the context to fit, and the limit of automatic depths"},        \
     {"depths", BFW_LIST | BFW_STRING | BFW_INT, 0, NULL, "a list of depths, or auto"},             \
     {"offload", BFW_STRING, 0, NULL, "all, experts, layers or none; what cannot fit is skipped"},  \
-    {"gpus", BFW_STRING | BFW_INT, 0, NULL, "which GPUs: all, 0 or 0,1"},                          \
+    {"gpus", BFW_STRING | BFW_INT | BFW_LIST, 0, NULL, "which GPUs: all, 0 or 0,1"},                          \
     {"vram", BFW_SIZE, 0, NULL, "GPU memory to assume in place of what is detected"},              \
     {"ram", BFW_SIZE, 0, NULL, "host memory to assume in place of what is detected"},              \
     {"reserve", BFW_SIZE, 0, NULL, "memory to leave free on each device (default 1G)"},            \
     {"ops", BFW_STRING | BFW_LIST, 0, NULL, "run test-backend-ops perf on these operations"},      \
     {"bin_dir", BFW_STRING, BFW_PATH, NULL, "where the llama.cpp programs are"}
+
+/* The variables that steer llama.cpp, in a container too. LLAMA_ARG_* would change the fitter but
+ * not llama-bench, so they stay out. */
+#define LLAMA_INHERIT \
+    "GGML_*", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_SCALE_LAUNCH_QUEUES", \
+    "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION*", "RADV_PERFTEST", \
+    "ONEAPI_DEVICE_SELECTOR", "SYCL_*", "ZES_ENABLE_SYSMAN", "ZE_AFFINITY_MASK", "OMP_*", \
+    "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"
 /* clang-format on */
 
 extern const bfw_metric llama_metrics[];
-extern const char *const llama_inherit[];
+extern const char *const llama_inherit[]; /* LLAMA_INHERIT alone */
 
 int32_t llama_check(const bfw_host *host, const llama_launcher *launcher);
 int32_t llama_describe(const bfw_host *host, const llama_launcher *launcher);

@@ -1,0 +1,65 @@
+/*
+ * llama.cpp's flags in one spelling, whichever the user typed.
+ *
+ * A set of flags is a map from llama-bench's short name to the list of values to measure: none for
+ * a bare flag, several for a sweep. Switches are "0" and "1", lists inside one value are joined as
+ * llama-bench joins them, and every way to load a model is a value of "-lm".
+ */
+#ifndef LLAMA_FLAGS_H
+#define LLAMA_FLAGS_H
+
+#include <bfw/plugin.h>
+#include <stdbool.h>
+
+/* The most tests that one process may be asked for. */
+enum { FLAGS_MAX_TESTS = 4096 };
+
+/* The count that -ngl and -ncmoe take for all layers, on every build. */
+#define FLAGS_ALL_LAYERS "999"
+
+typedef enum flag_kind {
+    FLAG_BARE,    /* no value */
+    FLAG_TEXT,    /* one value, commas and all */
+    FLAG_COUNT,   /* one whole number */
+    FLAG_PAIR,    /* -pg: two whole numbers */
+    FLAG_SPLIT,   /* -ts */
+    FLAG_DEVICES, /* -dev */
+    FLAG_RULES,   /* -ot */
+    /* Commas sweep from here on. */
+    FLAG_NUMBERS, /* whole numbers and ranges */
+    FLAG_LAYERS,  /* the same, or "all" */
+    FLAG_NAMES,   /* keywords, in any case */
+    FLAG_TEXTS,
+    FLAG_SWITCH, /* on or off; bare means on */
+    FLAG_CHOICE  /* the same, or "auto" */
+} flag_kind;
+
+/* Who takes a flag besides llama-bench. */
+enum { FLAG_SERVER = 1, FLAG_FITTER = 2 };
+
+typedef struct flag {
+    const char *name;
+    const char *aliases; /* separated by blanks */
+    flag_kind kind;
+    unsigned takers;
+    const char *field; /* where a row repeats it, or NULL */
+} flag;
+
+/* Ends with a NULL name. */
+extern const flag flags_known[];
+
+/* The flag of that name or alias; NULL for one that only a build's --help can know. */
+const flag *flags_find(const char *spelling);
+
+/* Reads `args`. Returns NULL, or what is wrong. *replaced_rules tells that -ot came twice. */
+const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value **flags,
+                        bool *replaced_rules);
+
+/* The first value of a flag, or NULL. */
+const char *flags_first(const bfw_host *host, const bfw_value *flags, const char *name);
+size_t flags_count(const bfw_host *host, const bfw_value *flags, const char *name);
+
+/* Gives a flag one value, or with NULL takes it away. */
+void flags_set(const bfw_host *host, bfw_value *flags, const char *name, const char *value);
+
+#endif

@@ -1,0 +1,125 @@
+#include "log.h"
+
+#include "words.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char BUFFER[] =
+    "(?<device>\\S+) +(?<kind>model|KV|RS|output|compute) buffer size = +(?<mib>[0-9.]+) MiB";
+static const char OUT_OF_MEMORY[] =
+    "(?i)(failed|unable) to allocate|out ?_?of ?_?(device|host)? ?_?memory|bad_alloc|"
+    "insufficient memory|alloc(ation)?[ _]failed|cannot allocate memory";
+static const char COMPLAINT[] = "(?i)\\berror\\b|\\bfailed\\b|GGML_ASSERT|requires flash_attn|"
+                                "\\.(c|cpp|cu|h):[0-9]+: |what\\(\\)";
+/* Metadata may hold any words, and llama.cpp carries on without pinned or locked memory. */
+static const char HARMLESS[] = ": - kv +[0-9]+:|pinned memory|mlock|^print_info:";
+
+static const char *const remedies[][2] = {
+    {"requires flash_attn", "add -fa on, or use -ctv f16"},
+    {"not within the file bounds", "fetch the model again"},
+    {"unknown model architecture", "use a newer llama.cpp"},
+    {"failed to load GGUF split", "put all parts of the model in one directory"},
+    {"illegal split file idx", "name the first part of the model"},
+    {"invalid parameter for argument", "mend that flag in args"},
+    {"invalid device", "llama-bench --list-devices names the devices"},
+};
+
+static void add_bytes(const bfw_host *host, bfw_value *buffers, const char *device, const char *key,
+                      int64_t bytes, bool replace)
+{
+    bfw_value *sizes = map_copy(host, host->get(buffers, device));
+    int64_t before = replace ? 0 : host->integer(host->get(sizes, key));
+    host->put(sizes, key, host->new_integer(before + bytes));
+    host->put(buffers, device, sizes);
+}
+
+/* A model's buffers come when it is loaded. Each test then lists its own, the compute ones last. */
+static void read_buffer(const bfw_host *host, log_reader *log, const bfw_value *buffer)
+{
+    const char *device = text_at(host, buffer, "device"), *kind = text_at(host, buffer, "kind");
+    bool model = text_is(kind, "model"), compute = text_is(kind, "compute");
+    const char *key = text_is(kind, "KV")   ? "kv_bytes"
+                      : text_is(kind, "RS") ? "state_bytes"
+                                            : host->format("%s_bytes", kind);
+    int64_t bytes = llround(fmin(host->number(host->get(buffer, "mib")), 1e9) * (1 << 20));
+    if (model && !log->loading)
+        log->weights = host->new_map();
+    if (!log->tests)
+        log->tests = host->new_list();
+    if (!log->current || (model ? !log->loading : log->reserved && !compute))
+        host->push(log->tests, log->current = map_copy(host, log->weights));
+    if (model)
+        add_bytes(host, log->weights, device, key, bytes, false);
+    add_bytes(host, log->current, device, key, bytes, compute);
+    log->loading = model;
+    log->reserved = compute;
+    log->cause = NULL;
+    log->out_of_memory = false;
+}
+
+static const char *tidy(const bfw_host *host, const char *line)
+{
+    const bfw_value *words = host->match(
+        "^(?:[0-9.]+ [A-Z] )?(?:/\\S*/(?=[^/ ]+:[0-9]+: ))?\\s*(.{0,300}[^\\s.])", line);
+    return words ? text_at(host, words, "1") : NULL;
+}
+
+void log_read(const bfw_host *host, log_reader *log, const char *line)
+{
+    const bfw_value *buffer = strstr(line, "buffer size =") ? host->match(BUFFER, line) : NULL;
+    if (buffer) {
+        read_buffer(host, log, buffer);
+    } else if (!log->out_of_memory) {
+        bool out_of_memory = host->match(OUT_OF_MEMORY, line);
+        if ((out_of_memory || (!log->cause && host->match(COMPLAINT, line))) &&
+            !host->match(HARMLESS, line)) {
+            log->cause = tidy(host, line);
+            log->out_of_memory = out_of_memory;
+        }
+    }
+}
+
+log_reader log_read_all(const bfw_host *host, const char *text)
+{
+    log_reader log = {0};
+    for (const char *const *line = host->words(words_split(host, text, "\r\n")); *line; line++)
+        log_read(host, &log, *line);
+    return log;
+}
+
+const char *log_explain(const bfw_host *host, const log_reader *log)
+{
+    for (size_t i = 0; log->cause && i < sizeof remedies / sizeof *remedies; i++)
+        if (strstr(log->cause, remedies[i][0]))
+            return host->format("%s; %s", log->cause, remedies[i][1]);
+    return log->cause;
+}
+
+static const char *last_line(const bfw_host *host, const char *text)
+{
+    size_t end = text ? strlen(text) : 0;
+    while (end && strchr(" \r\n", text[end - 1]))
+        end--;
+    size_t start = end;
+    while (start && text[start - 1] != '\n')
+        start--;
+    return end ? tidy(host, host->format("%.*s", (int)(end - start), text + start)) : NULL;
+}
+
+const char *log_ending(const bfw_host *host, const char *program, const bfw_process *process)
+{
+    if (process->timed_out)
+        return host->format("%s was stopped at the time limit", program);
+    const char *ending = process->signal
+                             ? host->format("%s was killed by signal %d (%s)", program,
+                                            process->signal, strsignal(process->signal))
+                             : host->format("%s exited with code %d", program, process->exit_code);
+    log_reader log = log_read_all(host, process->err);
+    const char *words = log_explain(host, &log);
+    if (!words && !process->signal)
+        words = last_line(host, process->err);
+    if (!words && process->exit_code == 127)
+        return host->format("%s could not be started; check that bin_dir has it", program);
+    return words ? host->format("%s: %s", ending, words) : ending;
+}

@@ -1,0 +1,31 @@
+/* What a case asks for: its parameters and `args`, checked and brought together. */
+#ifndef LLAMA_REQUEST_H
+#define LLAMA_REQUEST_H
+
+#include <bfw/plugin.h>
+#include <stdbool.h>
+
+typedef enum offload {
+    OFFLOAD_DEFAULT,
+    OFFLOAD_ALL,
+    OFFLOAD_EXPERTS,
+    OFFLOAD_LAYERS,
+    OFFLOAD_NONE
+} offload;
+
+typedef struct request {
+    const char *ops;         /* joined by commas. With it, only `offload` and `gpus` are read */
+    const bfw_value *models; /* as for the parameter `model`; several where -m sweeps */
+    const char *quantize;    /* in upper case, or NULL */
+    bfw_value *flags;        /* see flags.h; without those that the other members stand for */
+    bool replaced_rules;     /* a later -ot replaced an earlier one */
+    bool fit, auto_depths;
+    int64_t context; /* 0 if not given */
+    offload offload;
+    const bfw_value *gpus; /* indexes; NULL for all */
+} request;
+
+/* Looks at the parameters alone, and refuses those that are wrong. */
+int32_t request_read(const bfw_host *host, request *out);
+
+#endif

@@ -1,0 +1,112 @@
+#include "setup.h"
+
+#include "flags.h"
+#include "offload.h"
+#include "spell.h"
+#include "sweep.h"
+#include "words.h"
+
+#include <string.h>
+
+static int32_t find_model(setup *self, const char *spec, weights *model)
+{
+    const bfw_host *host = self->build->host;
+    int32_t status = weights_find(self->build, spec, model);
+    if (status == BFW_OK && model->path && strchr(engine_path(self->build, model->path), ','))
+        return host->stop(host, BFW_FAILED,
+                          host->format("%s: llama-bench cannot open a path with a comma; rename "
+                                       "it, or link to it from a path without one",
+                                       model->path));
+    return status;
+}
+
+int32_t setup_open(const engine *build, setup *out)
+{
+    const bfw_host *host = build->host;
+    const char *const *specs = host->words(build->request->models);
+    size_t count = host->count(build->request->models);
+    *out = (setup){
+        .build = build, .models = host->alloc(count * sizeof(weights)), .model_count = count};
+    int32_t status = build->id ? engine_flags(build, &out->help) : BFW_OK;
+    if (status == BFW_OK)
+        status = hardware_read(build, &out->have);
+    for (size_t i = 0; status == BFW_OK && i < count; i++)
+        status = find_model(out, specs[i], &out->models[i]);
+    return status;
+}
+
+bool setup_is_for_gpu(const setup *self)
+{
+    const bfw_host *host = self->build->host;
+    const request *asked = self->build->request;
+    const char *devices = flags_first(host, asked->flags, "-dev");
+    const bfw_value *layers = host->get(asked->flags, "-ngl");
+    if (asked->offload)
+        return asked->offload != OFFLOAD_NONE;
+    if (text_is(devices, "none") || (host->count(layers) == 1 && words_have(host, layers, "0")))
+        return false;
+    /* An integrated GPU, whose memory is unknown, is no reason to expect a GPU build. */
+    bool fits_gpu = asked->fit && self->have.vram > 0;
+    return layers || fits_gpu || asked->gpus || (devices && !text_is(devices, "auto"));
+}
+
+static int64_t choose_context(const setup *self, const bfw_value *fitted)
+{
+    const request *asked = self->build->request;
+    const model_shape *shape = self->models[0].shape;
+    int64_t context = self->build->host->integer(self->build->host->get(fitted, "context"));
+    if (!context)
+        context = asked->context;
+    if (!context && (asked->auto_depths || asked->fit) && shape)
+        context = shape->trained_context;
+    return context;
+}
+
+int32_t setup_place(setup *self, const bfw_value *fitted)
+{
+    const bfw_host *host = self->build->host;
+    const request *asked = self->build->request;
+    const bfw_value *placement = host->get(fitted, "flags");
+    self->flags = map_copy(host, asked->flags);
+    for (const char *name = NULL; (name = host->next_key(placement, name));)
+        host->put(self->flags, name, host->get(placement, name));
+
+    self->context = choose_context(self, fitted);
+    if (asked->auto_depths && self->context)
+        sweep_fill_context(host, self->flags, self->context);
+    sweep_sort_depths(host, self->flags);
+    int64_t needed = sweep_context(host, self->flags);
+    if (needed > self->context)
+        self->context = needed;
+
+    int32_t status = BFW_OK;
+    if (asked->offload)
+        status = offload_place(self->build, &self->have, self->models[0].shape, self->context,
+                               self->flags, &self->note);
+    bool needs_gpu =
+        asked->offload ? asked->offload != OFFLOAD_NONE : asked->gpus && setup_is_for_gpu(self);
+    if (status == BFW_OK && needs_gpu)
+        status = hardware_require_gpu(self->build, &self->have);
+    spell_adapt(host, self->help, self->flags);
+    return status;
+}
+
+const bfw_value *setup_files(const setup *self)
+{
+    bfw_value *files = self->build->host->new_list();
+    for (size_t i = 0; i < self->model_count; i++)
+        weights_list_files(self->build, &self->models[i], files);
+    return files;
+}
+
+const char *setup_args(const setup *self, bfw_value **args)
+{
+    const bfw_host *host = self->build->host;
+    *args = host->new_list();
+    /* -o comes first: a later one would erase llama-bench's complaint about -ot. */
+    words_extend(host, *args, (const char *const[]){"-o", "jsonl", "-v", NULL});
+    for (const weights *model = self->models; model < self->models + self->model_count; model++)
+        words_add(host, *args, "-m",
+                  model->path ? engine_path(self->build, model->path) : model->spec);
+    return spell_bench(host, self->help, self->flags, *args);
+}

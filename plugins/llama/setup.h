@@ -1,0 +1,36 @@
+/* A llama-bench case on its way from request to command. */
+#ifndef LLAMA_SETUP_H
+#define LLAMA_SETUP_H
+
+#include "hardware.h"
+#include "weights.h"
+
+typedef struct setup {
+    const engine *build;
+    const bfw_value *help; /* from engine_flags(); NULL before the build exists */
+    hardware have;
+    weights *models;
+    size_t model_count;
+
+    /* From setup_place(). */
+    bfw_value *flags; /* with placement and depths */
+    int64_t context;  /* the tokens that it is sized for */
+    const char *note; /* how it fits, or NULL */
+} setup;
+
+/* Finds out about the build, the hardware and the models. Changes nothing. */
+int32_t setup_open(const engine *build, setup *out);
+
+/* Decides the flags; BFW_SKIPPED for what does not fit. `fitted` is from fit_run(), or NULL. */
+int32_t setup_place(setup *self, const bfw_value *fitted);
+
+/* Whether every test must have some of the model on a GPU, except those with -ngl 0. */
+bool setup_is_for_gpu(const setup *self);
+
+/* The files that llama-bench will read. */
+const bfw_value *setup_files(const setup *self);
+
+/* llama-bench's arguments. Returns NULL, or names a flag that the build cannot honour. */
+const char *setup_args(const setup *self, bfw_value **args);
+
+#endif

@@ -1,0 +1,1 @@
+bfw_plugin(native-llama-bench SOURCES plugin.c native.c LIBRARIES llama-runner)

@@ -1,0 +1,122 @@
+#include "native.h"
+
+#include "llama/words.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Absolute, so that it means the same whatever the case's `cwd`. */
+static const char *program_path(const bfw_host *host, const char *program)
+{
+    const char *directory = text_at(host, host->params, "bin_dir");
+    if (!directory || !*directory)
+        return program;
+    const char *here = *directory == '/' ? NULL : getcwd(host->alloc(PATH_MAX), PATH_MAX);
+    return here ? host->format("%s/%s/%s", here, directory, program)
+                : host->format("%s/%s", directory, program);
+}
+
+static int is_backend(const struct dirent *entry)
+{
+    return fnmatch("libggml-*.so", entry->d_name, 0) == 0;
+}
+
+static int32_t fingerprint_backends(const bfw_host *host, const char *directory)
+{
+    struct dirent **entries;
+    int count = directory ? scandir(directory, &entries, is_backend, alphasort) : -1;
+    int32_t status = BFW_OK;
+    for (int i = 0; i < count; i++) {
+        const char *path = host->format("%s/%s", directory, entries[i]->d_name);
+        if (status == BFW_OK && access(path, R_OK) == 0)
+            status = host->fingerprint_file(host, host->format("backend %s", entries[i]->d_name),
+                                            path, BFW_BY_CONTENT);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free(entries);
+    return status;
+}
+
+/* ggml loads backends at run time: from where packages put them, from beside the program, from the
+ * working directory, and the one that GGML_BACKEND_PATH names. */
+static int32_t fingerprint_loadable(const bfw_host *host, const char *program)
+{
+    static const char *const places[] = {"/../lib/ggml", "/../libexec", ""};
+    const char *real = realpath(program, host->alloc(PATH_MAX));
+    const char *cwd = text_at(host, host->params, "cwd");
+    const char *extra = text_at(host, host->get(host->context, "env"), "GGML_BACKEND_PATH");
+    int32_t status = BFW_OK;
+    for (size_t i = 0; real && status == BFW_OK && i < sizeof places / sizeof *places; i++)
+        status = fingerprint_backends(
+            host, host->format("%.*s%s", (int)(strrchr(real, '/') - real), real, places[i]));
+    if (status == BFW_OK)
+        status = fingerprint_backends(host, cwd ? cwd : ".");
+    if (status == BFW_OK && extra && access(extra, R_OK) == 0)
+        status = host->fingerprint_file(host, "GGML_BACKEND_PATH", extra, BFW_BY_CONTENT);
+    return status;
+}
+
+static int32_t describe(const bfw_host *host, const char *program, const char **engine)
+{
+    const char *path = program_path(host, program), *found = NULL;
+    int32_t status = host->fingerprint_program(host, (const char *const[]){path, NULL}, &found);
+    if (status == BFW_FAILED && !found)
+        return host->stop(host, status,
+                          host->format("cannot run %s; install llama.cpp, or set bin_dir to where "
+                                       "its programs are",
+                                       path));
+    if (status != BFW_OK)
+        return status;
+    /* The libraries that it gets may be another build's. */
+    const char *libraries = text_at(host, host->get(host->context, "env"), "LD_LIBRARY_PATH");
+    *engine = host->format("%s %s", found, libraries ? libraries : "");
+    return fingerprint_loadable(host, found);
+}
+
+static const char *const *command(const bfw_host *host, const llama_job *job)
+{
+    bfw_value *words = host->new_list();
+    words_add(host, words, program_path(host, job->program), NULL);
+    words_extend(host, words, job->args);
+    return host->words(words);
+}
+
+/* How many processes the kernel has killed for want of memory. */
+static int64_t count_oom_kills(void)
+{
+    static const char name[] = "oom_kill ";
+    FILE *file = fopen("/proc/vmstat", "re");
+    int64_t count = 0;
+    for (char line[128]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, name, sizeof name - 1) == 0)
+            count = strtoll(line + sizeof name - 1, NULL, 10);
+    if (file)
+        fclose(file);
+    return count;
+}
+
+static int32_t start(const bfw_host *host, const llama_job *job, const bfw_process **out)
+{
+    int64_t kills = count_oom_kills();
+    int32_t status = host->exec(host,
+                                &(bfw_command){.size = sizeof(bfw_command),
+                                               .argv = command(host, job),
+                                               .env = job->env,
+                                               .flags = job->measured ? 0 : BFW_UNMEASURED,
+                                               .timeout_s = job->timeout_s,
+                                               .on_line = job->on_line,
+                                               .user = job->user},
+                                out);
+    if (status == BFW_FAILED && (*out)->signal == SIGKILL && count_oom_kills() > kills)
+        return host->stop(host, BFW_OOM, "out of memory (the system killed it)");
+    return status;
+}
+
+const llama_launcher native_launcher = {.describe = describe, .command = command, .start = start};

@@ -1,0 +1,55 @@
+/* The runner for llama.cpp's programs on this machine. It also imports their results. */
+#include "native.h"
+
+#include "llama/import/import.h"
+#include "llama/runner.h"
+
+static const bfw_param params[] = {LLAMA_PARAMS, {NULL}};
+
+/* Besides: where this machine keeps its drivers, which means nothing in a container. */
+static const char *const inherit[] = {
+    LLAMA_INHERIT, "VK_ICD_FILENAMES", "VK_DRIVER_FILES",       "OCL_ICD_*",
+    "ROCM_PATH",   "ROCBLAS_*",        "MESA_VK_DEVICE_SELECT", NULL};
+
+static int32_t check(const bfw_host *host)
+{
+    return llama_check(host, &native_launcher);
+}
+
+static int32_t describe(const bfw_host *host)
+{
+    return llama_describe(host, &native_launcher);
+}
+
+static int32_t prepare(const bfw_host *host)
+{
+    return llama_prepare(host, &native_launcher);
+}
+
+static int32_t run(const bfw_host *host)
+{
+    return llama_run(host, &native_launcher);
+}
+
+const bfw_plugin *bfw_plugin_v1(void)
+{
+    static const bfw_plugin plugin = {
+        BFW_PLUGIN_INIT,
+        .name = "native-llama-bench",
+        .version = LLAMA_RUNNER_VERSION,
+        .help = "llama.cpp's llama-bench and test-backend-ops, on this machine",
+        .params = params,
+        .metrics = llama_metrics,
+        .inherit = inherit,
+        .tools = llama_import_tools,
+        .check = check,
+        .describe = describe,
+        .prepare = prepare,
+        .run = run,
+        .recognise = llama_import_recognise,
+        .read = llama_import_read,
+        .list_revisions = llama_import_list_revisions,
+        .arrange = llama_import_arrange,
+    };
+    return &plugin;
+}
