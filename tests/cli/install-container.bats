@@ -26,7 +26,7 @@ setup() {
     docker info &>/dev/null || missing Docker
     command -v mmdebstrap >/dev/null || missing mmdebstrap
     local image
-    image=$(base_image)
+    image=$(base_image) || missing "a base image, which mmdebstrap could not make"
     CONTAINER=$(docker run -d --rm --init "$image" sleep 1500)
     inside useradd -m newcomer
 }
