@@ -18,3 +18,37 @@ tiny_model() {
     fi
     echo "$directory/tiny.gguf"
 }
+
+# llama_config SETTINGS [MORE]: writes case.cfg, for the programs in LLAMA_BIN and ./model.gguf.
+# SETTINGS are further parameters, and MORE further top-level settings.
+llama_config() {
+    # shellcheck disable=SC2119
+    [[ -e model.gguf ]] || ln -s "$(tiny_model)" model.gguf
+    cat >case.cfg <<EOF
+runner = "native-llama-bench";
+params = { bin_dir = "$LLAMA_BIN"; model = "model.gguf"; models_dir = "models"; $1 };
+${2:-}
+EOF
+}
+
+# llama_report EXIT_CODE COMMAND [ARGUMENT...]: runs bfw on case.cfg. The report is in $output.
+llama_report() {
+    run --separate-stderr bfw "$2" -c case.cfg -r json "${@:3}"
+    # shellcheck disable=SC2154
+    [[ $status -eq $1 ]] && return
+    # shellcheck disable=SC2154
+    printf 'exit code %s, not %s\n%s\n%.4000s\n' "$status" "$1" "$stderr" "$output" >&2
+    return 1
+}
+
+# replayed [PROGRAM]: sets LLAMA_BIN to ./bin, where PROGRAM (default llama-bench) replays the files
+# beside it; see data/llama/replay. llama-bench starts with the --help of August 2026.
+replayed() {
+    export LLAMA_BIN=$PWD/bin
+    mkdir -p bin
+    cp "$DATA/llama/replay" "bin/${1:-llama-bench}"
+    cp "$DATA/llama/2026-08/help.stdout" bin/llama-bench.help
+}
+
+# command_of INDEX: that case's command in $output, without the program and bfw's own flags.
+command_of() { jq -r ".cases[$1].command[6:] | join(\" \")" <<<"$output"; }
