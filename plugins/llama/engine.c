@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A GPU runtime may compile its kernels when it first starts. */
-enum { PROBE_TIMEOUT_S = 300, EXIT_NOT_STARTED = 125 };
+enum { PROBE_TIMEOUT_S = 300 };
 
 /* `gpus` counts among the devices that are visible already, as under a job scheduler. */
 static const char *narrowed(const bfw_host *host, const bfw_value *gpus, const char *variable)
@@ -77,7 +77,8 @@ static int32_t ask(const engine *self, const char *key, const char *program,
         host->put(said, "out", host->new_text(process->out));
         host->put(said, "err", host->new_text(process->err));
         host->put(said, "exit_code", host->new_integer(process->exit_code));
-        if (status != BFW_OK && (process->exit_code <= 0 || process->exit_code >= EXIT_NOT_STARTED))
+        if (status != BFW_OK &&
+            (process->exit_code <= 0 || process->exit_code >= LLAMA_EXIT_NOT_STARTED))
             host->put(said, "fault", host->new_text(log_ending(host, program, process)));
         host->memo_put(host, key, *answer = said);
     }

@@ -10,8 +10,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { EXIT_NOT_STARTED = 125, EXIT_SIGNALLED = 128 };
-
 /* Backslashes in the rules are literal, and only newer builds put quotes around them. */
 static const char FITTED[] = "^-c (?<c>[0-9]+) -ngl (?<ngl>-?[0-9]+)(?: -ts (?<ts>\\S+))?"
                              "(?: -ot \"?(?<ot>[^\"\\r\\n]+)\"?)?\\r?$";
@@ -55,11 +53,11 @@ static int32_t ask_fitter(const setup *self, const bfw_value *input, const bfw_v
     int32_t status = self->build->launcher->start(host, &job, &process);
     if (status == BFW_CANCELLED)
         return status;
-    if (process->exit_code >= EXIT_NOT_STARTED && process->exit_code < EXIT_SIGNALLED)
-        return host->stop(
-            host, BFW_FAILED,
-            host->format("fit needs a build with llama-fit-params (else use offload): %s",
-                         log_ending(host, job.program, process)));
+    if (process->exit_code == LLAMA_EXIT_NOT_FOUND)
+        return host->stop(host, BFW_FAILED,
+                          "fit needs a build with llama-fit-params; use a newer one, or offload");
+    if (process->exit_code >= LLAMA_EXIT_NOT_STARTED && process->exit_code < LLAMA_EXIT_NOT_FOUND)
+        return host->stop(host, BFW_FAILED, log_ending(host, job.program, process));
     /* Some builds print their defaults and exit with 0 after a failure. */
     bool gave_up = process->err && strstr(process->err, "failed to fit");
     *printed = status == BFW_OK && !gave_up ? host->match(FITTED, process->out) : NULL;

@@ -3,6 +3,8 @@
 #include "flags.h"
 #include "words.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const int64_t DEFAULT_RESERVE = 1LL << 30;
@@ -60,7 +62,7 @@ static pool vendor_pool(const bfw_host *host, const char *vendor, const bfw_valu
 }
 
 /* An NVIDIA GPU of unknown memory still outranks the integrated one beside it. */
-static const char *main_vendor(const bfw_host *host)
+const char *hardware_vendor(const bfw_host *host)
 {
     static const char *const vendors[] = {"nvidia", "amd", "intel"};
     const char *best = NULL;
@@ -84,7 +86,7 @@ static int64_t size_or(const bfw_host *host, const char *name, int64_t fallback)
 int32_t hardware_read(const engine *build, hardware *out)
 {
     const bfw_host *host = build->host;
-    const char *vendor = main_vendor(host);
+    const char *vendor = hardware_vendor(host);
     /* A wrapper may be what provides the GPU, and probes run without it. */
     bool wrapped = host->count(host->get(host->params, "wrap")) || flag_of(build, "--rpc");
     *out = (hardware){.detected = vendor_pool(host, vendor, NULL).count};
@@ -131,4 +133,17 @@ const char *hardware_fallback(const engine *build, const hardware *have)
         return NULL;
     return "this case is for a GPU, but llama.cpp sees none and would run on the CPU; use a build "
            "or image for this GPU and check its driver, or set offload = \"none\"";
+}
+
+int64_t hardware_oom_kills(void)
+{
+    static const char name[] = "oom_kill ";
+    FILE *file = fopen("/proc/vmstat", "re");
+    int64_t count = 0;
+    for (char line[128]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, name, sizeof name - 1) == 0)
+            count = strtoll(line + sizeof name - 1, NULL, 10);
+    if (file)
+        fclose(file);
+    return count;
 }

@@ -22,4 +22,10 @@ int32_t hardware_require_gpu(const engine *build, const hardware *have);
 /* Why a case that needs a GPU would run on the CPU, or NULL. */
 const char *hardware_fallback(const engine *build, const hardware *have);
 
+/* The vendor whose GPUs a case gets: the one with the most memory. NULL without a GPU. */
+const char *hardware_vendor(const bfw_host *host);
+
+/* How many processes the kernel has killed for want of memory. */
+int64_t hardware_oom_kills(void);
+
 #endif

@@ -8,6 +8,9 @@
 #include <bfw/plugin.h>
 #include <stdbool.h>
 
+/* Exit codes from the first up are the launcher's, or a signal's, and not the program's. */
+enum { LLAMA_EXIT_NOT_STARTED = 125, LLAMA_EXIT_NOT_FOUND = 127 };
+
 /* One start of a program of llama.cpp. No list is NULL. */
 typedef struct llama_job {
     const char *program;      /* "llama-bench", to be found in the parameter `bin_dir` */

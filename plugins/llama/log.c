@@ -1,5 +1,6 @@
 #include "log.h"
 
+#include "launcher.h"
 #include "words.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ static void read_buffer(const bfw_host *host, log_reader *log, const bfw_value *
 static const char *tidy(const bfw_host *host, const char *line)
 {
     const bfw_value *words = host->match(
-        "^(?:[0-9.]+ [A-Z] )?(?:/\\S*/(?=[^/ ]+:[0-9]+: ))?\\s*(.{0,300}[^\\s.])", line);
+        "^(?:[0-9.]+ [A-Z] )?(?:/\\S*/(?=[^/ ]+:[0-9]+: ))?\\s*(.{0,500}[^\\s.])", line);
     return words ? text_at(host, words, "1") : NULL;
 }
 
@@ -119,7 +120,7 @@ const char *log_ending(const bfw_host *host, const char *program, const bfw_proc
     const char *words = log_explain(host, &log);
     if (!words && !process->signal)
         words = last_line(host, process->err);
-    if (!words && process->exit_code == 127)
+    if (!words && process->exit_code == LLAMA_EXIT_NOT_FOUND)
         return host->format("%s could not be started; check that bin_dir has it", program);
     return words ? host->format("%s: %s", ending, words) : ending;
 }

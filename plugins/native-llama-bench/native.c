@@ -1,12 +1,12 @@
 #include "native.h"
 
+#include "llama/hardware.h"
 #include "llama/words.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,23 +88,9 @@ static const char *const *command(const bfw_host *host, const llama_job *job)
     return host->words(words);
 }
 
-/* How many processes the kernel has killed for want of memory. */
-static int64_t count_oom_kills(void)
-{
-    static const char name[] = "oom_kill ";
-    FILE *file = fopen("/proc/vmstat", "re");
-    int64_t count = 0;
-    for (char line[128]; file && fgets(line, sizeof line, file);)
-        if (strncmp(line, name, sizeof name - 1) == 0)
-            count = strtoll(line + sizeof name - 1, NULL, 10);
-    if (file)
-        fclose(file);
-    return count;
-}
-
 static int32_t start(const bfw_host *host, const llama_job *job, const bfw_process **out)
 {
-    int64_t kills = count_oom_kills();
+    int64_t kills = hardware_oom_kills();
     int32_t status = host->exec(host,
                                 &(bfw_command){.size = sizeof(bfw_command),
                                                .argv = command(host, job),
@@ -114,7 +100,7 @@ static int32_t start(const bfw_host *host, const llama_job *job, const bfw_proce
                                                .on_line = job->on_line,
                                                .user = job->user},
                                 out);
-    if (status == BFW_FAILED && (*out)->signal == SIGKILL && count_oom_kills() > kills)
+    if (status == BFW_FAILED && (*out)->signal == SIGKILL && hardware_oom_kills() > kills)
         return host->stop(host, BFW_OOM, "out of memory (the system killed it)");
     return status;
 }
