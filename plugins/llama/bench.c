@@ -132,7 +132,7 @@ static void show_command(const setup *self, const bfw_value *args)
     host->show_command(host, self->build->launcher->command(host, &job));
 }
 
-int32_t bench_describe(const engine *build)
+int32_t bench_describe(const llama_engine *build)
 {
     const bfw_host *host = build->host;
     const bfw_value *fitted = host->get(host->get(host->context, "derived"), "fitted");
@@ -194,7 +194,7 @@ static void derive(const setup *self, const bfw_value *args)
     host->derive(host, "idle_gpu", host->new_bool(self->have.real_vram > 0));
 }
 
-int32_t bench_prepare(const engine *build)
+int32_t bench_prepare(const llama_engine *build)
 {
     const bfw_host *host = build->host;
     const bfw_value *fitted = NULL;

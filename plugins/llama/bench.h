@@ -4,10 +4,10 @@
 
 #include "engine.h"
 
-int32_t bench_describe(const engine *build);
+int32_t bench_describe(const llama_engine *build);
 
 /* Derives `args`, `files`, `flags`, `models` (from path to name), `for_gpu` and `idle_gpu` for
  * measure_run(). */
-int32_t bench_prepare(const engine *build);
+int32_t bench_prepare(const llama_engine *build);
 
 #endif

@@ -40,7 +40,7 @@ void engine_select_gpus(const bfw_host *host, const bfw_value *gpus, bfw_value *
         words_add(host, env, "CUDA_DEVICE_ORDER=PCI_BUS_ID", NULL);
 }
 
-llama_job engine_job(const engine *self, const char *program, const bfw_value *args)
+llama_job engine_job(const llama_engine *self, const char *program, const bfw_value *args)
 {
     const bfw_host *host = self->host;
     bool needs_gpu = self->request->offload != OFFLOAD_NONE;
@@ -56,12 +56,12 @@ llama_job engine_job(const engine *self, const char *program, const bfw_value *a
                        .needs_gpu = needs_gpu};
 }
 
-const char *engine_path(const engine *self, const char *file)
+const char *engine_path(const llama_engine *self, const char *file)
 {
     return self->launcher->path ? self->launcher->path(self->host, file) : file;
 }
 
-static int32_t ask(const engine *self, const char *key, const char *program,
+static int32_t ask(const llama_engine *self, const char *key, const char *program,
                    const char *const *args, const bfw_value **answer)
 {
     const bfw_host *host = self->host;
@@ -86,7 +86,7 @@ static int32_t ask(const engine *self, const char *key, const char *program,
     return fault ? host->stop(host, BFW_FAILED, fault) : BFW_OK;
 }
 
-int32_t engine_ask(const engine *self, const char *program, const char *const *args,
+int32_t engine_ask(const llama_engine *self, const char *program, const char *const *args,
                    const bfw_value **answer)
 {
     const bfw_host *host = self->host;
@@ -119,7 +119,7 @@ static void read_help_line(const bfw_host *host, const char *line, bfw_value *fl
     }
 }
 
-int32_t engine_flags(const engine *self, const bfw_value **flags)
+int32_t engine_flags(const llama_engine *self, const bfw_value **flags)
 {
     const bfw_host *host = self->host;
     const char *key = host->format("flags of %s", self->id);
@@ -166,7 +166,7 @@ static const bfw_value *read_gpus(const bfw_host *host, const char *text, const 
 }
 
 /* test-backend-ops names each device, even where -b lets it test none. */
-static int32_t ops_gpus(const engine *self, const bfw_value **gpus)
+static int32_t ops_gpus(const llama_engine *self, const bfw_value **gpus)
 {
     const bfw_value *answer;
     int32_t status = engine_ask(self, "test-backend-ops",
@@ -177,7 +177,7 @@ static int32_t ops_gpus(const engine *self, const bfw_value **gpus)
     return status;
 }
 
-int32_t engine_gpus(const engine *self, const bfw_value **gpus)
+int32_t engine_gpus(const llama_engine *self, const bfw_value **gpus)
 {
     const bfw_host *host = self->host;
     const bfw_value *flags, *answer;

@@ -5,33 +5,33 @@
 #include "launcher.h"
 #include "request.h"
 
-typedef struct engine {
+typedef struct llama_engine {
     const bfw_host *host;
     const llama_launcher *launcher;
     const request *request;
     const char *id; /* from the launcher; NULL while there is nothing to probe */
-} engine;
+} llama_engine;
 
 /* A job with the case's GPUs, which reads no files yet. */
-llama_job engine_job(const engine *self, const char *program, const bfw_value *args);
+llama_job engine_job(const llama_engine *self, const char *program, const bfw_value *args);
 
 /* Appends the "K=V" that show only these GPUs to CUDA, ROCm, Vulkan and SYCL. */
 void engine_select_gpus(const bfw_host *host, const bfw_value *gpus, bfw_value *env);
 
 /* How a job names a file of the host. */
-const char *engine_path(const engine *self, const char *file);
+const char *engine_path(const llama_engine *self, const char *file);
 
 /* Runs `program` to hear what it says, once per build, arguments and environment. *answer gets
  * {out, err, exit_code}. Fails only where the program does not start, crashes or hangs. */
-int32_t engine_ask(const engine *self, const char *program, const char *const *args,
+int32_t engine_ask(const llama_engine *self, const char *program, const char *const *args,
                    const bfw_value **answer);
 
 /* llama-bench's --help as a map from each flag, under its name in flags.h, to {spelling, values,
  * default}: "-fa" has the values "0|1" and the default "0". */
-int32_t engine_flags(const engine *self, const bfw_value **flags);
+int32_t engine_flags(const llama_engine *self, const bfw_value **flags);
 
 /* The GPUs that the build sees, as a list of {name, bytes}; NULL where it cannot tell. */
-int32_t engine_gpus(const engine *self, const bfw_value **gpus);
+int32_t engine_gpus(const llama_engine *self, const bfw_value **gpus);
 
 /* Whether a device or buffer type of that name is the host's memory. */
 bool engine_is_host(const char *device);

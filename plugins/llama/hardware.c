@@ -22,7 +22,7 @@ static void pool_add(pool *memory, int64_t bytes)
     memory->unknown |= bytes <= 0;
 }
 
-static const char *flag_of(const engine *build, const char *name)
+static const char *flag_of(const llama_engine *build, const char *name)
 {
     const bfw_value *flags = build->request->flags;
     return flags_count(build->host, flags, name) == 1 ? flags_first(build->host, flags, name)
@@ -30,7 +30,7 @@ static const char *flag_of(const engine *build, const char *name)
 }
 
 /* A card that two backends can drive is listed twice, and the first backend gets it. */
-static pool listed_pool(const engine *build, const bfw_value *listed)
+static pool listed_pool(const llama_engine *build, const bfw_value *listed)
 {
     const bfw_host *host = build->host;
     const char *devices = flag_of(build, "-dev"),
@@ -83,7 +83,7 @@ static int64_t size_or(const bfw_host *host, const char *name, int64_t fallback)
     return given ? host->integer(given) : fallback;
 }
 
-int32_t hardware_read(const engine *build, hardware *out)
+int32_t hardware_read(const llama_engine *build, hardware *out)
 {
     const bfw_host *host = build->host;
     const char *vendor = hardware_vendor(host);
@@ -109,7 +109,7 @@ int32_t hardware_read(const engine *build, hardware *out)
     return BFW_OK;
 }
 
-int32_t hardware_require_gpu(const engine *build, const hardware *have)
+int32_t hardware_require_gpu(const llama_engine *build, const hardware *have)
 {
     const bfw_host *host = build->host;
     const bfw_value *gpus = build->request->gpus;
@@ -127,7 +127,7 @@ int32_t hardware_require_gpu(const engine *build, const hardware *have)
     return BFW_OK;
 }
 
-const char *hardware_fallback(const engine *build, const hardware *have)
+const char *hardware_fallback(const llama_engine *build, const hardware *have)
 {
     if (!have->listed || build->host->count(have->listed))
         return NULL;

@@ -14,13 +14,13 @@ typedef struct hardware {
     int64_t reserve;         /* to leave free on each device */
 } hardware;
 
-int32_t hardware_read(const engine *build, hardware *out);
+int32_t hardware_read(const llama_engine *build, hardware *out);
 
 /* For a case that needs a GPU: BFW_SKIPPED where the machine has none, or not those of `gpus`. */
-int32_t hardware_require_gpu(const engine *build, const hardware *have);
+int32_t hardware_require_gpu(const llama_engine *build, const hardware *have);
 
 /* Why a case that needs a GPU would run on the CPU, or NULL. */
-const char *hardware_fallback(const engine *build, const hardware *have);
+const char *hardware_fallback(const llama_engine *build, const hardware *have);
 
 /* The vendor whose GPUs a case gets: the one with the most memory. NULL without a GPU. */
 const char *hardware_vendor(const bfw_host *host);

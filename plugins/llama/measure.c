@@ -141,7 +141,7 @@ static int32_t judge_ending(const bfw_host *host, const measuring *run, int32_t 
     return host->stop(host, status, host->format("%s%s", why, missing));
 }
 
-int32_t measure_run(const engine *build)
+int32_t measure_run(const llama_engine *build)
 {
     const bfw_host *host = build->host;
     measuring run = {.derived = host->get(host->context, "derived"), .rows = host->new_map()};

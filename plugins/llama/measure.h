@@ -5,6 +5,6 @@
 #include "engine.h"
 
 /* Runs what bench_prepare() derived. */
-int32_t measure_run(const engine *build);
+int32_t measure_run(const llama_engine *build);
 
 #endif

@@ -173,7 +173,7 @@ static placing placing_of(const bfw_host *host, const hardware *have, const mode
     return place;
 }
 
-int32_t offload_place(const engine *build, const hardware *have, const model_shape *shape,
+int32_t offload_place(const llama_engine *build, const hardware *have, const model_shape *shape,
                       int64_t tokens, bfw_value *flags, const char **note)
 {
     const bfw_host *host = build->host;

@@ -11,7 +11,7 @@ model_context offload_context(const bfw_host *host, const model_shape *shape,
 
 /* Adds to `flags`, and says in *note how the case fits; or returns BFW_SKIPPED. `shape` is NULL
  * where the model's header is not known yet. What cannot be sized is tried. */
-int32_t offload_place(const engine *build, const hardware *have, const model_shape *shape,
+int32_t offload_place(const llama_engine *build, const hardware *have, const model_shape *shape,
                       int64_t tokens, bfw_value *flags, const char **note);
 
 #endif

@@ -15,7 +15,7 @@ static bool is_for_gpu(const request *asked)
 }
 
 /* Without -b the program tests every device except the CPU, and so on most machines none. */
-static const char *choose_device(const engine *build, const hardware *have)
+static const char *choose_device(const llama_engine *build, const hardware *have)
 {
     const bfw_host *host = build->host;
     if (host->count(have->listed) == 1)
@@ -26,7 +26,7 @@ static const char *choose_device(const engine *build, const hardware *have)
     return NULL;
 }
 
-static int32_t make_args(const engine *build, hardware *have, bfw_value **args)
+static int32_t make_args(const llama_engine *build, hardware *have, bfw_value **args)
 {
     const bfw_host *host = build->host;
     const bfw_value *given = host->get(host->params, "args"), *usage = NULL;
@@ -49,7 +49,7 @@ static int32_t make_args(const engine *build, hardware *have, bfw_value **args)
     return BFW_OK;
 }
 
-int32_t ops_describe(const engine *build)
+int32_t ops_describe(const llama_engine *build)
 {
     hardware have;
     bfw_value *args;
@@ -62,7 +62,7 @@ int32_t ops_describe(const engine *build)
     return build->id ? BFW_OK : BFW_PENDING;
 }
 
-int32_t ops_prepare(const engine *build)
+int32_t ops_prepare(const llama_engine *build)
 {
     hardware have;
     bfw_value *args;
@@ -95,7 +95,7 @@ static void read_line(const bfw_host *host, void *user, int32_t stream, const ch
 }
 
 /* A filter that matches nothing is no error to the program. */
-static const char *operation_without_result(const engine *build, const bfw_process *process)
+static const char *operation_without_result(const llama_engine *build, const bfw_process *process)
 {
     const bfw_host *host = build->host;
     const char *ops = build->request->ops;
@@ -108,7 +108,7 @@ static const char *operation_without_result(const engine *build, const bfw_proce
     return NULL;
 }
 
-int32_t ops_run(const engine *build)
+int32_t ops_run(const llama_engine *build)
 {
     const bfw_host *host = build->host;
     ops_run_state run = {0};

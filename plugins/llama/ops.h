@@ -4,8 +4,8 @@
 
 #include "engine.h"
 
-int32_t ops_describe(const engine *build);
-int32_t ops_prepare(const engine *build);
-int32_t ops_run(const engine *build);
+int32_t ops_describe(const llama_engine *build);
+int32_t ops_prepare(const llama_engine *build);
+int32_t ops_run(const llama_engine *build);
 
 #endif

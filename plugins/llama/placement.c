@@ -19,7 +19,7 @@ static const char *gpu_with(const bfw_host *host, const bfw_value *buffers, cons
     return NULL;
 }
 
-static const char *judge_test(const engine *build, const char *name, const bfw_value *row,
+static const char *judge_test(const llama_engine *build, const char *name, const bfw_value *row,
                               const bfw_value *buffers)
 {
     const bfw_host *host = build->host;
@@ -59,7 +59,7 @@ static void add_devices(const bfw_host *host, const bfw_value *buffers, bfw_valu
     }
 }
 
-const char *placement_judge(const engine *build, const bfw_value *rows, const log_reader *log)
+const char *placement_judge(const llama_engine *build, const bfw_value *rows, const log_reader *log)
 {
     const bfw_host *host = build->host;
     bfw_value *by_test = host->new_map(), *devices = host->new_list();

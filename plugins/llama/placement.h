@@ -7,6 +7,7 @@
 
 /* Records the details `placement` and `buffers`. `rows` maps each test's name to its row, in
  * order. Returns NULL, or how a test ran elsewhere than was asked. */
-const char *placement_judge(const engine *build, const bfw_value *rows, const log_reader *log);
+const char *placement_judge(const llama_engine *build, const bfw_value *rows,
+                            const log_reader *log);
 
 #endif

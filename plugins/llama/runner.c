@@ -29,7 +29,7 @@ static const char *program_of(const request *asked)
 int32_t llama_describe(const bfw_host *host, const llama_launcher *launcher)
 {
     request asked;
-    engine build = {host, launcher, &asked};
+    llama_engine build = {host, launcher, &asked};
     int32_t status = request_read(host, &asked);
     if (status == BFW_OK)
         status = launcher->describe(host, program_of(&asked), &build.id);
@@ -43,7 +43,7 @@ int32_t llama_describe(const bfw_host *host, const llama_launcher *launcher)
 int32_t llama_prepare(const bfw_host *host, const llama_launcher *launcher)
 {
     request asked;
-    engine build = {host, launcher, &asked};
+    llama_engine build = {host, launcher, &asked};
     int32_t status = request_read(host, &asked);
     if (status == BFW_OK)
         status = launcher->prepare ? launcher->prepare(host, &build.id)
@@ -56,7 +56,7 @@ int32_t llama_prepare(const bfw_host *host, const llama_launcher *launcher)
 int32_t llama_run(const bfw_host *host, const llama_launcher *launcher)
 {
     request asked;
-    engine build = {host, launcher, &asked};
+    llama_engine build = {host, launcher, &asked};
     int32_t status = request_read(host, &asked);
     if (status != BFW_OK)
         return status;

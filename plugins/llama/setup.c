@@ -20,7 +20,7 @@ static int32_t find_model(setup *self, const char *spec, weights *model)
     return status;
 }
 
-int32_t setup_open(const engine *build, setup *out)
+int32_t setup_open(const llama_engine *build, setup *out)
 {
     const bfw_host *host = build->host;
     const char *const *specs = host->words(build->request->models);

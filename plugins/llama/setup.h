@@ -6,7 +6,7 @@
 #include "weights.h"
 
 typedef struct setup {
-    const engine *build;
+    const llama_engine *build;
     const bfw_value *help; /* from engine_flags(); NULL before the build exists */
     hardware have;
     weights *models;
@@ -19,7 +19,7 @@ typedef struct setup {
 } setup;
 
 /* Finds out about the build, the hardware and the models. Changes nothing. */
-int32_t setup_open(const engine *build, setup *out);
+int32_t setup_open(const llama_engine *build, setup *out);
 
 /* Decides the flags; BFW_SKIPPED for what does not fit. `fitted` is from fit_run(), or NULL. */
 int32_t setup_place(setup *self, const bfw_value *fitted);

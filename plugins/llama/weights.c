@@ -76,7 +76,7 @@ static int32_t find_converted(const bfw_host *host, const char *type, weights *o
     return status;
 }
 
-int32_t weights_find(const engine *build, const char *spec, weights *out)
+int32_t weights_find(const llama_engine *build, const char *spec, weights *out)
 {
     const bfw_host *host = build->host;
     *out = (weights){.spec = spec};
@@ -97,7 +97,7 @@ static void list_source(const bfw_host *host, const model_files *source, bfw_val
         words_add(host, files, source->files[i].path, NULL);
 }
 
-void weights_list_files(const engine *build, const weights *model, bfw_value *files)
+void weights_list_files(const llama_engine *build, const weights *model, bfw_value *files)
 {
     if (build->request->quantize && model->path)
         words_add(build->host, files, model->path, NULL);
@@ -114,7 +114,7 @@ static void show_progress(const bfw_host *host, void *what, int32_t stream, cons
                        host->number(host->get(tensor, "2")), "tensors");
 }
 
-static int32_t run_quantizer(const engine *build, const weights *model, const char *directory,
+static int32_t run_quantizer(const llama_engine *build, const weights *model, const char *directory,
                              const char *partial)
 {
     const bfw_host *host = build->host;
@@ -155,7 +155,7 @@ static int32_t publish(const bfw_host *host, const char *partial, const char *pa
     return BFW_OK;
 }
 
-static int32_t convert(const engine *build, const weights *model)
+static int32_t convert(const llama_engine *build, const weights *model)
 {
     const bfw_host *host = build->host;
     int32_t status = host->lock(host, host->format("quantize %s", model->path));
@@ -178,7 +178,7 @@ static int32_t convert(const engine *build, const weights *model)
     return status;
 }
 
-int32_t weights_fetch(const engine *build, weights *model)
+int32_t weights_fetch(const llama_engine *build, weights *model)
 {
     if (model->present)
         return BFW_OK;

@@ -15,12 +15,12 @@ typedef struct weights {
 } weights;
 
 /* Changes nothing. BFW_OK also where little is known yet: then source.unknown says why. */
-int32_t weights_find(const engine *build, const char *spec, weights *out);
+int32_t weights_find(const llama_engine *build, const char *spec, weights *out);
 
 /* Downloads and converts what is missing, and finds the weights anew. */
-int32_t weights_fetch(const engine *build, weights *model);
+int32_t weights_fetch(const llama_engine *build, weights *model);
 
 /* Appends the files behind `path`. */
-void weights_list_files(const engine *build, const weights *model, bfw_value *files);
+void weights_list_files(const llama_engine *build, const weights *model, bfw_value *files);
 
 #endif

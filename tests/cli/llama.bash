@@ -8,6 +8,7 @@ need_llama() {
 
 # tiny_model [OPTION...]: prints the path of a model made with these options of make_tiny_gguf.py.
 # It is kept for later tests, so copy it before changing it.
+# shellcheck disable=SC2120
 tiny_model() {
     local maker=$ROOT/tests/make_tiny_gguf.py directory
     directory=$TOOLS/models/$({ cat "$maker" && echo "$*"; } | sha256sum | cut -c1-12)
@@ -22,7 +23,6 @@ tiny_model() {
 # llama_config SETTINGS [MORE]: writes case.cfg, for the programs in LLAMA_BIN and ./model.gguf.
 # SETTINGS are further parameters, and MORE further top-level settings.
 llama_config() {
-    # shellcheck disable=SC2119
     [[ -e model.gguf ]] || ln -s "$(tiny_model)" model.gguf
     cat >case.cfg <<EOF
 runner = "native-llama-bench";
