@@ -45,7 +45,7 @@ typedef struct model_context {
 
 /* Bytes of KV cache and recurrent state, or -1 if the architecture or a type cannot be sized. */
 int64_t model_cache_bytes(const model_shape *, const model_context *);
-int64_t model_layer_cache_bytes(const model_shape *, const model_context *, int64_t layer);
+int64_t model_layer_cache_bytes(const model_shape *, const model_context *, int64_t index);
 
 /* "Q4_K_M", as llama-quantize spells it; NULL if unknown. */
 const char *model_file_type_name(int64_t file_type);

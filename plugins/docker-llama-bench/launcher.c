@@ -1,0 +1,117 @@
+#include "launcher.h"
+
+#include "container.h"
+#include "image.h"
+#include "llama/words.h"
+#include "mounts.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+
+static const int64_t LEAST_MEMORY = 6 << 20; /* the daemon's own minimum */
+
+static int32_t check_words(const bfw_host *host, const char *param, const char *bad_pattern,
+                           const char *message)
+{
+    for (const char *const *word = host->words(host->get(host->params, param)); *word; word++)
+        if (host->match(bad_pattern, *word))
+            return host->refuse(host, param, host->format("\"%s\" %s", *word, message));
+    return BFW_OK;
+}
+
+static int32_t check(const bfw_host *host)
+{
+    const char *image = text_at(host, host->params, "image");
+    const char *cwd = text_at(host, host->params, "cwd");
+    const bfw_value *memory = host->get(host->params, "memory");
+    if (!host->match("\\A[A-Za-z0-9][\\w.:/@-]*\\z", image))
+        return host->refuse(host, "image", host->format("\"%s\" is no name of an image", image));
+    if (memory && host->integer(memory) < LEAST_MEMORY)
+        return host->refuse(host, "memory",
+                            "a container needs at least 6M; write a size like \"32G\"");
+    if (cwd && cwd[0] != '/' && cwd[0] != '$')
+        return host->refuse(host, "cwd", "it lies inside the container, and must be absolute");
+    int32_t status = check_words(host, "volumes", "\\A(?![^:]+:/)", "is not SOURCE:/TARGET[:ro]");
+    if (status != BFW_OK)
+        return status;
+    return check_words(host, "docker_args",
+                       "\\A(--(name|detach|tty|entrypoint|restart)(=.*)?|-i?[dt][dit]*)\\z",
+                       "would take the container or its output out of bfw's hands; leave it out");
+}
+
+static int is_engine_file(const struct dirent *entry)
+{
+    return fnmatch("lib*.so*", entry->d_name, 0) == 0;
+}
+
+/* Programs that are mounted from the host are not covered by the image's id. */
+static int32_t fingerprint_mounted(const bfw_host *host, const char *program)
+{
+    const char *directory = mounts_host_path(host, container_bin_dir(host));
+    if (!directory)
+        return BFW_OK;
+    int32_t status = host->fingerprint_file(
+        host, "program", host->format("%s/%s", directory, program), BFW_BY_CONTENT);
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, is_engine_file, alphasort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (status == BFW_OK)
+            status = host->fingerprint_file(host, host->format("library %s", name),
+                                            host->format("%s/%s", directory, name), BFW_BY_CONTENT);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+/* Whether it gets GPUs counts too: where they cannot be passed, the CPU's cases still run. */
+static const char *engine_of(const bfw_host *host, const char *image_id)
+{
+    static const char *const params[] = {"client", "image", "bin_dir", "volumes", "docker_args"};
+    bfw_value *parts = host->new_list();
+    words_add(host, parts, image_id, NULL);
+    for (size_t i = 0; i < sizeof params / sizeof *params; i++)
+        host->push(parts, host->get(host->params, params[i]));
+    host->push(parts, host->new_bool(text_is(text_at(host, host->params, "offload"), "none")));
+    return host->to_json(parts, 0);
+}
+
+/* Without a daemon the plan is still worth showing; prepare fails the case. */
+static int32_t describe(const bfw_host *host, const char *program, const char **engine)
+{
+    const bfw_value *build = host->get(host->context, "build");
+    const char *id, *fault;
+    int32_t status = image_find(host, &id, &fault);
+    host->detail(host, "image", host->new_text(image_name(host)));
+    if (fault)
+        host->warn(host, fault);
+    if (status != BFW_OK)
+        return status;
+    host->detail(host, "image_id", host->new_text(id));
+    host->fingerprint(host, "image", id);
+    if (build && !host->integer(host->get(build, "ready")))
+        return BFW_PENDING;
+    *engine = engine_of(host, id);
+    return fingerprint_mounted(host, program);
+}
+
+static int32_t prepare(const bfw_host *host, const char **engine)
+{
+    const char *id;
+    int32_t status = image_fetch(host, &id);
+    if (status != BFW_OK)
+        return status;
+    *engine = engine_of(host, id);
+    return container_remove_orphans(host);
+}
+
+const llama_launcher docker_launcher = {
+    .check = check,
+    .describe = describe,
+    .prepare = prepare,
+    .path = mounts_path,
+    .command = container_command,
+    .start = container_start,
+};

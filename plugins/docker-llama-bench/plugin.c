@@ -1,0 +1,54 @@
+/* The runner for llama.cpp's programs in a container. */
+#include "launcher.h"
+
+#include "llama/import/import.h"
+#include "llama/runner.h"
+
+static const bfw_param params[] = {
+    LLAMA_PARAMS,
+    {"image", BFW_STRING, 0, "\"auto\"", "pulled if missing; auto is the official one for the GPU"},
+    {"memory", BFW_SIZE, 0, NULL, "the container's memory limit; beyond it a run is oom"},
+    {"volumes", BFW_LIST, 0, NULL, "more mounts, each as SOURCE:/TARGET[:ro]"},
+    {"docker_args", BFW_COMMAND, 0, NULL, "more options for docker run"},
+    {"client", BFW_STRING, BFW_PATH, "\"docker\"", "docker, podman, or the path of either"},
+    {NULL},
+};
+
+static int32_t check(const bfw_host *host)
+{
+    return llama_check(host, &docker_launcher);
+}
+
+static int32_t describe(const bfw_host *host)
+{
+    return llama_describe(host, &docker_launcher);
+}
+
+static int32_t prepare(const bfw_host *host)
+{
+    return llama_prepare(host, &docker_launcher);
+}
+
+static int32_t run(const bfw_host *host)
+{
+    return llama_run(host, &docker_launcher);
+}
+
+const bfw_plugin *bfw_plugin_v1(void)
+{
+    static const bfw_plugin plugin = {
+        BFW_PLUGIN_INIT,
+        .name = "docker-llama-bench",
+        .version = LLAMA_RUNNER_VERSION,
+        .help = "llama.cpp's llama-bench, in a container",
+        .params = params,
+        .metrics = llama_metrics,
+        .inherit = llama_inherit,
+        .tools = llama_import_tools,
+        .check = check,
+        .describe = describe,
+        .prepare = prepare,
+        .run = run,
+    };
+    return &plugin;
+}
