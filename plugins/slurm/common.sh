@@ -4,13 +4,15 @@
 shopt -s nullglob
 say() { printf 'bfw submit: %s\n' "$*" >&2; }
 
-for needed in "$directory" "$bfw"; do
-    if [[ ! -e $needed ]]; then
+enter_directory() {
+    local needed
+    for needed in "$directory" "$bfw"; do
+        [[ -e $needed ]] && continue
         say "${SLURMD_NODENAME:-$HOSTNAME} cannot see $needed: move it to a shared file system"
-        exit 2
-    fi
-done
-cd "$directory" || exit 2
+        return 1
+    done
+    cd "$directory" || return
+}
 
 # Results carry the node's name in Slurm, never one inherited from the login node.
 unset BFW_HOST

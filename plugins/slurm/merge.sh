@@ -18,7 +18,12 @@ finished() {
     grep -qsx '[0134]' "$folder/task-$1".*.exit /dev/null
 }
 
-rm -f "$folder/merge.exit"
+leave() {
+    echo "$1" >"$folder/merge.exit"
+    exit "$1"
+}
+
+enter_directory || leave 2
 complete=true
 attempts=("${folder%/*}"/*/task-*.sqlite)
 ended=()
@@ -46,5 +51,4 @@ code=$?
 if ! $complete && ((code != 3)); then
     code=1
 fi
-echo $code >"$folder/merge.exit"
-exit $code
+leave $code

@@ -8,6 +8,7 @@ attempt=$folder/task-$task.${SLURM_RESTART_COUNT:-0}
 # Slurm signals bfw too, and bash runs a trap only after bfw has ended.
 trap 'exit 143' TERM
 trap 'echo $? >"$attempt.exit"' EXIT
+enter_directory || exit 2
 
 known=("$folder/task-$task".*.sqlite)
 if ! $fresh; then
