@@ -53,11 +53,11 @@ does_the_main_job() {
     cpack --config "$BFW_BUILD/CPackConfig.cmake" -B package
     docker cp package/bfw_*.deb "$CONTAINER:/tmp/bfw.deb"
     inside apt-get update -qq
-    inside apt-get install -y -qq --no-install-recommends /tmp/bfw.deb
+    inside apt-get install -y -qq --no-install-recommends /tmp/bfw.deb >/dev/null
     run -1 inside sh -c 'ldd /usr/bin/bfw* $(find /usr/lib/bfw -type f) | grep "not found"'
     does_the_main_job
     run -0 as_newcomer bfw submit --help
-    inside apt-get purge -y -qq bfw
+    inside apt-get purge -y -qq bfw >/dev/null
     run -0 inside find /usr -iname '*bfw*'
     [[ -z $output ]]
 }
@@ -67,7 +67,7 @@ does_the_main_job() {
     git clone -q --bare --depth 1 "file://$ROOT" bfw.git
     docker cp bfw.git "$CONTAINER:/srv/bfw.git"
     inside apt-get update -qq
-    inside apt-get install -y -qq --no-install-recommends git sudo
+    inside apt-get install -y -qq --no-install-recommends git sudo >/dev/null
     inside chown -R newcomer /srv/bfw.git
     inside sh -c 'echo "newcomer ALL=(ALL) NOPASSWD: ALL" >/etc/sudoers.d/newcomer'
 
