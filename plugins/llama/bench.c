@@ -148,7 +148,7 @@ int32_t bench_describe(const llama_engine *build)
     const char *fault = checked_args(&self, &args);
     if (fault)
         return host->refuse(host, "args", fault);
-    if (build->request->replaced_rules)
+    if (build->request->history.replaced_rules)
         host->warn(
             host,
             "a later -ot replaces an earlier one; to keep both, join their rules with a comma");

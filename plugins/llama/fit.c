@@ -32,8 +32,7 @@ static bfw_value *fitter_input(const setup *self, int64_t context)
     const bfw_host *host = self->build->host;
     bfw_value *flags = map_copy(host, self->build->request->flags), *words = host->new_list();
     set_margin(self, flags);
-    /* The fitter moves no layers once their number is given, and "all" is where it starts. */
-    if (text_is(flags_first(host, flags, "-ngl"), FLAGS_ALL_LAYERS))
+    if (self->build->request->history.open_layers)
         flags_set(host, flags, "-ngl", NULL);
     spell_common(host, self->help, flags, FLAG_FITTER, words);
     if (context)

@@ -195,10 +195,10 @@ static const char *read_flag(const bfw_host *host, bfw_value *flags, const char 
 }
 
 const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value **flags,
-                        bool *replaced_rules)
+                        flags_history *history)
 {
     *flags = host->new_map();
-    *replaced_rules = false;
+    *history = (flags_history){0};
     for (const char *const *word = host->words(args); *word; word++) {
         const char *spelling = *word, *value = strchr(spelling, '=');
         if (!is_flag(spelling))
@@ -215,7 +215,11 @@ const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value *
         const char *fault = read_flag(host, *flags, spelling, value);
         if (fault)
             return host->format("%s %s", spelling, fault);
-        *replaced_rules |= rules && flags_find(spelling) == flags_find("-ot");
+        const flag *known = flags_find(spelling);
+        if (known && known->kind == FLAG_RULES && rules)
+            history->replaced_rules = true;
+        if (known && known->kind == FLAG_LAYERS)
+            history->open_layers = text_is(value, "-1");
     }
     return fold_load_mode(host, *flags);
 }

@@ -51,9 +51,15 @@ extern const flag flags_known[];
 /* The flag of that name or alias; NULL for one that only a build's --help can know. */
 const flag *flags_find(const char *spelling);
 
-/* Reads `args`. Returns NULL, or what is wrong. *replaced_rules tells that -ot came twice. */
+/* What `args` said that its flags no longer show. */
+typedef struct flags_history {
+    bool replaced_rules; /* a later -ot replaced an earlier one */
+    bool open_layers;    /* -ngl was -1: all layers to llama-bench, but any number to the fitter */
+} flags_history;
+
+/* Reads `args`. Returns NULL, or what is wrong. */
 const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value **flags,
-                        bool *replaced_rules);
+                        flags_history *history);
 
 /* The first value of a flag, or NULL. */
 const char *flags_first(const bfw_host *host, const bfw_value *flags, const char *name);

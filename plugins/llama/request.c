@@ -1,6 +1,5 @@
 #include "request.h"
 
-#include "flags.h"
 #include "models/model.h"
 #include "sweep.h"
 #include "values.h"
@@ -93,11 +92,8 @@ static int32_t check_axes(const bfw_host *host, const bfw_value *flags)
 static const bfw_value *take(const bfw_host *host, bfw_value *flags, const char *name)
 {
     const bfw_value *values = host->get(flags, name);
-    bfw_value *kept = values ? host->new_list() : NULL;
-    if (values)
-        words_extend(host, kept, host->words(values));
     host->put(flags, name, NULL);
-    return kept;
+    return values;
 }
 
 static const bfw_value *hub_models(const bfw_host *host, const bfw_value *repositories,
@@ -256,7 +252,7 @@ int32_t request_read(const bfw_host *host, request *out)
         return BFW_FAILED;
     if (out->ops)
         return check_ops(host, out);
-    const char *fault = flags_parse(host, param(host, "args"), &out->flags, &out->replaced_rules);
+    const char *fault = flags_parse(host, param(host, "args"), &out->flags, &out->history);
     if (fault)
         return host->refuse(host, "args", fault);
     int32_t status = check_axes(host, out->flags);

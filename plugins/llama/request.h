@@ -2,8 +2,7 @@
 #ifndef LLAMA_REQUEST_H
 #define LLAMA_REQUEST_H
 
-#include <bfw/plugin.h>
-#include <stdbool.h>
+#include "flags.h"
 
 typedef enum offload {
     OFFLOAD_DEFAULT,
@@ -18,7 +17,7 @@ typedef struct request {
     const bfw_value *models; /* as for the parameter `model`; several where -m sweeps */
     const char *quantize;    /* in upper case, or NULL */
     bfw_value *flags;        /* see flags.h; without those that the other members stand for */
-    bool replaced_rules;     /* a later -ot replaced an earlier one */
+    flags_history history;
     bool fit, auto_depths;
     int64_t context; /* 0 if not given */
     offload offload;
