@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# How `bfw compare` finds and names commits in a git repository.
+load common
+load llama-rows
+
+commit() { git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m "$1"; }
+
+# measured REVISION SPEED DAY [DIGITS]
+measured() {
+    row "$(git rev-parse --short="${4:-7}" "$1")" "$2" "{\"test_time\": \"2026-01-0$3T00:00:00Z\"}" |
+        as_sql | sqlite3 llama-bench.sqlite
+}
+
+# compared BASELINE VARIANT [ARGUMENT...]: the speeds of the two commits that bfw picks.
+compared() {
+    run -0 --separate-stderr bfw compare --classic "${@:3}"
+    contains "$(tr -s ' ' <<<"$output")" "| $1.00 | $2.00 |"
+}
+
+# master is three commits long, and two branches leave it.
+setup() {
+    common_setup
+    git init -q -b master
+    commit first && git tag b1
+    commit second
+    git checkout -q -b older && commit older
+    git checkout -q -b newer master && commit newer
+    git checkout -q master && commit third
+}
+
+@test "master is compared with the branch that was measured last, by their names" {
+    measured newer 40 3
+    measured older 30 2
+    measured b1 10 5
+    measured master 20 4
+    compared 20 40
+    contains "$(tr -s ' ' <<<"$output")" "| t/s master | t/s newer |"
+}
+
+@test "the baseline is the nearest ancestor of master that has rows" {
+    measured b1 10 3
+    measured master~1 15 1
+    measured newer 40 2
+    compared 15 40
+}
+
+@test "main serves where there is no master" {
+    git branch -m master main
+    measured main 20 1
+    measured older 30 2
+    compared 20 30
+}
+
+@test "branches, tags and hashes of any length name commits" {
+    measured b1 10 1 9
+    measured older 30 2
+    compared 10 30 -b b1 -c older
+    contains "$(tr -s ' ' <<<"$output")" "| t/s b1 | t/s older |"
+    compared 10 30 -b "$(git rev-parse --short=6 b1)" -c "$(git rev-parse older)"
+    compared 30 10 -b older -c master~2
+}
+
+@test "hashes of different lengths are one commit" {
+    measured master 20 1 7
+    measured master 30 2 9
+    measured newer 40 3
+    compared 25 40
+}
+
+@test "a dirty build never pools with its commit" {
+    local hash
+    hash=$(git rev-parse --short=7 master)
+    measured master 20 1
+    row "$hash-dirty" 40 | as_sql | sqlite3 llama-bench.sqlite
+    compared 20 40 -b master -c "$hash-dirty"
+}
+
+@test "what cannot be found is named, with the flag that helps" {
+    measured newer 40 1
+    run -2 bfw compare
+    contains "$output" master
+    contains "$output" "-b"
+    run -2 bfw compare -b older
+    contains "$output" older
+    rm llama-bench.sqlite
+    measured master 20 1
+    run -2 bfw compare
+    contains "$output" "-c"
+}
