@@ -85,7 +85,9 @@ static const char *read_statement(sql_reader *reader, const char *text)
 static void finish_statement(sql_reader *reader)
 {
     const char *text = reader->statement.text;
-    if (reader->more_rows && *text)
+    if (!*text)
+        return;
+    if (reader->more_rows)
         text = read_rows(reader, text);
     while (text && (text = find_statement(text)))
         text = read_statement(reader, text);
