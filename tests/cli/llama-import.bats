@@ -214,3 +214,16 @@ TEXT
     holds "$output" '[.cases[].series[].metrics.tok_s.median] | sort == [120.25, 4000.5]'
     holds "$output" '.cases[] | select(.status == "failed") | .reason | test("create context")'
 }
+
+@test "bfw's own SQL and JSON rows are read back without a complaint" {
+    local reporter
+    for reporter in sql json; do
+        bfw report -i "$SAMPLES/builds/b9222.csv" -r "$reporter,layout=rows" >again.txt
+        bfw import "$SAMPLES/builds/b9222.csv"
+        run -0 bfw import again.txt
+        lacks "$output" "left out"
+        lacks "$output" "other text"
+    done
+    read_rows bfw.sqlite
+    holds "$output" 'length == 6'
+}

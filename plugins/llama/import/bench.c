@@ -91,8 +91,14 @@ static const char *read_figure(const bfw_host *host, const bfw_value *row, const
     return NULL;
 }
 
-const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,
-                                    const bfw_value *settings, const char *place)
+static void put_all(const bfw_host *host, bfw_value *map, const bfw_value *more)
+{
+    for (const char *key = NULL; (key = host->next_key(more, key));)
+        host->put(map, key, host->get(more, key));
+}
+
+static const char *record_row(const bfw_host *host, const bfw_value *row, const bfw_value *swept,
+                              const bfw_value *settings, const char *place)
 {
     bfw_value *typed;
     bfw_figure figures[2] = {0};
@@ -108,10 +114,10 @@ const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,
     const char *name = test_label_format(host, &test);
     bfw_value *labels = host->new_map();
     host->put(labels, "test", host->new_text(name));
+    put_all(host, labels, swept);
 
     bfw_value *all_settings = columns_settings(host, typed);
-    for (const char *key = NULL; (key = host->next_key(settings, key));)
-        host->put(all_settings, key, host->get(settings, key));
+    put_all(host, all_settings, settings);
 
     warn_if_unsettled(host, figures, name, place);
     host->record(host, &(bfw_record){.size = sizeof(bfw_record),
@@ -126,5 +132,17 @@ const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,
 
 const char *llama_bench_record(const bfw_host *host, const bfw_value *row)
 {
-    return llama_bench_record_with(host, row, NULL, NULL);
+    return record_row(host, row, NULL, NULL, NULL);
+}
+
+const char *llama_bench_record_swept(const bfw_host *host, const bfw_value *row,
+                                     const bfw_value *labels)
+{
+    return record_row(host, row, labels, NULL, NULL);
+}
+
+const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,
+                                    const bfw_value *settings, const char *place)
+{
+    return record_row(host, row, NULL, settings, place);
 }

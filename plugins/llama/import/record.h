@@ -26,6 +26,10 @@
  * gets a warn(). */
 const char *llama_bench_record(const bfw_host *host, const bfw_value *row);
 
+/* The same, with further `labels` (a map, or NULL) for the flags swept inside one process. */
+const char *llama_bench_record_swept(const bfw_host *host, const bfw_value *row,
+                                     const bfw_value *labels);
+
 /* The same, for a row that came with further `settings` (a map, or NULL). `place` (or NULL) opens
  * the warning. */
 const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,

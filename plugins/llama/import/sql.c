@@ -68,7 +68,8 @@ static const char *read_statement(sql_reader *reader, const char *text)
         host->put(reader->tables, table, columns);
         return rest;
     }
-    if (strncasecmp(text, "INSERT", 6) != 0)
+    bool copies_rows = strcasestr(text, "SELECT") && host->match("(?i)\\A[^']*\\bSELECT\\b", text);
+    if (copies_rows || strncasecmp(text, "INSERT", 6) != 0)
         return NULL;
     columns = insert_read_head(host, &text, &table);
     if (columns && host->count(columns) == 0)
@@ -103,7 +104,8 @@ static void read_line(void *state, char *line)
         finish_statement(reader);
         reader->more_rows = false;
     } else if (reader->statement.length == 0 && !reader->more_rows) {
-        if (!from->host->match("(?i)^\\s*(--|PRAGMA|BEGIN|COMMIT|END|ALTER|CREATE|\\);)", line))
+        if (!from->host->match("(?i)^\\s*(--|PRAGMA|BEGIN|COMMIT|END|ALTER|DROP|CREATE|\\);)",
+                               line))
             source_stray(from, from->number, line);
         return;
     }
