@@ -12,7 +12,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { U32 = 4, BOOL = 7, STRING = 8, ARRAY = 9 };
+enum { U32 = 4, STRING = 8, ARRAY = 9 };
 
 /* A file of `size` bytes, of which only the start is kept. */
 static struct {
@@ -153,6 +153,27 @@ static void cache_sizes_are_those_that_llama_cpp_logged(void **state)
     assert_int_equal(rows, 18);
 }
 
+/* The sums of build 9222's "KV buffer size" and "RS buffer size" lines, with -fa 1 -n 10000. */
+static void each_family_of_architectures_is_sized_as_llama_cpp_logged(void **state)
+{
+    (void)state;
+    FILE *table = fopen(TEST_DATA "/gguf/architectures.csv", "r");
+    char line[256], name[300];
+    int rows = 0;
+    assert_non_null(fgets(line, sizeof line, table));
+    for (; fgets(line, sizeof line, table); rows++) {
+        snprintf(name, sizeof name, "%s.gguf-header", strtok(line, ","));
+        load(name);
+        assert_string_equal(measure(), "");
+        double sized = (double)cache_bytes(10000, "f16") / 0x1p20;
+        double logged = strtod(strtok(NULL, ","), NULL);
+        if (fabs(sized - logged) > 0.011)
+            fail_msg("%s: %.2f MiB, where llama.cpp has %.2f", name, sized, logged);
+    }
+    fclose(table);
+    assert_int_equal(rows, 15);
+}
+
 static void weights_are_those_that_llama_bench_printed(void **state)
 {
     (void)state;
@@ -185,25 +206,6 @@ static void hybrids_cache_only_their_attention_layers(void **state)
     assert_int_equal(cache_bytes(8192, NULL), 16777216);
     assert_int_equal(cache_bytes(8192, "q8_0"), 8912896);
     assert_int_equal(cache_bytes(8192, "q9_9"), -1);
-}
-
-static void windowed_and_shared_layers_follow_their_keys(void **state)
-{
-    (void)state;
-    begin("gemma4", 9, 0);
-    put_key("gemma4.block_count", 4);
-    put_key("gemma4.attention.head_count_kv", 2);
-    put_key("gemma4.attention.key_length", 512);
-    put_key("gemma4.attention.value_length", 512);
-    put_key("gemma4.attention.key_length_swa", 256);
-    put_key("gemma4.attention.value_length_swa", 256);
-    put_key("gemma4.attention.sliding_window", 1024);
-    put_key("gemma4.attention.shared_kv_layers", 1);
-    put_array("gemma4.attention.sliding_window_pattern", BOOL, 4);
-    put(0x01000101, 4);
-    assert_string_equal(measure(), "");
-    assert_int_equal(cache_bytes(8192, "f16"), 2 * 1536 * 2048 + 8192 * 4096);
-    assert_int_equal(cache_bytes(100, "f16"), 2 * 256 * 2048 + 256 * 4096);
 }
 
 static void an_unknown_architecture_is_weighed_but_its_cache_is_not_guessed(void **state)
@@ -309,9 +311,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cache_sizes_are_those_that_llama_cpp_logged),
+        cmocka_unit_test(each_family_of_architectures_is_sized_as_llama_cpp_logged),
         cmocka_unit_test(weights_are_those_that_llama_bench_printed),
         cmocka_unit_test(hybrids_cache_only_their_attention_layers),
-        cmocka_unit_test(windowed_and_shared_layers_follow_their_keys),
         cmocka_unit_test(an_unknown_architecture_is_weighed_but_its_cache_is_not_guessed),
         cmocka_unit_test(shards_add_up_and_must_be_in_place),
         cmocka_unit_test(a_large_vocabulary_takes_few_remote_reads),
