@@ -42,7 +42,7 @@ each_way() {
     local place=$1 way
     shift
     cp "$FAULTY" plugins
-    for way in 'segv=Segmentation fault' 'abort=Aborted' 'exit=exit' 'hang=hang'; do
+    for way in 'segv=Segmentation fault' 'abort=Aborted' 'exit=exit' 'hang=hung'; do
         echo "with $place:${way%=*}"
         rm -f bfw.sqlite*
         export FAULT=$place:${way%=*} BFW_HOOK_TIMEOUT=60

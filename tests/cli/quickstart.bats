@@ -14,7 +14,7 @@ setup() {
     need_llama # the quickstart finds it there, unless the PATH has another
     before=$(git -C "$ROOT" status --porcelain)
     run -0 --separate-stderr "$ROOT/examples/quickstart.sh" \
-        --set "model=$(tiny_model)" --set measure.rounds=2 --set threads=1
+        --set "model=$(tiny_model)" --set measure.rounds=2 --set measure.warmup=0
     contains "$stderr" demo
     contains "$output" cpu_pin
     holds "$(<results/glm-ab.json)" '.. | .median_tok_s? | numbers > 0'
