@@ -65,7 +65,7 @@ static void read_row(const bfw_host *host, measuring *run, const bfw_value *prin
         answer.fault = host->format("two rows are for %s", answer.name);
     if (!run->mismatch)
         run->mismatch = answer.fault;
-    const char *fault = llama_bench_record(host, row);
+    const char *fault = llama_bench_record_swept(host, row, answer.labels);
     if (!fault)
         host->put(run->rows, answer.name, row);
     else if (!run->unreadable)
