@@ -18,6 +18,6 @@ bfw_plugin(html
           charts/speedups.c charts/rounds.c charts/profile.c charts/lines.c charts/bars.c
           charts/status.c charts/race.c charts/probes.c
           draw/markup.c draw/numbers.c draw/scale.c draw/plot.c draw/rows.c
-          data/value.c data/points.c data/dimensions.c
+          data/value.c data/points.c data/families.c data/dimensions.c
           ${CMAKE_CURRENT_BINARY_DIR}/assets.c
   LIBRARIES PkgConfig::NETTLE)

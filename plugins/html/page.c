@@ -1,6 +1,7 @@
 /* The page's frame, the order of its parts, and which charts the results get. */
 #include "html/assets/assets.h"
 #include "html/charts/charts.h"
+#include "html/data/families.h"
 #include "html/data/points.h"
 #include "html/draw/markup.h"
 #include "html/sections.h"
@@ -39,8 +40,11 @@ static void write_list(FILE *out, const char *kind, const bfw_value *lines)
     if (host->count(lines) == 0)
         return;
     markup(out, "<div class=\"fold %s\"><ul>\n", kind);
-    EACH_ITEM (line, lines)
-        markup(out, "<li>%s</li>\n", value_text(line));
+    EACH_ITEM (line, lines) {
+        const char *text = value_text(line);
+        size_t indent = strspn(text, " "); /* marks a command */
+        markup(out, indent ? "<li><pre>%s</pre></li>\n" : "<li>%s</li>\n", text + indent);
+    }
     markup(out, "</ul></div>\n");
 }
 
@@ -60,7 +64,7 @@ static void write_header(FILE *out, const bfw_value *results)
 
 static void write_sweeps(FILE *out, const bfw_value *points, const bfw_value *best, bool with_bars)
 {
-    EACH_ITEM (family, points_by_family(points)) {
+    EACH_ITEM (family, families_of(points)) {
         const bfw_value *rest = host->get(family, "points");
         /* A race drops cases as it goes, so its figures are a ranking rather than curves. */
         if (host->count(best) == 0)

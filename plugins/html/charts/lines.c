@@ -11,10 +11,13 @@ struct chart {
     const struct dimension *colour; /* NULL where each panel has one line */
 };
 
+/* Off, on and automatic are no scale. */
 static bool is_switch(const struct dimension *dimension)
 {
-    size_t values = host->count(dimension->values) - !!host->get(dimension->values, "");
-    return values == 2 && host->get(dimension->values, "0") && host->get(dimension->values, "1");
+    EACH_MEMBER (value, dimension->values)
+        if (!host->match("^(-?1|0)?$", value))
+            return false;
+    return true;
 }
 
 /* How many segments the lines along `x` would have. */

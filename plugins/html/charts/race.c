@@ -27,7 +27,7 @@ static const bfw_value *rank_entrants(const bfw_value *cases, const bfw_value *b
         const bfw_value *own = host->get(laps, key), *last = host->at(own, host->count(own) - 1);
         const bfw_value *entry = host->get(last, "entry");
         double merit = number_at(last, "round") + fmax(tanh(number_at(entry, "score")), -1) / 4;
-        bfw_value *point = point_new(cases, (size_t)host->integer(host->get(entry, "case")), NULL);
+        bfw_value *point = value_copy(value_indexed(cases, entry, "case"));
         host->put(point, "laps", own);
         host->put(point, "rank", host->new_number(text_is(best, "case", key) ? -1e9 : -merit));
         host->push(entrants, point);
@@ -115,6 +115,7 @@ static void draw_race(FILE *out, const bfw_value *cases, const bfw_value *best)
 
 void chart_race(FILE *out, const bfw_value *report)
 {
+    const bfw_value *cases = points_of_cases(host->get(report, "cases"));
     EACH_ITEM (best, host->get(report, "best"))
-        draw_race(out, host->get(report, "cases"), best);
+        draw_race(out, cases, best);
 }

@@ -6,11 +6,6 @@
 #include "html/draw/numbers.h"
 #include "html/draw/plot.h"
 
-static const char *variant_of(const bfw_value *point)
-{
-    return text_at(host->get(point, "case"), "variant");
-}
-
 static void draw_variant(const struct plot *plot, size_t style, const bfw_value *point)
 {
     const bfw_value *figures = host->get(point, "figures"), *values = host->get(figures, "values");
@@ -19,7 +14,7 @@ static void draw_variant(const struct plot *plot, size_t style, const bfw_value 
     for (size_t i = 0; i < count; i++) {
         marks[i].x = host->number(host->at(host->get(figures, "rounds"), i));
         marks[i].y = host->number(host->at(values, i));
-        marks[i].tip = host->format("%s, round %g\n%s %s", variant_of(point), marks[i].x,
+        marks[i].tip = host->format("%s, round %g\n%s %s", point_variant(point), marks[i].x,
                                     number_exact(marks[i].y), text_at(figures, "unit"));
     }
     plot_line(plot, style, marks, count);
@@ -41,7 +36,7 @@ static void draw_panel(FILE *out, const char *title, const bfw_value *points,
                         text_at(host->get(host->at(points, 0), "figures"), "unit")};
     plot_open(&plot, title);
     EACH_ITEM (point, points)
-        draw_variant(&plot, (size_t)host->integer(host->get(styles, variant_of(point))), point);
+        draw_variant(&plot, (size_t)host->integer(host->get(styles, point_variant(point))), point);
     plot_close(&plot);
 }
 
@@ -50,11 +45,11 @@ static const bfw_value *draw_legend(FILE *out, const bfw_value *points)
     bfw_value *styles = host->new_map();
     markup(out, "<ul class=\"legend\">");
     EACH_ITEM (point, points) {
-        if (host->get(styles, variant_of(point)))
+        if (host->get(styles, point_variant(point)))
             continue;
         size_t style = host->count(styles);
-        host->put(styles, variant_of(point), host->new_integer((int64_t)style));
-        legend_marker(out, style, variant_of(point));
+        host->put(styles, point_variant(point), host->new_integer((int64_t)style));
+        legend_marker(out, style, point_variant(point));
     }
     markup(out, "</ul>\n");
     return styles;

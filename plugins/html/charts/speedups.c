@@ -122,13 +122,13 @@ static void draw_figure(FILE *out, const bfw_value *points)
 
 void chart_speedups(FILE *out, const bfw_value *report)
 {
+    const bfw_value *cases = points_of_cases(host->get(report, "cases"));
     bfw_value *figures = host->new_map();
     EACH_ITEM (comparison, host->get(report, "comparisons")) {
         if (!(number_at(comparison, "speedup") > 0))
             continue;
-        size_t variant = (size_t)host->integer(host->get(comparison, "variant_case"));
-        bfw_value *point =
-            point_new(host->get(report, "cases"), variant, host->get(comparison, "labels"));
+        bfw_value *point = point_with_labels(value_indexed(cases, comparison, "variant_case"),
+                                             host->get(comparison, "labels"));
         host->put(point, "comparison", comparison);
         value_gather(
             figures,

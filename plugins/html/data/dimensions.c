@@ -67,6 +67,23 @@ static bool repeats(const struct dimension *a, const struct dimension *b, const 
     return true;
 }
 
+/* Imported rows have no command, and every setting that varies among them is an axis. */
+static bool are_imported(const bfw_value *points)
+{
+    EACH_ITEM (point, points)
+        if (host->count(host->get(host->get(point, "case"), "command")) > 0)
+            return false;
+    return true;
+}
+
+/* Whether the last dimension tells no points apart that the others do not: a model's size. */
+static bool last_follows(struct dimensions all, const bfw_value *points)
+{
+    struct dimensions others = {all.at, all.count - 1};
+    return host->count(dimensions_group(others, points)) ==
+           host->count(dimensions_group(all, points));
+}
+
 struct dimensions dimensions_of(const bfw_value *points)
 {
     bfw_value *names = host->new_map();
@@ -77,13 +94,17 @@ struct dimensions dimensions_of(const bfw_value *points)
     }
 
     struct dimensions all = {host->alloc((host->count(names) + 1) * sizeof(void *)), 0};
+    bool imported = are_imported(points);
     EACH_MEMBER (name, names) {
         const struct dimension *dimension = dimension_new(name, points);
         bool wanted = host->count(dimension->values) > 1;
         for (size_t i = 0; wanted && i < all.count; i++)
             wanted = !repeats(dimension, all.at[i], points);
-        if (wanted)
-            all.at[all.count++] = dimension;
+        if (!wanted)
+            continue;
+        all.at[all.count++] = dimension;
+        if (imported && (dimension->numeric || all.count > 2) && last_follows(all, points))
+            all.count--;
     }
     return all;
 }

@@ -2,6 +2,7 @@
  * Points: what the charts draw. A point is a map of
  *   case     a case of the report, and `index`, its position there
  *   place    its coordinates as texts: configuration, machine, axes and labels
+ *            (`case_place` is the same without the labels)
  *   series   one of the case's series, and `figures`, that series' account of the case's metric
  * A chart may add keys of its own.
  */
@@ -10,24 +11,25 @@
 
 #include "html/data/value.h"
 
-/* The point of cases[index] as a whole; `labels`, if given, join its place. */
-bfw_value *point_new(const bfw_value *cases, size_t index, const bfw_value *labels);
-
-/* A point for each case, without series. */
+/* A point for each case, without series. Equal cases, as in an A/A test, get places of their own.
+ */
 const bfw_value *points_of_cases(const bfw_value *cases);
+
+/* A copy of a case's point, with `labels` in its place. */
+bfw_value *point_with_labels(const bfw_value *case_point, const bfw_value *labels);
 
 /* A point for each series that has a median. */
 const bfw_value *points_of_series(const bfw_value *cases);
 
-/*
- * Splits series into families that can share a scale: those of one metric and one kind of test.
- * The numbers inside a label such as tg128@d4096 become coordinates. Returns a list of
- * {title, points}.
- */
-const bfw_value *points_by_family(const bfw_value *points);
+/* Adds coordinates. A label that contradicts an axis of its name gets another name. */
+void place_add(bfw_value *place, const char *name, const char *text);
+void place_add_all(bfw_value *place, const bfw_value *map, const char *except);
 
 /* "mode = cpu_pin, threads = 8" */
 const char *axes_text(const bfw_value *axes);
+
+/* The point's value of the compared axis; empty if there is none. */
+const char *point_variant(const bfw_value *point);
 
 double point_median(const bfw_value *point);
 

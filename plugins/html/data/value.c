@@ -39,6 +39,14 @@ const bfw_value *value_indexed(const bfw_value *list, const bfw_value *map, cons
     return index ? host->at(list, (size_t)host->integer(index)) : NULL;
 }
 
+bfw_value *value_copy(const bfw_value *map)
+{
+    bfw_value *copy = host->new_map();
+    EACH_MEMBER (key, map)
+        host->put(copy, key, host->get(map, key));
+    return copy;
+}
+
 void value_gather(bfw_value *groups, const char *key, const bfw_value *item)
 {
     bfw_value *group = (bfw_value *)host->get(groups, key);

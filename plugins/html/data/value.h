@@ -29,6 +29,9 @@ bool text_is(const bfw_value *map, const char *key, const char *text);
 /* The item of `list` whose index is map[key], or NULL. */
 const bfw_value *value_indexed(const bfw_value *list, const bfw_value *map, const char *key);
 
+/* A new map with the same members. */
+bfw_value *value_copy(const bfw_value *map);
+
 /* Adds `item` to the list groups[key], which it creates if need be. */
 void value_gather(bfw_value *groups, const char *key, const bfw_value *item);
 
