@@ -1,0 +1,19 @@
+/* Values that must never be stored or shown: those of bfw's own variables with secret names, and
+ * any that are added. */
+#ifndef BASE_SECRETS_H
+#define BASE_SECRETS_H
+
+#include "base/value.h"
+
+#define SECRET_MASK "[secret]"
+
+/* Whether it ends in TOKEN, KEY, SECRET or PASSWORD. */
+bool secrets_is_name(const char *name);
+void secrets_add(const char *value);
+/* NULL stays NULL. */
+char *secrets_mask(const char *text);
+json_t *secrets_mask_value(const json_t *value);
+/* A copy of a map of variables in which secret names have lost their values, however short. */
+json_t *secrets_mask_variables(const json_t *variables);
+
+#endif

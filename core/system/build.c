@@ -1,0 +1,128 @@
+#include "system/build.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/notice.h"
+#include "base/status.h"
+#include "base/words.h"
+#include "system/cache.h"
+#include "system/environment.h"
+#include "system/interrupt.h"
+#include "system/machine.h"
+#include "system/process.h"
+#include "system/snapshot.h"
+
+static json_t *failed_builds;
+
+static bool is_ready(const char *root)
+{
+    AUTO_FREE char *marker = path_join(root, "complete");
+    return path_exists(marker);
+}
+
+json_t *build_locate(const json_t *parameter, failure *why)
+{
+    const json_t *snapshot = snapshot_take(value_get_text(parameter, "source"),
+                                           text_or(value_get_text(parameter, "ref"), "."), why);
+    if (!snapshot)
+        return NULL;
+    AUTO_JSON json_t *compiler_names =
+        json_pack("[sssss]", "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS");
+    AUTO_FREE char *cpu = machine_cpu_kind();
+    AUTO_JSON json_t *identity = json_pack("[OOso]", snapshot, value_get(parameter, "steps"), cpu,
+                                           environment_matching(compiler_names));
+    AUTO_FREE char *root = cache_path("builds", identifier_of_value(identity).hex);
+    return json_pack("{s:o, s:o, s:o, s:O, s:b, s:o, s:O}", "source",
+                     value_format("%s/source%s", root, value_get_text(snapshot, "prefix")), "dir",
+                     value_format("%s/build", root), "commit",
+                     value_share(value_get(snapshot, "commit")), "suffix",
+                     value_get(snapshot, "suffix"), "ready", is_ready(root), "root",
+                     value_text(root), "snapshot", snapshot);
+}
+
+/* make prints "[ 42%]" and ninja "[17/240]". */
+static void show_progress(void *title, int stream, const char *line)
+{
+    (void)stream;
+    char *end;
+    double done = *line == '[' ? strtod(line + 1, &end) : 0;
+    if (done > 0 && (*end == '%' || *end == '/'))
+        notice_activity(title, done, *end == '%' ? 100 : strtod(end + 1, NULL), NULL);
+}
+
+/* Returns NULL, or {reason, command, log}. */
+static json_t *run_steps(const json_t *location, const json_t *steps, const char *title)
+{
+    EACH_ITEM (step, steps) {
+        AUTO_FREE const char **argv = value_to_words(step);
+        AUTO_FREE char *line = words_quote(step);
+        /* A step such as ./configure means the clone's file, never the checkout's. */
+        AUTO_FREE char *own = argv[0] && strchr(argv[0], '/')
+                                  ? path_join(value_get_text(location, "source"), argv[0])
+                                  : NULL;
+        if (own && path_exists(own))
+            argv[0] = own;
+        notice(NOTICE_DETAIL, "%s", line);
+        notice_activity(title, 0, 0, NULL);
+        AUTO_PROCESS process_result result =
+            process_run(&(process_request){.argv = argv,
+                                           .directory = value_get_text(location, "source"),
+                                           .on_line = show_progress,
+                                           .user = (void *)title});
+        if (result.status == BFW_OK)
+            continue;
+        AUTO_FREE char *out = capture_condense(result.out), *err = capture_condense(result.err);
+        return json_pack(
+            "{s:o, s:O, s:o}", "reason",
+            value_format("the build failed at step %zu: %s", step_index + 1, result.reason),
+            "command", step, "log", value_format("%s%s", out, err));
+    }
+    return NULL;
+}
+
+static json_t *build_afresh(const json_t *location, const json_t *steps)
+{
+    const char *root = value_get_text(location, "root");
+    const json_t *snapshot = value_get(location, "snapshot");
+    AUTO_FREE char *about = text_format("%s at %.10s%s", value_get_text(snapshot, "top"),
+                                        text_or(value_get_text(location, "commit"), "worktree"),
+                                        value_get_text(location, "suffix"));
+    AUTO_FREE char *title = text_format("building %s", about);
+    AUTO_FREE char *clone = path_join(root, "source"), *marker = path_join(root, "complete");
+    notice(NOTICE_INFO, "%s", title);
+    files_remove_tree(root);
+    cache_own("build", root, about, 0, NULL);
+    failure why;
+    if (files_make_directory(value_get_text(location, "dir"), &why) &&
+        snapshot_restore(snapshot, clone, &why)) {
+        json_t *failed = run_steps(location, steps, title);
+        if (failed || files_replace(marker, about, strlen(about), &why))
+            return failed;
+    }
+    return json_pack("{s:o}", "reason", value_format("the build failed: %s", why.text));
+}
+
+int build_make(json_t *location, const json_t *steps, const json_t **command, const char **log,
+               failure *why)
+{
+    const char *root = value_get_text(location, "root");
+    if (!failed_builds)
+        failed_builds = json_object();
+    if (!is_ready(root) && !value_get(failed_builds, root)) {
+        AUTO_FREE char *name = text_format("build %s", path_name(root));
+        AUTO_CLOSE int lock = cache_lock(name, why);
+        if (lock >= 0 && !is_ready(root))
+            value_set(failed_builds, root, build_afresh(location, steps));
+        notice_activity(NULL, 0, 0, NULL);
+        if (lock < 0 || interrupt_signal())
+            return interrupt_signal() ? BFW_CANCELLED : BFW_FAILED;
+    }
+    const json_t *failed = value_get(failed_builds, root);
+    value_set(location, "ready", json_boolean(!failed));
+    if (!failed)
+        return BFW_OK;
+    *command = value_get(failed, "command");
+    *log = value_get_text(failed, "log");
+    failure_set(why, "%s", value_get_text(failed, "reason"));
+    return BFW_FAILED;
+}

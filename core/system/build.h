@@ -1,0 +1,17 @@
+/* Builds: one directory in the cache for each source state, list of steps and kind of CPU. */
+#ifndef SYSTEM_BUILD_H
+#define SYSTEM_BUILD_H
+
+#include "base/failure.h"
+#include "base/value.h"
+
+/* Where the `build` parameter is or will be built: {source, dir, commit, suffix, ready}, with
+ * `root` and `snapshot` for build_make(). Changes nothing. */
+json_t *build_locate(const json_t *parameter, failure *why);
+
+/* Runs `steps` unless the build is ready, and marks it so. A build that failed is not tried again
+ * by this process. Returns a status; a failure sets *command and *log, borrowed, to the step's. */
+int build_make(json_t *location, const json_t *steps, const json_t **command, const char **log,
+               failure *why);
+
+#endif

@@ -1,0 +1,42 @@
+#include "system/environment.h"
+
+#include <fnmatch.h>
+#include <unistd.h>
+
+json_t *environment_matching(const json_t *patterns)
+{
+    json_t *variables = json_object();
+    for (char **entry = environ; *entry && json_array_size(patterns); entry++) {
+        AUTO_FREE char *name = text_slice(*entry, strcspn(*entry, "="));
+        EACH_ITEM (pattern, patterns)
+            if (getenv(name) && fnmatch(text_or(json_string_value(pattern), ""), name, 0) == 0)
+                value_set_text(variables, name, getenv(name));
+    }
+    return variables;
+}
+
+json_t *environment_base(void)
+{
+    static const char *const names[] = {"PATH",           "HOME",
+                                        "USER",           "LOGNAME",
+                                        "TMPDIR",         "TZ",
+                                        "LANG",           "LD_LIBRARY_PATH",
+                                        "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"};
+    json_t *variables = json_object();
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (getenv(names[i]))
+            value_set_text(variables, names[i], getenv(names[i]));
+    /* Or some engines print 50,39. LC_ALL, which would override it, is not inherited. */
+    value_set_text(variables, "LC_NUMERIC", "C");
+    return variables;
+}
+
+void environment_apply(json_t *variables, const json_t *changes)
+{
+    EACH_MEMBER (name, value, changes) {
+        if (json_is_string(value))
+            value_set(variables, name, value_share(value));
+        else
+            json_object_del(variables, name);
+    }
+}

@@ -1,0 +1,14 @@
+/* The variables that an engine gets. */
+#ifndef SYSTEM_ENVIRONMENT_H
+#define SYSTEM_ENVIRONMENT_H
+
+#include "base/value.h"
+
+/* bfw's own variables whose names match one of the shell patterns. */
+json_t *environment_matching(const json_t *patterns);
+/* What every engine inherits. It says where things are, and does not make results stale. */
+json_t *environment_base(void);
+/* `changes` maps a name to its text, or to false to unset it. */
+void environment_apply(json_t *variables, const json_t *changes);
+
+#endif

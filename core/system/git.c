@@ -1,0 +1,82 @@
+#include "system/git.h"
+
+#include "base/status.h"
+
+static const char **command_line(const char *directory, const char *const *words)
+{
+    const char *const prefix[] = {"git", "--no-optional-locks",     "-c", "core.quotePath=false",
+                                  "-c",  "log.showSignature=false", "-C", directory};
+    const char **argv = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < LENGTH(prefix); i++)
+        APPEND(argv, count, prefix[i]);
+    do
+        APPEND(argv, count, *words);
+    while (*words++);
+    return argv;
+}
+
+char *git_ask(const char *directory, const char *const *words, failure *why)
+{
+    AUTO_FREE const char **argv = command_line(directory, words);
+    return process_output(argv, 0, why);
+}
+
+bool git_each_line(const char *directory, const char *const *words, line_handler on_line,
+                   void *user, failure *why)
+{
+    AUTO_FREE const char **argv = command_line(directory, words);
+    AUTO_PROCESS process_result result =
+        process_run(&(process_request){.argv = argv, .on_line = on_line, .user = user});
+    return result.status == BFW_OK || FAIL(why, "%s", result.reason);
+}
+
+char *git_resolve(const char *directory, const char *ref, failure *why)
+{
+    AUTO_FREE char *commit = text_format("%s^{commit}", ref);
+    char *hash = git_ask(
+        directory,
+        (const char *[]){"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL},
+        why);
+    /* With --quiet, git says nothing unless the fault lies with the repository. */
+    if (!hash && text_ends(why->text, "code 1"))
+        failure_set(why, "%s has no branch, tag or commit \"%s\"; check the name, or fetch it",
+                    directory, ref);
+    return hash;
+}
+
+static void add_commit(void *commits, int stream, const char *line)
+{
+    int length = (int)strcspn(line, " ");
+    if (stream == BFW_STDOUT && line[length])
+        value_push(commits, json_pack("{s:o, s:o}", "hash", value_format("%.*s", length, line),
+                                      "subject", value_text(line + length + 1)));
+}
+
+json_t *git_range(const char *directory, const char *good, const char *bad, failure *why)
+{
+    AUTO_FREE char *first = git_resolve(directory, good, why);
+    AUTO_FREE char *last = first ? git_resolve(directory, bad, why) : NULL;
+    if (!last)
+        return NULL;
+    AUTO_FREE char *range = text_format("%s..%s", first, last);
+    AUTO_JSON json_t *commits = json_array();
+    if (!git_each_line(directory,
+                       (const char *[]){"log", "-1", "--format=%H %s", first, "--", NULL},
+                       add_commit, commits, why) ||
+        !git_each_line(directory,
+                       (const char *[]){"log", "--first-parent", "--reverse", "--format=%H %s",
+                                        range, "--", NULL},
+                       add_commit, commits, why))
+        return NULL;
+    if (json_array_size(commits) < 2) {
+        failure_set(why, "the range %s..%s is empty; write the older commit first", good, bad);
+        return NULL;
+    }
+    AUTO_FREE char *related =
+        git_ask(directory, (const char *[]){"merge-base", "--is-ancestor", first, last, NULL}, why);
+    if (!related)
+        failure_set(why, "%s is not an ancestor of %s; start the range at their merge base", good,
+                    bad);
+    return related ? json_incref(commits) : NULL;
+}

@@ -1,0 +1,14 @@
+/* NVIDIA, AMD and Intel GPUs. What cannot be found out is null, never a guess. */
+#ifndef SYSTEM_GPUS_H
+#define SYSTEM_GPUS_H
+
+#include "base/value.h"
+
+/* [{vendor, index, name, memory_bytes, driver, nodes}] */
+json_t *gpus_detect(void);
+/* "2x NVIDIA GeForce RTX 3090 24.0 GiB"; empty for none. */
+char *gpus_describe(const json_t *gpus, bool with_driver);
+/* The other processes that hold one of these GPUs now, in words; NULL for none. */
+char *gpus_holders(const json_t *gpus);
+
+#endif

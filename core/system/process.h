@@ -1,0 +1,48 @@
+/* The one place where commands are started. Each runs under this process's keeper. */
+#ifndef SYSTEM_PROCESS_H
+#define SYSTEM_PROCESS_H
+
+#include "base/failure.h"
+#include "base/value.h"
+#include "system/capture.h"
+
+typedef struct process_request {
+    const char *const *argv;
+    const json_t *variables; /* the whole environment as a map; NULL for bfw's own */
+    const char *directory;
+    const char *const *cleanup;
+    double timeout_s;
+    line_handler on_line;
+    void *user;
+} process_request;
+
+typedef struct process_result {
+    int status;   /* BFW_OK, BFW_FAILED, BFW_TIMEOUT or BFW_CANCELLED */
+    char *reason; /* unless BFW_OK */
+    char *out, *err;
+    int exit_code, signal;
+    bool truncated;
+    double wall_s, user_s, system_s;
+    int64_t max_rss_bytes;
+} process_result;
+
+/* Returns once the command, all that it started and its cleanup have ended. */
+process_result process_run(const process_request *request);
+void process_result_free(process_result *result);
+#define AUTO_PROCESS CLEANUP(process_result_free)
+
+/* The output of a helper that exits 0, without trailing newlines; else NULL. */
+char *process_output(const char *const *argv, double timeout_s, failure *why);
+
+/* Where the shell would find `name` with this PATH; NULL if nowhere. A relative path starts at
+ * the current directory, or failing that at `directory`. */
+char *process_find(const char *name, const char *search_path, const char *directory);
+
+/* Every keeper started from now on keeps this descriptor open until it has cleaned up. */
+void process_hold(int descriptor);
+/* After fork(): forgets the parent's keeper, and closes every descriptor above 2 but those held. */
+void process_detach(void);
+/* Ends the keeper. The next command starts another. */
+void process_stop_keeper(void);
+
+#endif

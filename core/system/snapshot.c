@@ -1,0 +1,191 @@
+#include "system/snapshot.h"
+
+#include "base/files.h"
+#include "base/status.h"
+#include "system/cache.h"
+#include "system/fingerprint.h"
+#include "system/git.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_UNTRACKED = 16 << 20, MOST_CHANGED = 100000 };
+
+static json_t *ignored, *taken;
+
+void snapshot_ignore(const char *path)
+{
+    if (!ignored)
+        ignored = json_array();
+    value_push(ignored, value_text(path));
+}
+
+/* Results and notes that gather in a checkout would otherwise force a rebuild each time. */
+static bool is_stray(const char *path)
+{
+    static const char *const patterns[] = {"*.log",  "*.out",  "*.cfg",   "*.sqlite*",
+                                           "*.csv",  "*.md",   "*.json",  "*.jsonl",
+                                           "*.html", "*.tar*", "*.draft", "*.txt"};
+    struct stat file;
+    bool stray = lstat(path, &file) != 0 || file.st_size > LARGEST_UNTRACKED ||
+                 text_starts(path, cache_directory());
+    for (size_t i = 0; i < LENGTH(patterns); i++)
+        stray |=
+            fnmatch(patterns[i], path_name(path), 0) == 0 && !text_ends(path, "/CMakeLists.txt");
+    EACH_ITEM (own, ignored)
+        stray |= path_same(path, json_string_value(own));
+    return stray;
+}
+
+typedef struct listing {
+    const char *top;
+    json_t *names;
+    bool untracked;
+} listing;
+
+/* git writes a name with blanks or quotes as a C string, which JSON reads alike. */
+static void add_name(void *user, int stream, const char *printed)
+{
+    listing *list = user;
+    AUTO_JSON json_t *quoted = *printed == '"' ? value_parse(printed) : NULL;
+    const char *name = text_or(json_string_value(quoted), printed);
+    AUTO_FREE char *path = path_join(list->top, name);
+    if (stream == BFW_STDOUT && !path_is_directory(path) && !(list->untracked && is_stray(path)))
+        value_push(list->names, value_text(name));
+}
+
+static void add_status_line(void *user, int stream, const char *line)
+{
+    if (strlen(line) > 3)
+        add_name(user, stream, line + 3);
+}
+
+static void list_plain_tree(listing *list, const char *below)
+{
+    AUTO_FREE char *directory = path_join(list->top, below);
+    AUTO_JSON json_t *names = files_list(directory);
+    EACH_ITEM (item, names) {
+        AUTO_FREE char *name = text_format("%s%s", below, json_string_value(item));
+        AUTO_FREE char *path = path_join(list->top, name), *inside = text_format("%s/", name);
+        struct stat file;
+        if (json_array_size(list->names) > MOST_CHANGED || lstat(path, &file) != 0)
+            continue;
+        if (S_ISDIR(file.st_mode) && !path_same(path, cache_directory()))
+            list_plain_tree(list, inside);
+        else
+            add_name(list, BFW_STDOUT, name);
+    }
+}
+
+static bool list_changes(const char *top, bool in_git, json_t *names, failure *why)
+{
+    listing tracked = {top, names, false}, untracked = {top, names, true};
+    if (!in_git)
+        list_plain_tree(&untracked, "");
+    else if (!git_each_line(top,
+                            (const char *[]){"status", "--porcelain", "--no-renames", "-uno", NULL},
+                            add_status_line, &tracked, why) ||
+             !git_each_line(top,
+                            (const char *[]){"ls-files", "--others", "--exclude-standard", NULL},
+                            add_name, &untracked, why))
+        return false;
+    return json_array_size(names) <= MOST_CHANGED ||
+           FAIL(why, "%s has more than the limit of %d uncommitted files; commit or ignore them",
+                top, MOST_CHANGED);
+}
+
+static json_t *dirty_suffix(const char *top, const json_t *changed)
+{
+    AUTO_JSON json_t *prints = json_object();
+    EACH_ITEM (name, changed) {
+        AUTO_FREE char *path = path_join(top, json_string_value(name));
+        identifier print;
+        failure deleted;
+        bool present = fingerprint_content(path, &print, &deleted);
+        value_set_text(prints, json_string_value(name), present ? print.hex : NULL);
+    }
+    return json_array_size(changed) ? value_format("-dirty.%.8s", identifier_of_value(prints).hex)
+                                    : value_text("");
+}
+
+static json_t *take(const char *source, const char *ref, failure *why)
+{
+    AUTO_FREE char *real = realpath(source, NULL);
+    if (!real || !path_is_directory(real)) {
+        failure_set(why, "the source %s is not a directory; clone it first", source);
+        return NULL;
+    }
+    bool working_tree = text_equal(ref, ".");
+    AUTO_FREE char *repository =
+        git_ask(real, (const char *[]){"rev-parse", "--show-toplevel", NULL}, why);
+    AUTO_FREE char *commit = NULL;
+    if (repository || !working_tree)
+        commit = git_resolve(real, working_tree ? "HEAD" : ref, why);
+    if (!commit && !working_tree)
+        return NULL;
+    const char *top = commit && repository && text_starts(real, repository) ? repository : real;
+    AUTO_JSON json_t *changed = json_array();
+    if (working_tree && !list_changes(top, commit != NULL, changed, why))
+        return NULL;
+    return json_pack("{s:o, s:o, s:o, s:O, s:o}", "top", value_text(top), "prefix",
+                     value_text(real + strlen(top)), "commit", value_text(commit), "changed",
+                     changed, "suffix", dirty_suffix(top, changed));
+}
+
+const json_t *snapshot_take(const char *source, const char *ref, failure *why)
+{
+    AUTO_FREE char *key = text_format("%s\n%s", source, ref);
+    if (!taken)
+        taken = json_object();
+    if (!value_get(taken, key))
+        value_set(taken, key, take(source, ref, why));
+    return value_get(taken, key);
+}
+
+static bool copy_change(const char *from, const char *to, failure *why)
+{
+    char link[PATH_MAX] = {0};
+    AUTO_FREE char *directory = path_directory(to);
+    files_remove_tree(to);
+    bool is_link = readlink(from, link, sizeof link - 1) > 0;
+    if (!is_link && !path_is_file(from))
+        return true;
+    if (!files_make_directory(directory, why))
+        return false;
+    if (is_link)
+        return symlink(link, to) == 0 || FAIL(why, "cannot create %s: %s", to, strerror(errno));
+    return files_copy(from, to, why);
+}
+
+static bool clone_commit(const char *top, const char *commit, const char *target, failure *why)
+{
+    AUTO_FREE char *cloned = git_ask(
+        ".",
+        (const char *[]){"clone", "--quiet", "--shared", "--no-checkout", "--", top, target, NULL},
+        why);
+    AUTO_FREE char *checked_out =
+        cloned ? git_ask(target, (const char *[]){"checkout", "--quiet", "--detach", commit, NULL},
+                         why)
+               : NULL;
+    return checked_out != NULL;
+}
+
+bool snapshot_restore(const json_t *snapshot, const char *target, failure *why)
+{
+    const char *top = value_get_text(snapshot, "top"), *commit = value_get_text(snapshot, "commit");
+    if (commit ? !clone_commit(top, commit, target, why) : !files_make_directory(target, why))
+        return false;
+    const json_t *changed = value_get(snapshot, "changed");
+    EACH_ITEM (name, changed) {
+        AUTO_FREE char *from = path_join(top, json_string_value(name));
+        AUTO_FREE char *to = path_join(target, json_string_value(name));
+        if (!copy_change(from, to, why))
+            return false;
+    }
+    AUTO_JSON json_t *suffix = dirty_suffix(top, changed);
+    return json_equal(suffix, value_get(snapshot, "suffix")) ||
+           FAIL(why, "%s was edited after bfw started; run the command again", top);
+}
