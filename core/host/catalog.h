@@ -1,0 +1,19 @@
+/* Finding plugins: the bundled ones, then the chosen directories, then $BFW_PLUGIN_PATH. A file
+ * that is faulty, or whose name is taken, gets a warning and is left out. */
+#ifndef HOST_CATALOG_H
+#define HOST_CATALOG_H
+
+#include "host/plugin.h"
+
+bool catalog_add_directory(const char *directory, failure *why);
+/* `hook` is what it must have: "run" for a runner, "report" for a reporter, or NULL. */
+plugin *catalog_find(const char *name, const char *hook, failure *why);
+/* Every plugin, ending with NULL. Valid until the next call into the catalog. */
+plugin *const *catalog_all(void);
+/* The plugin that describes this tool's rows, or NULL. */
+plugin *catalog_find_tool(const char *tool, const char *hook);
+/* Ends all workers, so that the next ones inherit what bfw holds by then. */
+void catalog_rest(void);
+void catalog_close(void);
+
+#endif
