@@ -1,0 +1,220 @@
+#include "plan/plan.h"
+
+#include "base/notice.h"
+#include "base/secrets.h"
+#include "base/words.h"
+#include "host/catalog.h"
+#include "plan/groups.h"
+#include "plan/overrides.h"
+#include "plan/range.h"
+#include "plan/references.h"
+#include "plan/skip.h"
+
+/* Expands a setting of one case for showing and matching. */
+static json_t *expand_shown(const json_t *value, const json_t *variables, failure *why)
+{
+    AUTO_JSON json_t *expanded = references_expand(value, variables, why);
+    AUTO_JSON json_t *filled = references_fill_host(expanded), *shown = references_show(filled);
+    return expanded ? secrets_mask_value(shown) : NULL;
+}
+
+static bool add_case(void *user, const json_t *point, const json_t *layers, failure *why)
+{
+    plan *out = user;
+    bench_case *added = &out->cases[out->case_count++];
+    added->selected = true;
+    added->point = value_share(point);
+    AUTO_JSON json_t *variables = layers_variables(&out->matrix, point, layers);
+    if (!layers_resolve(&added->recipe, &out->matrix, layers, variables, why))
+        return false;
+    added->axes = expand_shown(point, variables, why);
+    if (!added->axes)
+        return config_refuse(&out->file, "matrix", NULL, why, "%s", why->text);
+    const json_t *labels = value_get(value_get(out->file.tree, "compare"), "labels");
+    if (labels && !(added->labels = expand_shown(labels, variables, why)))
+        return config_refuse(&out->file, "compare", "labels", why, "%s", why->text);
+    return skip_find_reason(&out->file, added->axes, variables, &added->skip_reason, why);
+}
+
+/* Asks the runner whether the parameters make sense. */
+static bool check_recipe(const plan *out, recipe *checked, const json_t *axes, json_t *warned,
+                         failure *why)
+{
+    AUTO_JSON json_t *places =
+        json_pack("{s:o}", "config_dir", value_text(out->settings.config_dir));
+    AUTO_JSON json_t *filled = references_fill(checked->params, places),
+                     *params = references_show(filled);
+    AUTO_JSON json_t *context = json_pack("{s:O}", "axes", axes);
+    AUTO_REPLY hook_reply reply =
+        plugin_call(checked->runner, &(hook_call){"check", params, context});
+    EACH_ITEM (warning, reply.warnings)
+        if (!value_has_text(warned, json_string_value(warning))) {
+            notice(NOTICE_WARNING, "%s", json_string_value(warning));
+            value_push(warned, value_share(warning));
+        }
+    checked->metrics = json_incref(value_get(reply.answer, "metrics"));
+    return reply.status == BFW_OK || reply.status == BFW_SKIPPED ||
+           recipe_refuse(checked, &out->file, value_get_text(reply.answer, "refused"), reply.reason,
+                         why);
+}
+
+static bool choose_metric(const plan *out, bench_case *member, failure *why)
+{
+    const recipe *own = &member->recipe;
+    const char *wanted = out->settings.compare.metric;
+    AUTO_JSON json_t *names = json_array();
+    const json_t *tables[] = {own->metrics, value_get(plugin_description(own->runner), "metrics")};
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        EACH_ITEM (metric, tables[i])
+            if (!text_ends(text_or(value_get_text(metric, "name"), "*"), "*"))
+                value_push_once(names, value_share(value_get(metric, "name")));
+    member->metric = text_copy(text_or(wanted, value_text_at(names, 0)));
+    if (member->skip_reason || (!wanted && !member->variant))
+        return true;
+    const json_t *metric =
+        member->metric ? plugin_metric(own->runner, own->metrics, member->metric) : NULL;
+    if (!metric)
+        return words_unknown(why, config_place(&out->file, "compare.metric"), "metric",
+                             text_or(wanted, ""), names);
+    return value_get(metric, "better") ||
+           config_refuse(
+               &out->file, "compare", "metric", why,
+               "\"%s\" is neither better when higher nor when lower, so it cannot be compared",
+               member->metric);
+}
+
+static bool add_setups(plan *out, case_group *group, json_t *warned, failure *why)
+{
+    const bench_case *leader = &out->cases[group->leader];
+    EACH_ITEM (overlay, value_get(out->file.tree, "setup")) {
+        AUTO_FREE char *path = text_format("setup.%zu", overlay_index);
+        if (!json_is_object(overlay))
+            return config_refuse(&out->file, path, NULL, why,
+                                 "a setup is an overlay in { }, such as { args = \"--prepare\"; }");
+        AUTO_JSON json_t *layers = json_copy(leader->recipe.layers);
+        value_push(layers, matrix_layer(path, overlay, true));
+        AUTO_JSON json_t *variables = layers_variables(&out->matrix, leader->point, layers);
+        APPEND(group->setups, group->setup_count, (recipe){0});
+        recipe *setup = &group->setups[group->setup_count - 1];
+        if (!layers_resolve(setup, &out->matrix, layers, variables, why) ||
+            (!leader->skip_reason && !check_recipe(out, setup, leader->axes, warned, why)))
+            return false;
+    }
+    return true;
+}
+
+/* Variants with different first metrics would never meet in a comparison. */
+static bool check_shared_metric(const plan *out, const case_group *group, failure *why)
+{
+    const bench_case *leader = &out->cases[group->leader];
+    for (size_t i = 0; i < group->count && !leader->skip_reason; i++) {
+        const bench_case *member = &out->cases[group->members[i]];
+        if (!member->skip_reason && !text_equal(member->metric, leader->metric))
+            return config_refuse(&out->file, "compare", NULL, why,
+                                 "\"%s\" measures %s but \"%s\" measures %s; set compare.metric",
+                                 leader->variant, leader->metric, member->variant, member->metric);
+    }
+    return true;
+}
+
+static bool check_cases(plan *out, failure *why)
+{
+    AUTO_JSON json_t *warned = json_array();
+    for (bench_case *member = out->cases; member < out->cases + out->case_count; member++)
+        if ((!member->skip_reason &&
+             !check_recipe(out, &member->recipe, member->axes, warned, why)) ||
+            !choose_metric(out, member, why))
+            return false;
+    for (case_group *group = out->groups; group < out->groups + out->group_count; group++)
+        if (!check_shared_metric(out, group, why) || !add_setups(out, group, warned, why))
+            return false;
+    return true;
+}
+
+static bool read_settings(plan *out, const plan_request *request, failure *why)
+{
+    if (!config_load(&out->file, request->path, why))
+        return false;
+    EACH_ITEM (assignment, request->sets)
+        if (!overrides_apply(&out->file, json_string_value(assignment), why))
+            return false;
+    if (!settings_read(&out->settings, &out->file, why))
+        return false;
+    EACH_ITEM (directory, value_get(out->settings.checked, "plugin_dirs"))
+        if (!catalog_add_directory(text_or(json_string_value(directory), ""), why))
+            return config_refuse(&out->file, "plugin_dirs", NULL, why, "%s", why->text);
+    return !request->range || range_apply(out, request->range, why);
+}
+
+bool plan_make(plan *out, const plan_request *request, failure *why)
+{
+    *out = (plan){.sets = value_share(request->sets)};
+    if (!read_settings(out, request, why) || !matrix_read(&out->matrix, &out->file, why) ||
+        !skip_check_rules(&out->matrix, why))
+        return false;
+    out->cases = NEW(bench_case, out->matrix.size);
+    if (!matrix_walk(&out->matrix, add_case, out, why) ||
+        !groups_form(out, request->from_first || request->range, why) || !check_cases(out, why))
+        return false;
+    groups_separate_twins(out);
+    return true;
+}
+
+void plan_free(plan *in)
+{
+    for (size_t i = 0; i < in->case_count; i++) {
+        bench_case *member = &in->cases[i];
+        recipe_free(&member->recipe);
+        json_decref(member->axes);
+        json_decref(member->labels);
+        json_decref(member->point);
+        free(member->metric);
+        free(member->skip_reason);
+        free(member->variant);
+    }
+    for (size_t i = 0; i < in->group_count; i++) {
+        for (size_t setup = 0; setup < in->groups[i].setup_count; setup++)
+            recipe_free(&in->groups[i].setups[setup]);
+        free(in->groups[i].setups);
+        free(in->groups[i].members);
+    }
+    free(in->cases);
+    free(in->groups);
+    json_decref(in->sets);
+    json_decref(in->subjects);
+    matrix_free(&in->matrix);
+    settings_free(&in->settings);
+    config_free(&in->file);
+}
+
+json_t *plan_case_definition(const plan *in, size_t index)
+{
+    const bench_case *member = &in->cases[index];
+    return json_pack("{s:s, s:O, s:s, s:I, s:o, s:b, s:o, s:o}", "runner",
+                     plugin_name(member->recipe.runner), "axes", member->axes, "key",
+                     member->recipe.portable_key.hex, "group", (json_int_t)member->group, "variant",
+                     value_text(member->variant), "baseline", member->baseline, "metric",
+                     value_text(member->metric), "labels", value_share(member->labels));
+}
+
+json_t *plan_definitions(const plan *in)
+{
+    json_t *definitions = json_array();
+    for (size_t i = 0; i < in->case_count; i++)
+        value_push(definitions, plan_case_definition(in, i));
+    return definitions;
+}
+
+json_t *plan_report_settings(const plan *in)
+{
+    const compare_settings *compare = &in->settings.compare;
+    return json_pack("{s:o, s:f, s:f, s:b}", "axis", value_text(compare->axis), "margin",
+                     compare->margin, "alpha", compare->alpha, "automatic",
+                     !in->settings.measure.rounds);
+}
+
+char *plan_case_title(const plan *in, size_t index)
+{
+    const json_t *axes = in->cases[index].axes;
+    return json_object_size(axes) ? value_show_pairs(axes) : text_copy(in->settings.name);
+}

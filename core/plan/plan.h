@@ -1,0 +1,58 @@
+/* A checked configuration: its cases, their groups and their identity. */
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "plan/layers.h"
+#include "plan/settings.h"
+
+typedef struct bench_case {
+    recipe recipe;
+    json_t *axes;
+    json_t *labels; /* of the series that decide; NULL for all */
+    char *metric, *skip_reason;
+    char *variant; /* NULL unless it has the compared axis */
+    size_t group;
+    bool baseline, selected;
+    json_t *point; /* its axes before expansion */
+} bench_case;
+
+typedef struct case_group {
+    size_t *members, count;
+    size_t leader; /* the baseline, or else the first member */
+    bool compared; /* it has a baseline and another variant */
+    recipe *setups;
+    size_t setup_count;
+} case_group;
+
+typedef struct plan {
+    config file;
+    settings settings;
+    matrix matrix;
+    bench_case *cases;
+    size_t case_count;
+    case_group *groups;
+    size_t group_count;
+    json_t *sets;
+    json_t *subjects; /* under --range: each commit's subject, by hash */
+} plan;
+
+typedef struct plan_request {
+    const char *path;
+    const json_t *sets;
+    const char *range; /* "A..B" replaces the values of the compared axis */
+    bool from_first;   /* the baseline is the first value, whatever the file says */
+} plan_request;
+
+/* Reads and checks everything that needs no probing. *out is to be freed whatever the result. */
+bool plan_make(plan *out, const plan_request *request, failure *why);
+void plan_free(plan *in);
+
+/* What is stored of a case: {runner, axes, key, group, variant, baseline, metric, labels}. */
+json_t *plan_case_definition(const plan *in, size_t index);
+json_t *plan_definitions(const plan *in);
+/* What reports need of the settings: {axis, margin, alpha, automatic}. */
+json_t *plan_report_settings(const plan *in);
+/* "mode=cpu_pin threads=4", or the name where there is no axis. */
+char *plan_case_title(const plan *in, size_t index);
+
+#endif

@@ -1,0 +1,12 @@
+/* The `skip` rules. */
+#ifndef PLAN_SKIP_H
+#define PLAN_SKIP_H
+
+#include "plan/matrix.h"
+
+bool skip_check_rules(const matrix *in, failure *why);
+/* Sets *reason to that of the first rule that matches these axes, if one does. */
+bool skip_find_reason(const config *in, const json_t *axes, const json_t *variables, char **reason,
+                      failure *why);
+
+#endif
