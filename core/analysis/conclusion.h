@@ -1,0 +1,13 @@
+/* Comparisons in plain words. */
+#ifndef ANALYSIS_CONCLUSION_H
+#define ANALYSIS_CONCLUSION_H
+
+#include "base/value.h"
+
+/* One sentence on the comparisons from `first` on, with what would settle an open one. */
+void conclusion_add(json_t *results, size_t first);
+void conclusion_add_gate(json_t *results, double margin);
+/* "b is faster than a (speedup 1.20, interval 1.10 to 1.30, 5 rounds)" */
+char *conclusion_clause(const json_t *compared, bool with_axes);
+
+#endif

@@ -1,0 +1,158 @@
+#include "analysis/report.h"
+
+#include "analysis/conclusion.h"
+#include "analysis/findings.h"
+#include "analysis/results.h"
+#include "analysis/tables.h"
+#include "base/status.h"
+#include "base/words.h"
+
+#include <math.h>
+
+/* One campaign while it is being reported. */
+typedef struct section {
+    json_t *results;
+    const campaign *in;
+    series_set *figures;
+    size_t *reported_as;
+    double gate_margin;
+} section;
+
+static const json_t *reported_case(const section *part, size_t position)
+{
+    return json_array_get(results_list(part->results, "cases"), part->reported_as[position]);
+}
+
+/* [baseline, variant...] as positions, for each group that has a baseline. */
+static json_t *compared_groups(const campaign *in)
+{
+    json_t *groups = json_object();
+    for (int baselines = 1; baselines >= 0; baselines--)
+        for (size_t i = 0; i < in->count; i++) {
+            const json_t *definition = in->entries[i].definition;
+            AUTO_FREE char *group = value_show(value_get(definition, "group"));
+            if (!in->entries[i].hidden && value_get_flag(definition, "baseline") == baselines &&
+                (baselines || value_get(groups, group)))
+                value_push(value_list_at(groups, group), json_integer((json_int_t)i));
+        }
+    return groups;
+}
+
+/* A variant that cannot do what its baseline did is a regression, however fast the rest is. */
+static void gate_on_status(const section *part, size_t baseline, size_t variant, bool compared)
+{
+    const json_t *a = reported_case(part, baseline), *b = reported_case(part, variant);
+    int status_a = status_from_name(value_get_text(a, "status")),
+        status_b = status_from_name(value_get_text(b, "status"));
+    bool fails_now = value_get_integer(b, "failed_runs") && !value_get_integer(a, "failed_runs");
+    if (status_a == BFW_OK && status_b != BFW_PENDING && (status_b != BFW_OK || fails_now)) {
+        AUTO_FREE char *title = value_show_pairs(value_get(b, "axes"));
+        results_raise_gate(part->results, GATE_FAIL);
+        results_note(part->results,
+                     "the gate fails because %s did not run as well as its baseline did", title);
+    } else if (!compared && status_a != BFW_SKIPPED && status_a != BFW_OOM) {
+        results_raise_gate(part->results, GATE_INCONCLUSIVE);
+    }
+}
+
+static void pair_group(const section *part, const json_t *members, comparison_list *pairs)
+{
+    size_t baseline = json_integer_value(json_array_get(members, 0));
+    const json_t *definition = part->in->entries[baseline].definition,
+                 *deciding = value_get(definition, "labels");
+    for (size_t i = 1; i < json_array_size(members); i++) {
+        size_t variant = json_integer_value(json_array_get(members, i)), before = pairs->count;
+        pairing_add(pairs, part->reported_as[baseline], &part->figures[baseline],
+                    part->reported_as[variant], &part->figures[variant],
+                    value_get_text(definition, "metric"), deciding);
+        if (pairs->count == before && part->figures[baseline].count &&
+            part->figures[variant].count &&
+            !series_find(&part->figures[variant], part->figures[baseline].items[0].labels))
+            results_note(part->results, "a variant has no series with the labels of its baseline, "
+                                        "so the two cannot be compared");
+        if (!isnan(part->gate_margin))
+            gate_on_status(part, baseline, variant, pairs->count > before);
+    }
+    for (size_t i = 0; i < pairs->count; i++)
+        if (pairs->items[i].deciding && !series_matches(pairs->items[i].labels, deciding)) {
+            AUTO_FREE char *wanted = value_show_pairs(deciding);
+            results_note(part->results,
+                         "no series has the labels %s of compare.labels, so all series decide",
+                         wanted);
+        }
+}
+
+static void add_comparisons(const section *part)
+{
+    AUTO_JSON json_t *groups = compared_groups(part->in);
+    size_t group_count = 0, deciding = 0;
+    AUTO_FREE comparison_list *pairs = NEW(comparison_list, json_object_size(groups));
+    EACH_MEMBER (group, members, groups) {
+        pair_group(part, members, &pairs[group_count]);
+        deciding += pairing_count_deciding(&pairs[group_count++]);
+    }
+    const json_t *settings = part->in->settings;
+    double alpha = value_get_number(settings, "alpha", 0.05);
+    bool gated = !isnan(part->gate_margin);
+    for (size_t g = 0; g < group_count; g++) {
+        for (comparison *pair = pairs[g].items; pair && pair < pairs[g].items + pairs[g].count;
+             pair++) {
+            pairing_judge(pair, alpha / (double)(gated ? deciding : pairs[g].count),
+                          gated ? part->gate_margin : value_get_number(settings, "margin", 0.02));
+            results_add_comparison(part->results, pair,
+                                   value_get_flag(settings, "automatic") ? "measure.max_rounds"
+                                                                         : "measure.rounds");
+            if (gated && pair->deciding)
+                results_raise_gate(part->results, stats_gate(pair->speedup, part->gate_margin));
+        }
+        comparison_list_free(&pairs[g]);
+    }
+}
+
+static void add_campaign(json_t *results, const campaign *in, double gate_margin)
+{
+    size_t first_case = json_array_size(results_list(results, "cases"));
+    size_t first_comparison = json_array_size(results_list(results, "comparisons"));
+    AUTO_FREE series_set *figures = NEW(series_set, in->count);
+    AUTO_FREE size_t *reported_as = NEW(size_t, in->count);
+    for (size_t i = 0; i < in->count; i++) {
+        figures[i] = series_collect(&in->entries[i].runs, NULL);
+        reported_as[i] = in->entries[i].hidden
+                             ? SIZE_MAX
+                             : results_add_case(results, in, &in->entries[i], &figures[i]);
+    }
+    bool bisected = text_equal(in->kind, "bisect");
+    if (text_equal(in->kind, "run")) {
+        add_comparisons(&(section){results, in, figures, reported_as, gate_margin});
+        conclusion_add(results, first_comparison);
+    }
+    findings_add(results, in, figures, reported_as);
+    if (!bisected)
+        tables_add_figures(results, first_case,
+                           value_get(value_get(in->settings, "tool"), "titles"));
+    tables_add_problems(results, first_case,
+                        (const char *[]){"skipped", "oom", "timeout", "failed", "invalid",
+                                         bisected ? NULL : "pending", NULL});
+    for (size_t i = 0; i < in->count; i++)
+        series_set_free(&figures[i]);
+}
+
+json_t *report_make(const campaign_list *list, double gate_margin)
+{
+    AUTO_JSON json_t *names = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        value_push_once(names, value_text(list->items[i].name));
+    AUTO_FREE char *title = words_join(names, ", ");
+    json_t *results = results_new("report", title);
+    for (size_t i = 0; i < list->count; i++)
+        add_campaign(results, &list->items[i], gate_margin);
+    if (!isnan(gate_margin))
+        conclusion_add_gate(results, gate_margin);
+    if (json_array_size(results_list(results, "machines")) > 1)
+        results_note(results,
+                     "these results come from %zu machines; each case was measured on one, and "
+                     "none are pooled",
+                     json_array_size(results_list(results, "machines")));
+    results_finish(results);
+    return results;
+}

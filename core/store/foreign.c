@@ -1,0 +1,100 @@
+#include "store/foreign.h"
+
+#include "base/clock.h"
+#include "base/status.h"
+#include "store/database.h"
+#include "store/runs.h"
+#include "store/sittings.h"
+#include "store/tables.h"
+
+#include <math.h>
+
+char *foreign_revision(const json_t *tools, const json_t *record)
+{
+    const char *column =
+        value_get_text(value_get(tools, value_get_text(record, "tool")), "revision");
+    const json_t *revision = value_get(value_get(record, "settings"), column);
+    return revision ? value_show(revision) : NULL;
+}
+
+/* Leaves out samples and steps, which differ between the formats of one row. */
+static identifier content_of(const json_t *record, identifier take)
+{
+    AUTO_JSON json_t *values = json_object();
+    EACH_MEMBER (name, figure, value_get(record, "metrics"))
+        value_set(values, name, value_format("%.9g", value_get_number(figure, "value", NAN)));
+    AUTO_JSON json_t *content =
+        json_pack("[soOoo]", take.hex, value_share(value_get(record, "labels")), values,
+                  value_share(value_get(record, "time")), value_share(value_get(record, "status")));
+    return identifier_of_value(content);
+}
+
+static identifier run_id(foreign_import *import, identifier content)
+{
+    if (!import->seen++)
+        db_script(import->db, "DROP TABLE IF EXISTS temp.seen; CREATE TEMP TABLE seen (content "
+                              "TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID");
+    db_run(
+        import->db,
+        "INSERT INTO temp.seen VALUES (?, 1) ON CONFLICT (content) DO UPDATE SET times = times + 1",
+        "s", content.hex);
+    AUTO_FREE char *numbered = text_format(
+        "%s %lld", content.hex,
+        (long long)db_integer(import->db, "SELECT times FROM temp.seen WHERE content = ?", "s",
+                              content.hex));
+    return identifier_of_text(numbered);
+}
+
+static void add_sitting(const foreign_import *import)
+{
+    AUTO_JSON json_t *row =
+        json_pack("{s:s, s:I, s:s, s:o, s:s, s:s, s:{s:o}}", "id", import->sitting.hex, "stamp",
+                  (json_int_t)store_stamp(import->db), "kind", "import", "name",
+                  value_text(import->name), "started", clock_utc().text, "version", BFW_VERSION,
+                  "settings", "file", value_text(import->file));
+    store_put_row(import->db, "sittings", row);
+    store_add_tools(import->db, import->tools);
+}
+
+bool foreign_add(void *user, json_t *record)
+{
+    foreign_import *import = user;
+    store *db = import->db;
+    AUTO_FREE char *revision = foreign_revision(import->tools, record);
+    if (import->revisions && !value_has_text(import->revisions, revision))
+        return true;
+    if (!import->seen)
+        import->sitting = identifier_random();
+    AUTO_JSON json_t *definition =
+        json_pack("{s:o, s:o}", "runner", value_share(value_get(record, "tool")), "params",
+                  value_copy_map(value_get(record, "settings")));
+    AUTO_JSON json_t *records =
+        json_pack("[{s:o, s:o}]", "labels", value_share(value_get(record, "labels")), "metrics",
+                  value_share(value_get(record, "metrics")));
+    AUTO_JSON json_t *sources =
+        json_pack("[{s:o, s:o}]", "tool", value_share(value_get(record, "tool")), "row",
+                  value_share(value_get(record, "row")));
+    run imported = {
+        .sitting = import->sitting,
+        .take = identifier_of_value(definition),
+        .stamp = store_stamp(db),
+        .status = status_from_name(text_or(value_get_text(record, "status"), "ok")),
+        .wall_s = NAN,
+        .reason = (char *)value_get_text(record, "reason"),
+        .tool = (char *)value_get_text(record, "tool"),
+        .revision = revision,
+        .records = records,
+        .sources = sources,
+    };
+    imported.id = run_id(import, content_of(record, imported.take));
+    snprintf(imported.started, sizeof imported.started, "%s",
+             text_or(value_get_text(record, "time"), ""));
+    if (!store_add_run(db, &imported, &(run_log){0}))
+        return !db->failed;
+    if (!import->added++)
+        add_sitting(import);
+    if (!db_integer(db, "SELECT 1 FROM takes WHERE id = ?", "s", imported.take.hex))
+        db_run(db, "INSERT INTO takes (id, stamp, kind, definition) VALUES (?, ?, 'import', ?)",
+               "sij", imported.take.hex, imported.stamp, definition);
+    return !db->failed;
+}

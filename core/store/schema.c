@@ -1,0 +1,60 @@
+#include "store/schema.h"
+
+#include "store/database.h"
+
+static const char tables[] =
+    "CREATE TABLE machines (id TEXT PRIMARY KEY NOT NULL, host TEXT NOT NULL, facts JSON TEXT);"
+    "CREATE TABLE tools (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL, name TEXT NOT NULL,"
+    " description JSON TEXT);"
+    "CREATE TABLE plan_cases (plan TEXT NOT NULL, position INTEGER NOT NULL, definition JSON TEXT,"
+    " PRIMARY KEY (plan, position));"
+    "CREATE TABLE sittings (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL, kind TEXT NOT "
+    "NULL,"
+    " name TEXT NOT NULL, started TEXT, machine TEXT, shared INTEGER, seed INTEGER, version TEXT,"
+    " plan TEXT, settings JSON TEXT, config JSON TEXT);"
+    "CREATE TABLE takes (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL, kind TEXT NOT NULL,"
+    " scope TEXT, key TEXT, portable_key TEXT, slot TEXT, machine TEXT, fingerprint JSON TEXT,"
+    " definition JSON TEXT);"
+    "CREATE INDEX takes_by_key ON takes (portable_key) WHERE portable_key IS NOT NULL;"
+    "CREATE INDEX takes_by_slot ON takes (slot) WHERE slot IS NOT NULL;"
+    "CREATE TABLE outcomes (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL,"
+    " sitting TEXT NOT NULL, portable_key TEXT NOT NULL, take TEXT, state JSON TEXT);"
+    "CREATE TABLE findings (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL,"
+    " sitting TEXT NOT NULL, slot TEXT NOT NULL, finding JSON TEXT);"
+    "CREATE TABLE exclusions (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL, run TEXT NOT "
+    "NULL,"
+    " excluded INTEGER NOT NULL);"
+    "CREATE INDEX exclusions_by_run ON exclusions (run, stamp);"
+    /* The long columns come last, so that reports need not read them. */
+    "CREATE TABLE runs (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL, sitting TEXT NOT "
+    "NULL,"
+    " take TEXT, round_id TEXT, round INTEGER, position INTEGER, role TEXT NOT NULL,"
+    " status TEXT NOT NULL, decisive INTEGER, started TEXT, wall_s REAL, limit_s REAL, tool TEXT,"
+    " revision TEXT, reason TEXT, warnings JSON TEXT, records JSON TEXT, sources JSON TEXT,"
+    " invocation JSON TEXT, stdout TEXT, stderr TEXT);"
+    "CREATE INDEX runs_by_take ON runs (take, stamp);"
+    "CREATE INDEX runs_by_revision ON runs (revision, tool, started) WHERE revision IS NOT NULL;";
+
+bool schema_check_store(store *db, bool *empty, failure *why)
+{
+    int64_t application = db_integer(db, "PRAGMA application_id", "");
+    int64_t version = db_integer(db, "PRAGMA user_version", "");
+    *empty = !application && !db_integer(db, "SELECT count(*) FROM sqlite_master", "");
+    if (!store_check(db, why))
+        return false;
+    if (!*empty && application != STORE_APPLICATION_ID)
+        return FAIL(why, "%s is a database, but no bfw store; choose another file with --store",
+                    db->path);
+    return version <= STORE_SCHEMA || FAIL(why,
+                                           "%s has the store schema %lld of a newer bfw, and this "
+                                           "one (%s) reads schema %d; upgrade bfw",
+                                           db->path, (long long)version, BFW_VERSION, STORE_SCHEMA);
+}
+
+void schema_create_store(store *db)
+{
+    AUTO_FREE char *script =
+        text_format("BEGIN; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT;",
+                    tables, STORE_APPLICATION_ID, STORE_SCHEMA);
+    db_script(db, script);
+}
