@@ -1,0 +1,34 @@
+/* bfw init */
+#include "base/files.h"
+#include "base/notice.h"
+#include "base/words.h"
+#include "cli/commands.h"
+#include "cli/job.h"
+
+#define DEFAULT_EXAMPLE "command-ab"
+
+int command_init(const arguments *given, failure *why)
+{
+    const char *chosen = value_text_at(value_get(given, ""), 0),
+               *name = text_or(chosen, DEFAULT_EXAMPLE);
+    AUTO_FREE char *example = job_find_example(name);
+    AUTO_JSON json_t *names = job_example_names();
+    if (!example) {
+        words_unknown(why, NULL, "example", name, names);
+        return EXIT_USAGE;
+    }
+    const char *target = path_name(example);
+    if (path_exists(target)) {
+        failure_set(why, "%s exists already; move it away first", target);
+        return EXIT_USAGE;
+    }
+    AUTO_BUFFER buffer content = {0};
+    if (!files_read(example, SIZE_MAX, &content, why) ||
+        !files_replace(target, content.data, content.length, why))
+        return EXIT_WRONG_RESULTS;
+    notice(NOTICE_INFO, "wrote %s; edit it, and run `bfw -c %s`", target, target);
+    AUTO_FREE char *listed = words_join(names, ", ");
+    if (!chosen)
+        notice(NOTICE_INFO, "the examples are: %s", listed);
+    return 0;
+}

@@ -1,0 +1,35 @@
+/* An INPUT: a store, a bundle, "-" or a file that an importer recognises by its content. */
+#ifndef CLI_INPUTS_H
+#define CLI_INPUTS_H
+
+#include "cli/options.h"
+#include "host/plugin.h"
+#include "store/store.h"
+
+typedef struct input {
+    char *name, *path; /* as typed, and where it can be read as often as needed */
+    int copy;          /* the nameless file behind `path`, or -1 */
+    bool is_store, is_bundle;
+    plugin *importer;
+} input;
+
+/* The names given with -i or as operands; an operand only if `with_operands`. */
+json_t *inputs_named(const arguments *given, bool with_operands);
+const char *inputs_store_path(const arguments *given);
+
+/* *out is to be closed whatever the result. */
+bool input_open(input *out, const char *name, failure *why);
+void input_close(input *in);
+
+/* Adds all of it or nothing. Other tools' rows go under `name`, and only those of `revisions`
+ * unless that is NULL. */
+bool input_import(const input *in, store *db, const char *name, const json_t *revisions,
+                  size_t *new_runs, failure *why);
+/* A store to read: the input itself, or a scratch one with its rows. */
+store *input_as_store(const input *in, const json_t *revisions, failure *why);
+/* [{tool, revision, time}] where the importer can tell without reading every row; else NULL. */
+json_t *input_quick_revisions(const input *in);
+/* One store to read with all of the inputs in it; without any, the store. */
+store *inputs_read(const json_t *names, const arguments *given, failure *why);
+
+#endif

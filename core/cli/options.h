@@ -1,0 +1,49 @@
+/* The command line: commands, the options that each takes, and their help. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "base/failure.h"
+#include "base/value.h"
+
+enum {
+    EXIT_WRONG_RESULTS = 1,
+    EXIT_USAGE = 2,
+    EXIT_GATE_FAILED = 3,
+    EXIT_GATE_OPEN = 4,
+    EXIT_SIGNAL = 128
+};
+
+/* An option's value is a string, true, or for one that repeats a list. Operands are under "". */
+typedef json_t arguments;
+
+typedef struct command {
+    const char *name, *operands, *summary;
+    const char *options; /* their long names, separated by blanks */
+    size_t fewest_operands, most_operands;
+    /* Returns the exit code. A text left in *why is printed. */
+    int (*run)(const arguments *given, failure *why);
+} command;
+
+typedef struct option_help {
+    const char *name;
+    char letter;
+    const char *value; /* NULL for a switch */
+    bool repeats;
+    const char *help;
+} option_help;
+
+/* Both end with {0}. */
+extern const command commands[];
+extern const option_help options[];
+#define COMMON_OPTIONS "plugin-dir no-fork quiet verbose help"
+
+/* The options of a command, as pointers into `options` that end with NULL. */
+const option_help **options_of(const command *chosen);
+arguments *options_parse(const command *chosen, char *const *words, failure *why);
+/* "5" or "5%" as 0.05; NaN if the option is absent. */
+bool options_percent(const arguments *given, const char *name, double *fraction, failure *why);
+
+void help_print_overview(void);
+void help_print_command(const command *chosen);
+
+#endif

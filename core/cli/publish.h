@@ -1,0 +1,18 @@
+/* Handing results to reporters, and putting what they write in place. */
+#ifndef CLI_PUBLISH_H
+#define CLI_PUBLISH_H
+
+#include "cli/options.h"
+#include "plan/outputs.h"
+#include "store/store.h"
+
+/* Adds the reports of -r; or, if there are none and `fallback` is not NULL, that one. */
+bool publish_choose(outputs *list, const arguments *given, const char *fallback, failure *why);
+/* Writes every report that can be written, and says why not of the others. Returns an exit code. */
+int publish_results(const outputs *list, const json_t *results);
+/* With a `name`, only those results. */
+bool publish_bundle(const char *path, store *db, const char *name, const char *label, failure *why);
+/* The code that the gate and the cases' statuses call for. */
+int publish_exit_code(const json_t *results, bool pending_is_wrong);
+
+#endif
