@@ -23,6 +23,7 @@ const bfw_plugin *bfw_plugin_v1(void)
         .help = "runs any program, times it, and reads figures from its output",
         .params = program_params,
         .metrics = metrics,
+        .inherit = program_inherit,
         .check = check,
         .describe = program_describe,
         .run = run,

@@ -64,6 +64,8 @@ static int32_t record(void *state)
 
 static int32_t check(const bfw_host *h)
 {
+    if (h->get(h->params, "metrics"))
+        h->declare(h, &metrics[0]); /* tok_s stays the default */
     return program_check(h, metrics);
 }
 
@@ -96,6 +98,7 @@ const bfw_plugin *bfw_plugin_v1(void)
             "runs an engine that prints REPLAY and PROFILO lines, and checks the mode it ran in",
         .params = program_params,
         .metrics = metrics,
+        .inherit = program_inherit,
         .tools = tools,
         .check = check,
         .describe = program_describe,

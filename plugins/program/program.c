@@ -17,6 +17,9 @@ const bfw_param program_params[] = {
     {0},
 };
 
+/* Without these, a program would leave the GPUs that the user or a scheduler chose for it. */
+const char *const program_inherit[] = {"*_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", NULL};
+
 typedef struct {
     patterns patterns;
     metrics metrics;

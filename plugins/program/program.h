@@ -31,6 +31,7 @@ typedef struct {
 } program_reader;
 
 extern const bfw_param program_params[];
+extern const char *const program_inherit[];
 
 /* `own` is the runner's metric table, whose names the user's metrics may not take. */
 int32_t program_check(const bfw_host *, const bfw_metric *own);

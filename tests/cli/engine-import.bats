@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# Importing engine logs, the A/B script's JSON and hyperfine's JSON.
+load common
+
+# report FILE: the medians of its first case are in $medians.
+report() {
+    run --separate-stderr bfw report -i "$1" -r json
+    medians=$(jq '.cases[0].series[0].metrics // {} | map_values(.median)' <<<"$output")
+}
+
+# log NAME STREAM...: a recorded log, its streams in this order.
+log() {
+    local stream
+    for stream in "${@:2}"; do cat "$DATA/glm/$1/$stream.log"; done
+}
+
+@test "a log of many runs is split into them, whichever stream was saved first" {
+    local order name
+    for order in "stderr stdout" "stdout stderr"; do
+        for name in stream cap-raised pin stats; do
+            # shellcheck disable=SC2086 # two words
+            log "real-G3c-5dd1ebb-$name" $order
+        done >all.log
+        report all.log
+        holds "$output" '[.cases[] | select(.status == "ok") | [.params.pinned_experts, .series[0].metrics.tok_s.values]]
+            | sort == [[0, [192.34, 242.32]], [46, [1051.31]]]'
+        holds "$output" '[.cases[] | select(.status == "invalid") | .reason | contains("CAP_RAISE")] == [true]'
+    done
+}
+
+@test "text generation gives the profile of decoding, not that of the prefill" {
+    log real-G3c-5dd1ebb-prompt-inherited stderr stdout >text.log
+    report text.log
+    holds "$medians" '.tok_s == 361.3 and .hit_pct == 50 and .["profile_s.other"] == 0.014'
+    holds "$output" '.cases[0] | .params.decode == "generate" and (.runs | length) == 1'
+}
+
+@test "lines pasted into a forum are read: quoted, wrapped, with CRLF" {
+    sed 's/$/\r/' >post.txt <<'END'
+Here is what I get:
+
+> prefill 16 tokens in 9.00s | decode 64 tokens in 200.50s (0.32 tok/s)
+>   | expert hit rate 61.5% (pin 40.0% + lru 21.5%) | RSS 30.25 GB
+> PROFILE: expert-disk 700.000s service / 150.000s wait | expert-matmul 30.000s | attention
+> 18.000s (of which kvb 0.050s) | lm_head 0.000s | other 2.500s
+
+Is that normal?
+END
+    report post.txt
+    holds "$medians" '.tok_s == 64 / 200.5 and .hit_pct == 61.5 and .rss_gb == 30.25
+        and .["profile_s.disk"] == 150 and .["profile_s.attention"] == 18'
+}
+
+@test "without the wall time, a log cannot say what the disk cost" {
+    echo 'PROFILE: expert-disk 90.000s service / 20.000s wait | expert-matmul 4.000s | attention 2.000s | lm_head 0.000s | other 9.000s' >a.log
+    report a.log
+    holds "$medians" '.["profile_s.disk"] == null and .["disk_s.service"] == 90 and .["profile_s.other"] == 9'
+}
+
+@test "Metal without GPU work is invalid" {
+    printf '%s\n' 'METAL: blocchi GPU 0 | fallback CPU 0 | expert su GPU 0' 'P0-EXEC: routed CPU 3.000s' >a.log
+    report a.log
+    holds "$output" '.cases[0] | .status == "invalid" and (.reason | contains("Metal"))'
+}
+
+@test "a damaged result is named by line and costs only itself" {
+    printf 'REPLAY decode: 32 tokens in %s\n' '2.000s | 16.00 tok/s | expert hit 50.0%' \
+        '2,000s | 16,00 tok/s | expert hit 50,0%' '4.000s | 8.00 tok/s | expert hit 50.0%' '4.0' >a.log
+    report a.log
+    holds "$output" '.cases[0].series[0].metrics.tok_s.values == [16, 8]'
+    contains "$stderr$output" 'a.log:2: '
+    contains "$stderr$output" 'a.log:4: '
+    log real-G3c-5dd1ebb-stream stderr >errors.log
+    report errors.log
+    [ "$status" -eq 2 ]
+    contains "$stderr" 'standard output'
+}
+
+@test "the A/B script's JSON is compared by mode" {
+    cat >ab.json <<'END'
+{ "cpu_stream": { "runs_tok_s": [2.0, 2.02, "x", 1.98], "median_tok_s": 2.0, "median_profile_s": {"disk": 9.5} },
+  "cpu_pin": { "runs_tok_s": [4.0, 4.04, 3.96], "median_tok_s": 4.0, "median_profile_s": {"disk": 0.0} } }
+END
+    report ab.json
+    contains "$stderr$output" 'value 3 in runs_tok_s of "cpu_stream"'
+    holds "$output" '.cases[] | select(.params.mode == "cpu_stream") | .series[0].metrics |
+        .tok_s.values == [2, 2.02, 1.98] and .["profile_s.disk"].values == [9.5]'
+    run -0 --separate-stderr bfw compare -i ab.json -b cpu_stream -c cpu_pin -r json
+    holds "$output" '.comparisons[0] | (.speedup - 2 | fabs) < 0.01 and .verdict == "faster" and (.paired | not)'
+}
+
+@test "hyperfine's failed runs do not make a command look fast" {
+    cat >h.json <<'END'
+{"results": [{"command": "base", "mean": 10.0, "times": [10.0, 10.1, 9.9, 10.0, 10.0], "exit_codes": [0, 0, 0, 0, 0]},
+             {"command": "head", "mean": 6.04, "times": [10.0, 10.1, 0.1, 9.9, 0.1], "exit_codes": [0, 0, 1, 0, null]}]}
+END
+    report h.json
+    holds "$output" '.cases[] | select(.params.command == "head") |
+        .failed_runs == 2 and .series[0].metrics.wall_s.values == [10, 10.1, 9.9]'
+    run --separate-stderr bfw compare -i h.json -b base -c head -r json
+    holds "$output" '.comparisons[0] | (.speedup - 1 | fabs) < 0.01 and .verdict != "faster"'
+    run --separate-stderr bfw compare -i h.json -b base -c head --gate 20
+    [ "$status" -eq 3 ]
+}
+
+@test "real hyperfine's export is read, and a cut one refused" {
+    command -v hyperfine >/dev/null || missing hyperfine
+    hyperfine -N -r 3 -L n 1,2 'true {n}' --export-json h.json >/dev/null 2>&1
+    report h.json
+    holds "$output" "[.cases[].series[0].metrics.wall_s.values] == $(jq -c '[.results[].times]' h.json)"
+    run -0 --separate-stderr bfw compare -i h.json -b 'true 1' -c 'true 2' -r json
+    holds "$output" '.comparisons | length == 1'
+    head -c 400 h.json >cut.json
+    report cut.json
+    [ "$status" -eq 2 ]
+    contains "$stderr" 'cut off'
+}
