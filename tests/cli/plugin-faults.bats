@@ -19,7 +19,7 @@ CFG
 
 # refused FILE CAUSE: FILE is in plugins/, and is turned away for CAUSE.
 refused() {
-    run -2 bfw plugins --check "plugins/$1"
+    run -1 bfw plugins --check "plugins/$1"
     contains "$output" "$1"
     contains "$output" "$2"
     run --separate-stderr bfw plugins
@@ -59,7 +59,7 @@ each_way() {
 }
 
 @test "the check names a file that is not there" {
-    run -2 bfw plugins --check absent.so
+    run -1 bfw plugins --check absent.so
     contains "$output" absent.so
     contains "$output" 'No such file'
 }

@@ -43,7 +43,7 @@ enum {
     BFW_INT = 2,
     BFW_REAL = 4,
     BFW_STRING = 8,
-    BFW_LIST = 16,     /* a parameter that accepts only lists wraps a lone value in one */
+    BFW_LIST = 16, /* a parameter that accepts only lists wraps a lone value in one */
     BFW_MAP = 32,
     BFW_COMMAND = 64,  /* words or a string to split; arrives as a list of strings */
     BFW_SIZE = 128,    /* "24G"; arrives as an integer of bytes */
@@ -97,10 +97,10 @@ typedef struct bfw_metric {
 
 /* One number of a record. */
 typedef struct bfw_figure {
-    const char *metric;    /* NULL ends the list */
-    double value;          /* NaN where the engine cannot say: reported as null */
-    double step;           /* it was printed in multiples of this; 0 if exact */
-    const char *unit;      /* NULL, and BFW_NEUTRAL: as the metric is declared */
+    const char *metric; /* NULL ends the list */
+    double value;       /* NaN where the engine cannot say: reported as null */
+    double step;        /* it was printed in multiples of this; 0 if exact */
+    const char *unit;   /* NULL, and BFW_NEUTRAL: as the metric is declared */
     uint64_t better;
     uint64_t n;            /* repetitions inside the process behind `value`; 0 if unknown */
     double stddev;         /* their deviation; worked out by the host if there are samples */
@@ -258,7 +258,7 @@ struct bfw_host {
  * optional. */
 typedef struct bfw_plugin {
     size_t size, param_size, metric_size, figure_size; /* BFW_PLUGIN_INIT */
-    size_t host_size; /* the smallest bfw_host that this plugin accepts; 0 for ABI 1.0 */
+    size_t host_size;    /* the smallest bfw_host that this plugin accepts; 0 for ABI 1.0 */
     const char *name;    /* lower-case letters, digits, "-" and "_" */
     const char *version; /* changing a runner's makes its stored results stale */
     const char *help;
@@ -303,7 +303,8 @@ typedef struct bfw_plugin {
 #ifdef __GNUC__
 __attribute__((visibility("default")))
 #endif
-const bfw_plugin *bfw_plugin_v1(void);
+const bfw_plugin *
+bfw_plugin_v1(void);
 
 #ifdef __cplusplus
 }
