@@ -31,6 +31,6 @@ bool script_lacks_column(const struct script *script, const char *table, const c
 
 /* The layouts. `entries` are those of `results.rows`. */
 void report_write(struct script *script, const bfw_value *report);
-void rows_write(struct script *script, const char *table, const bfw_value *entries);
+void rows_write(struct script *script, const char *name, const bfw_value *entries);
 
 #endif
