@@ -52,7 +52,10 @@ measure = { rounds = 1; warmup = 0; };
 CFG
     run -0 --separate-stderr bfw -q -c labels.cfg -r json,layout=medians
     holds "$output" '[.[] | select(.median_rate)] | length == 12'
-    holds "$output" '.["a size=2 test=pp"].runs_rate == [2] and .["b size=1 test=tg #2"].median_rate == 7'
+    holds "$output" '.["a size=2 test=pp"].runs_rate == [2] and .["b size=1 test=tg"].median_rate == 7'
+    run -0 --separate-stderr bfw -q -c labels.cfg -r json,layout=medians --store other.sqlite \
+        --set size=1 --set 'mode=a,a test=pp'
+    holds "$output" '.["a test=pp"].median_rate == 1 and .["a test=pp #2"].median_wall_s > 0'
 }
 
 @test "cases hold their details and their rows" {
