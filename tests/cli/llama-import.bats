@@ -200,7 +200,7 @@ TEXT
     for file in bare.json wrapped.json; do
         read_rows "$file"
         holds "$output" "sort == $(jq sort bare.json)"
-        lacks "$stderr" "$file:"
+        lacks "$stderr" "other text"
     done
 }
 

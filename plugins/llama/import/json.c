@@ -82,12 +82,11 @@ static void finish_object(json_reader *reader)
         mend_decimal_commas(text);
         row = host->parse_json(text);
     }
-    if (!row || !resembles_row(text)) {
-        abandon(reader, why_not_json(host, text));
-        return;
-    }
-    if (host->type(host->get(row, "perf")) != BFW_LIST)
+    bool empty_entry = host->type(host->get(row, "perf")) == BFW_LIST;
+    if (row && resembles_row(text))
         source_row(reader->from, reader->start, row, host->get(reader->entry, "settings"));
+    else if (!empty_entry)
+        abandon(reader, why_not_json(host, text));
     restart(reader);
 }
 

@@ -137,5 +137,6 @@ void source_stray(source *from, size_t line, const char *text)
         return;
     from->last_stray = line;
     if (from->stray_lines++ == 0)
-        snprintf(from->first_stray, sizeof from->first_stray, "%zu: %.80s", line, text);
+        snprintf(from->first_stray, sizeof from->first_stray, "%zu: %.*s", line,
+                 (int)strcspn(text, "\r\n"), text);
 }

@@ -16,7 +16,7 @@ typedef struct source {
     char *line;
     size_t capacity;
     size_t rows, bad_rows, stray_lines, last_stray, turns;
-    char first_stray[120];
+    char first_stray[100];
     bool cancelled;
 } source;
 

@@ -16,7 +16,7 @@ typedef struct sql_reader {
 
 static const char *find_statement(const char *line)
 {
-    const char *text = line + strspn(line, " \t");
+    const char *text = line + strspn(line, "; \t");
     if (strncasecmp(text, "INSERT ", 7) == 0 || strncasecmp(text, "CREATE TABLE", 12) == 0)
         return text;
     if (strncmp(text, "--", 2) == 0)

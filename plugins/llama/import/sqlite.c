@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <sqlite3.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BUSY_TIMEOUT_MS = 10000, HEADER_WRITE_VERSION = 18, WRITE_VERSION_WAL = 2 };
@@ -50,7 +51,6 @@ static const char *read_only_uri(const bfw_host *host, const char *path)
 static int read_tables(const bfw_host *host, sqlite3 *database, table_reader read, void *user)
 {
     sqlite3_stmt *tables = NULL;
-    sqlite3_busy_timeout(database, BUSY_TIMEOUT_MS);
     int code = sqlite3_exec(database, "PRAGMA trusted_schema = OFF", NULL, NULL, NULL);
     if (code == SQLITE_OK)
         code = sqlite3_prepare_v2(database, RESULT_TABLES, -1, &tables, NULL);
@@ -65,6 +65,17 @@ static int read_tables(const bfw_host *host, sqlite3 *database, table_reader rea
     return code == SQLITE_OK ? listing : code;
 }
 
+/* SQLite reads the missing end of a last page as zeros, which would make wrong values. */
+static bool ends_inside_page(sqlite3 *database, const char *path)
+{
+    struct stat status;
+    sqlite3_stmt *query = NULL;
+    sqlite3_prepare_v2(database, "SELECT page_size FROM pragma_page_size", -1, &query, NULL);
+    int size = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int(query, 0) : 0;
+    sqlite3_finalize(query);
+    return size > 0 && stat(path, &status) == 0 && status.st_size % size != 0;
+}
+
 /* Calls `read` for each table of results, and returns SQLite's code. */
 static int each_table(const bfw_host *host, const char *path, table_reader read, void *user)
 {
@@ -72,7 +83,10 @@ static int each_table(const bfw_host *host, const char *path, table_reader read,
     int code = sqlite3_open_v2(read_only_uri(host, path), &database,
                                SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
     if (code == SQLITE_OK)
-        code = read_tables(host, database, read, user);
+        code = sqlite3_busy_timeout(database, BUSY_TIMEOUT_MS);
+    if (code == SQLITE_OK)
+        code = ends_inside_page(database, path) ? SQLITE_CORRUPT
+                                                : read_tables(host, database, read, user);
     sqlite3_close(database);
     return code;
 }
