@@ -17,7 +17,7 @@ _bfw_offer_lines() {
 
 _bfw_commands() { "$1" --help | sed -nE 's/^  ([a-z]+) .*/\1/p'; }
 
-_bfw_options() { "$1" "$2" --help | grep -oE -- '(^| |\[)--?[a-z][a-z-]*' | tr -d ' [' | sort -u; }
+_bfw_options() { "$1" "$2" --help | grep -oP '(^| )\K--?[a-z][a-z-]*+(?!=)' | sort -u; }
 
 # _bfw_plugins BFW KIND
 _bfw_plugins() { "$1" plugins | awk -v kind="$2" '/^[a-z0-9]/ && $0 ~ kind { print $1 }'; }

@@ -8,7 +8,7 @@ local -a examples=(${${bfw:c:A:h}%/bin}/share/bfw/examples/*.cfg(N:t:r))
 
 case $command:$words[CURRENT-1]:$PREFIX in
 *:*:-*)
-    found=($($bfw $command --help 2>/dev/null | grep -oE -- '(^| |\[)--?[a-z][a-z-]*' | tr -d ' ['))
+    found=($($bfw $command --help 2>/dev/null | grep -oP '(^| )\K--?[a-z][a-z-]*+(?!=)'))
     compadd -a found
     ;;
 compare:-c:*) _message revision ;;

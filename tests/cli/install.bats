@@ -11,7 +11,7 @@ setup_file() {
 
 commands() { bfw --help | sed -nE 's/^  ([a-z]+) .*/\1/p'; }
 
-options_in() { grep -oE -- '(^| |\[)--?[a-z][a-z-]*' | tr -d ' [' | sort -u; }
+options_in() { grep -oP '(^| )\K--?[a-z][a-z-]*+(?!=)' | sort -u; }
 
 manual() { mandoc -Tascii -Owidth=999 "$PREFIX/share/man/$1" | sed 's/.\x08//g'; }
 
