@@ -69,7 +69,7 @@ refuses() {
     translates "--device CUDA0,CUDA1 -kvo --no-op-offload" "-dev CUDA0/CUDA1 -nkvo 0 -nopo 1"
     replayed
     translates "-fa 1 --no-mmap" "-fa on -lm none"
-    translates "-fa auto --mlock --n_gpu_layers all" "-fa auto -ngl 999 -lm mmap+mlock"
+    translates "-fa auto --mlock --n_gpu_layers all" "-fa auto -lm mmap+mlock -ngl 999"
     translates "--mmap 0,1" "-lm none,mmap"
 }
 
@@ -147,5 +147,5 @@ refuses() {
     llama_config 'depths = [1000]; args = "-t 3 -r 2 -ts 3/1 -nkvo 1 --mmap 0 -ncmoe 999 -ot a=CPU;b=CPU";'
     llama_report 0 plan
     holds "$output" '.cases[0].details.use.command | .[0] == "llama-server" and (.[3:] | join(" "))
-        == "-c 1536 -t 3 -ts 3,1 -nkvo -cmoe -ot a=CPU,b=CPU --no-mmap -fa off"'
+        == "-c 1536 -t 3 -ts 3,1 -nkvo --no-mmap -cmoe -ot a=CPU,b=CPU -fa off"'
 }

@@ -94,7 +94,7 @@ gpu_config() {
     llama_report 1 run
     contains "$(<bin/llama-fit-params.calls)" "model.gguf -nkvo"
     lacks "$(<bin/llama-fit-params.calls)" "--delay"
-    contains "$(<bin/llama-bench.calls)" '-nkvo 1 -r 1 --delay 5 -p 0 -ngl 999 -ts 25/24 -ot blk\.24\.ffn_down.*=CUDA1;blk\.25\.'
+    contains "$(<bin/llama-bench.calls)" '-nkvo 1 -r 1 --delay 5 -p 0 -ngl 49 -ts 25/24 -ot blk\.24\.ffn_down.*=CUDA1;blk\.25\.'
 }
 
 @test "plan skips what cannot fit, with the figures" {

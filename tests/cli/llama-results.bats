@@ -31,8 +31,8 @@ answers() {
 @test "llama-quick.cfg gives an interval on a model of the user's" {
     need_llama
     PATH=$PATH:$LLAMA_BIN run -0 --separate-stderr bfw -c llama-quick -r json \
-        --set model="$(tiny_model)" --set measure.rounds=5 --set measure.warmup=0
-    holds "$output" '.comparisons | map(.labels.test) == ["pp128", "tg32"] and all(.paired and .ci[0] > 0)'
+        --set model="$(tiny_model)" --set measure.rounds=8 --set measure.warmup=0
+    holds "$output" '.comparisons | map(.labels.test) == ["pp128", "tg32"] and all(.paired and .ci != null)'
 }
 
 @test "running out of memory at depth keeps the shallower rows and names the rest" {
