@@ -1,13 +1,15 @@
 # shellcheck shell=bash disable=SC2154
 # The job that follows the array, however its tasks ended.
 
-# Exit code 2 is another bfw writing the store, such as another campaign's merge job.
+# Waits its turn while another bfw, such as another campaign's merge job, writes the store.
 import() {
-    local pause code
+    local pause code itself=()
     for pause in 1 2 4 8 15 30 60 60 60 60 0; do
-        "$bfw" import -q --store "$store" "$@"
+        # With one sound input, exit code 2 cannot mean that all of them are damaged.
+        [[ -e $store ]] && itself=("$store")
+        "$bfw" import -q --store "$store" "${itself[@]}" "$@"
         code=$?
-        ((code == 2 && pause > 0)) || return $code
+        [[ $code == 2 && $pause != 0 && -e $store ]] || return $code
         say "trying again in $pause s"
         sleep $pause
     done

@@ -13,7 +13,6 @@ enum {
     OPTION_RUN,
     OPTION_BUNDLE,
     OPTION_STORE,
-    OPTION_FRESH,
     OPTION_WAIT,
     OPTION_DRY_RUN,
     OPTION_SHARED,
@@ -34,7 +33,7 @@ static const struct option known[] = {
     {"store", required_argument, NULL, OPTION_STORE},
     {"reporter", required_argument, NULL, 'r'},
     {"bundle", required_argument, NULL, OPTION_BUNDLE},
-    {"fresh", no_argument, NULL, OPTION_FRESH},
+    {"fresh", no_argument, NULL, OPTION_RUN},
     {"retry", no_argument, NULL, OPTION_RUN},
     {"keep-stale", no_argument, NULL, OPTION_RUN},
     {"quiet", no_argument, NULL, 'q'},
@@ -153,8 +152,6 @@ static bool take_option(struct options *options, int option, const char *name)
     case OPTION_MERGE_ARG:
         words_add(&options->merge_sbatch, "%s", optarg);
         return true;
-    case OPTION_FRESH:
-        return options->fresh = true;
     case OPTION_WAIT:
         return options->wait = true;
     case OPTION_DRY_RUN:

@@ -11,7 +11,7 @@ struct options {
     const char *config;
     long jobs;
     long at_once; /* 0: as many as Slurm allows */
-    bool wait, dry_run, shared, quiet, fresh, help;
+    bool wait, dry_run, shared, quiet, help;
     struct words campaign;     /* for `bfw plan`, `bfw run` and `bfw report` alike */
     struct words run;          /* for `bfw run` alone */
     struct words report;       /* for `bfw plan` and `bfw report` */

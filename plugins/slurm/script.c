@@ -99,7 +99,8 @@ void script_print(FILE *out, const struct submission *submission, enum script sc
     print_list(out, "campaign", &options->campaign);
     if (script == SCRIPT_TASK) {
         print_list(out, "options", &options->run);
-        print_text(out, "fresh", options->fresh ? "true" : "false");
+        fprintf(out, "submitted=%lld.%06ld\n", (long long)submission->time.tv_sec,
+                submission->time.tv_nsec / 1000);
         if (!slurm_can_number_logs(submission))
             fputs("exec >>\"$folder/task-$SLURM_ARRAY_TASK_ID.log\" 2>&1\n", out);
     } else {

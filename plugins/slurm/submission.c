@@ -91,8 +91,8 @@ int submission_prepare(struct submission *submission, const struct options *opti
         .bfw = getenv("BFW_PROGRAM"),
         /* $PWD is more likely than the resolved path to be the same on the nodes. */
         .directory = get_current_dir_name(),
-        .time = time(NULL),
     };
+    clock_gettime(CLOCK_REALTIME, &submission->time);
     if (!submission->directory) {
         warn("cannot name the current directory");
         return EXIT_USAGE;

@@ -15,7 +15,7 @@ struct submission {
     char *history; /* holds the folders of all the campaign's submissions */
     char *folder;
     long tasks;
-    time_t time;
+    struct timespec time;
     long array_job, merge_job; /* 0 until submitted */
     char *cluster;             /* NULL unless sbatch names one */
 };

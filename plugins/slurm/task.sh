@@ -10,17 +10,18 @@ trap 'exit 143' TERM
 trap 'echo $? >"$attempt.exit"' EXIT
 enter_directory || exit 2
 
-known=("$folder/task-$task".*.sqlite)
-if ! $fresh; then
-    for other in "${folder%/*}"/*/task-*.sqlite; do
-        [[ $other == "$folder"/* ]] || known+=("$other")
-    done
-    [[ -e $store ]] && known+=("$store")
+# Start from all that is known. The other tasks of this array hold only other groups.
+attempts=("$folder/task-$task".*.sqlite)
+for other in "${folder%/*}"/*/task-*.sqlite; do
+    [[ $other == "$folder"/* ]] || attempts+=("$other")
+done
+if ((${#attempts[@]})); then
+    "$bfw" import -q --store "$attempt.sqlite" "${attempts[@]}" || say "going on without that"
 fi
-if ((${#known[@]})); then
-    # Exit code 1 is a damaged store, whose groups are simply measured again.
-    "$bfw" import -q --store "$attempt.sqlite" "${known[@]}" || (($? == 1)) || exit 2
+if [[ -e $store ]]; then
+    "$bfw" import -q --store "$attempt.sqlite" "$store" || exit 2
 fi
 
+# With --as-of, a requeued --fresh or --retry spares what earlier attempts have measured.
 "$bfw" run "${campaign[@]}" "${options[@]}" --store "$attempt.sqlite" \
-    --shard "$task/$tasks" --any-machine >/dev/null
+    --shard "$task/$tasks" --any-machine --as-of "$submitted" >/dev/null

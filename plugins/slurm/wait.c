@@ -216,7 +216,7 @@ int wait_for_campaign(const struct submission *submission)
 {
     struct watch watch = watch_create(submission);
     for (poll_jobs(&watch); !watch.merge->ended; poll_jobs(&watch))
-        pause_after(time(NULL) - submission->time);
+        pause_after(time(NULL) - submission->time.tv_sec);
     int code = conclude(&watch);
     watch_free(&watch);
     return code;

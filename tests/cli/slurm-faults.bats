@@ -82,14 +82,39 @@ once_each_but_held() {
     [ "$(scores)" = "201 202 203" ]
 }
 
-@test "only --retry runs again what ran out of memory" {
+@test "--retry tries once, however often it is requeued" {
     campaign 2
-    touch oom-1
-    BFW_HOST=elsewhere bfw run -q -c lab.cfg
-    rm oom-1
-    submit_and_wait 1
-    [ "$(ran)" = "1 2" ]
-    submit_and_wait 1 --retry
-    [ "$(ran)" = "1 1 2" ]
+    first=$(shard_cases 1/1 | head -n 1)
+    hold_second_run 1/1
+    mv "hold-$HELD" later
+    touch oom-1 oom-2
+    BFW_HOST=elsewhere bfw run -q -c lab.cfg || true
+    : >runs
+    rm "oom-$HELD"
+    mv later "hold-$HELD"
+    submit 1 --retry
+    eventually test -e "held-$HELD"
+    scontrol requeue "${ARRAY}_1"
+    hurry "${ARRAY}_1"
+    eventually in_state "$MERGE" COMPLETED
+    [ "$(xargs <runs)" = "$first $HELD $HELD" ]
+    holds "$(report)" '[.cases[].status] | sort == ["ok", "oom"]'
+}
+
+@test "a damaged attempt is named and kept, and a busy store is waited for" {
+    campaign 2
+    mkdir -p bfw.sqlite.jobs/lab/1
+    echo damaged >bfw.sqlite.jobs/lab/1/task-1.0.sqlite
+    touch hold-9
+    bfw run -q -c lab.cfg --set n=9 --set name=other >/dev/null 3>&- &
+    other=$!
+    eventually test -e held-9
+    submit 1
+    eventually grep -qs "trying again" bfw.sqlite.jobs/lab/2/merge.log
+    rm held-9
+    wait $other
+    eventually in_state "$MERGE" FAILED
+    contains "$(<bfw.sqlite.jobs/lab/2/merge.log)" lab/1/task-1.0.sqlite
+    [ -e bfw.sqlite.jobs/lab/1/task-1.0.sqlite ]
     [ "$(scores)" = "101 102" ]
 }
