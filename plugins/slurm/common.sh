@@ -16,6 +16,7 @@ enter_directory() {
 
 # Results carry the node's name in Slurm, never one inherited from the login node.
 unset BFW_HOST
-if [[ ${SLURMD_NODENAME:-$HOSTNAME} != "$HOSTNAME" ]]; then
+host=$(uname -n) # Slurm sets $HOSTNAME to its own name for the node
+if [[ -n ${SLURMD_NODENAME:-} && $SLURMD_NODENAME != "$host" ]]; then
     export BFW_HOST=$SLURMD_NODENAME
 fi

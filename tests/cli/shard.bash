@@ -37,10 +37,18 @@ add_variants() {
     echo 'compare = { axis = "version"; }; measure = { rounds = 6; warmup = 0; };' >>lab.cfg
 }
 
+# build_step COMMAND: prints a `build` parameter that adds a line to `builds`, then runs the command.
+build_step() {
+    git init -q source
+    git -C source -c user.name=test -c user.email=test@localhost commit -q --allow-empty -m first
+    echo "build = { source = \"source\"; ref = \"HEAD\";
+                    steps = [\"sh -c 'echo built >>$PWD/builds; $1'\"]; };"
+}
+
 # shard_cases I/N: the cases of that shard, in the order that it runs them.
 shard_cases() {
     : >runs
-    bfw run -q -c lab.cfg --shard "$1" --store "$BATS_TEST_TMPDIR/probe-${1/\//-}.sqlite" >/dev/null
+    bfw run -q -c lab.cfg --shard "$1" --store "$BATS_TEST_TMPDIR/probe.sqlite" --fresh >/dev/null
     cat runs
     : >runs
 }

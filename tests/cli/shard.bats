@@ -117,14 +117,42 @@ findings() {
     contains "$output" beta
 }
 
-@test "another machine's groups count only with --any-machine, and are never pooled" {
+# on_other_cpu COMMAND...
+on_other_cpu() {
+    mkdir -p sysroot/proc
+    printf 'model name\t: Other CPU\nflags\t: fpu\n' >sysroot/proc/cpuinfo
+    BFW_SYSROOT=$PWD/sysroot BFW_HOST=beta "$@"
+}
+
+@test "other hardware's groups count only with --any-machine, and are never pooled" {
     campaign 2
     BFW_HOST=alpha bfw run -q -c lab.cfg
-    BFW_HOST=beta bfw run -q -c lab.cfg --any-machine
+    on_other_cpu bfw run -q -c lab.cfg --any-machine
     [ "$(ran)" = "1 2" ]
-    BFW_HOST=beta bfw run -q -c lab.cfg
+    on_other_cpu bfw run -q -c lab.cfg
     [ "$(ran)" = "1 1 2 2" ]
-    holds "$(report)" 'all(.cases[]; .host and (.runs | length) == 1)'
+    holds "$(report)" '[.cases[] | [.host, (.runs | length)]] == [["beta", 1], ["beta", 1]]'
+}
+
+@test "--any-machine does not hide a changed engine" {
+    campaign 1
+    BFW_HOST=alpha bfw run -q -c lab.cfg
+    echo "# changed" >>engine
+    on_other_cpu bfw run -q -c lab.cfg --any-machine
+    [ "$(ran)" = "1 1" ]
+}
+
+@test "a shared cache has one build for each CPU, and a killed builder leaves no lock" {
+    campaign 3 "" "$(build_step "test -e $PWD/released || sleep 60")"
+    bfw run -q -c lab.cfg --shard 1/3 --store killed.sqlite 3>&- &
+    eventually test -s builds
+    kill -9 $!
+    touch released
+    BFW_HOST=alpha timeout 40 bfw run -q -c lab.cfg --shard 1/3
+    BFW_HOST=gamma bfw run -q -c lab.cfg --shard 2/3
+    [ "$(wc -l <builds)" = 2 ]
+    on_other_cpu bfw run -q -c lab.cfg --shard 3/3
+    [ "$(wc -l <builds)" = 3 ]
 }
 
 @test "a group that another machine left half done starts afresh" {

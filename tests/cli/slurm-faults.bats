@@ -51,15 +51,14 @@ once_each_but_held() {
 @test "a lost node's task goes on beside its requeued copy" {
     campaign 3
     hold_second_run 1/1
-    submit 1
+    submit 1 --merge-arg --exclude=n1 -- --exclude=n2
     eventually test -e "held-$HELD"
-    lost=$(squeue --noheader --jobs="${ARRAY}_1" --format=%N)
-    cluster lose "$lost"
-    hurry "${ARRAY}_1"
+    cluster lose n1
+    move_to_n2 "${ARRAY}_1"
     eventually in_state "$MERGE" COMPLETED
     once_each_but_held 3
     [ "$(scores)" = "101 102 103" ]
-    holds "$(report)" "[.cases[] | select(.host == \"$lost\")] | length == 1"
+    holds "$(report)" '[.cases[].host] | sort == ["n1", "n2", "n2"]'
 
     # The first attempt now ends too, having measured two groups a second time.
     rm "held-$HELD"
@@ -73,10 +72,10 @@ once_each_but_held() {
     BFW_HOST=n1 bfw run -q -c lab.cfg
     hold_second_run 1/1
     echo 100 >bonus
-    submit 1 --fresh -- --nodelist=n1
+    submit 1 --fresh -- --exclude=n2
     eventually test -e "held-$HELD"
     scontrol requeue "${ARRAY}_1"
-    hurry "${ARRAY}_1"
+    move_to_n2 "${ARRAY}_1"
     eventually in_state "$MERGE" COMPLETED
     once_each_but_held 3
     [ "$(scores)" = "201 202 203" ]
@@ -84,18 +83,15 @@ once_each_but_held() {
 
 @test "--retry tries once, however often it is requeued" {
     campaign 2
-    first=$(shard_cases 1/1 | head -n 1)
-    hold_second_run 1/1
-    mv "hold-$HELD" later
     touch oom-1 oom-2
     BFW_HOST=elsewhere bfw run -q -c lab.cfg || true
-    : >runs
+    hold_second_run 1/1
+    first=$((3 - HELD))
     rm "oom-$HELD"
-    mv later "hold-$HELD"
-    submit 1 --retry
+    submit 1 --retry -- --exclude=n2
     eventually test -e "held-$HELD"
     scontrol requeue "${ARRAY}_1"
-    hurry "${ARRAY}_1"
+    move_to_n2 "${ARRAY}_1"
     eventually in_state "$MERGE" COMPLETED
     [ "$(xargs <runs)" = "$first $HELD $HELD" ]
     holds "$(report)" '[.cases[].status] | sort == ["ok", "oom"]'

@@ -45,8 +45,10 @@ submit() {
 # in_state JOB STATE
 in_state() { [[ $(squeue --noheader --states=all --jobs="$1" --format=%T) == "$2" ]]; }
 
-# hurry JOB: lets a requeued job start without Slurm's usual pause.
-hurry() {
+# move_to_n2 JOB: starts a job that was requeued from n1 without Slurm's usual pause, during which
+# n1 would refuse it.
+move_to_n2() {
     eventually in_state "$1" PENDING
+    scontrol update JobId="$1" ExcNodeList=n1
     scontrol update JobId="$1" StartTime=now
 }

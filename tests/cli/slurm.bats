@@ -6,12 +6,8 @@ load shard
 load slurm
 
 @test "two nodes share a campaign and one build, and the report names them" {
-    mkdir source
-    git -C source init -q
-    git -C source -c user.name=test -c user.email=test@localhost commit -q --allow-empty -m first
     campaign 6 'reports = ({ reporter = "table"; }, { reporter = "json"; path = "all.json"; });' \
-        "build = { source = \"source\"; ref = \"HEAD\";
-                   steps = [\"sh -c 'echo built >>$PWD/builds; sleep 1'\"]; };"
+        "$(build_step 'sleep 1')"
     BFW_HOST=login run -0 --separate-stderr submit_and_wait 2 --bundle all.tar.gz
     [ "$(ran)" = "1 2 3 4 5 6" ]
     [ "$(<builds)" = built ]
