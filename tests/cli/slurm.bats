@@ -17,7 +17,7 @@ load slurm
     contains "$output" n2
     contains "$stderr" "task 2/2: COMPLETED on n"
     bfw verify all.tar.gz
-    [ -z "$(find bfw.sqlite.jobs -name '*.sqlite*')" ]
+    [ -z "$(find bfw.sqlite.jobs -type f -name '*.sqlite*')" ]
 }
 
 @test "--wait returns the campaign's exit code, and the next submission waits its turn" {
