@@ -199,36 +199,50 @@ static name_choice choose_in(const bfw_host *host, const remote_spec *spec, cons
     return choice;
 }
 
-static bool take_whole(const bfw_host *host, const char *path, model_files *out)
+typedef struct candidate {
+    name_choice choice;
+    model_files model; /* without `files` unless all its shards are there */
+    bool vouched;      /* its origin is known, and not merely its name */
+} candidate;
+
+static candidate candidate_in(const bfw_host *host, const remote_spec *spec, const place *p)
 {
-    const bfw_value *paths = names_of_shards(host, path);
-    out->count = host->count(paths);
-    out->files = host->alloc(out->count * sizeof *out->files);
-    for (size_t i = 0; i < out->count; i++) {
-        const char *shard = host->text(host->at(paths, i));
-        disk_file disk = disk_inspect(host, shard);
+    candidate found = {choose_in(host, spec, p), .vouched = true};
+    if (!found.choice.name)
+        return found;
+    const bfw_value *paths = names_of_shards(host, path_in(host, p, found.choice.name));
+    model_file *files = host->alloc(host->count(paths) * sizeof *files);
+    for (const char *const *path = host->words(paths); *path; path++) {
+        disk_file disk = disk_inspect(host, *path);
         if (!disk.exists)
-            return false;
-        out->files[i] =
-            (model_file){shard, disk.bytes, true, disk.version ? disk.version : disk.stamp};
+            return found;
+        files[found.model.count++] =
+            (model_file){*path, disk.bytes, true, disk.version ? disk.version : disk.stamp};
+        found.model.bytes += disk.bytes;
+        found.vouched &= disk.version != NULL;
     }
-    return true;
+    found.model.files = files;
+    return found;
 }
 
+/* Takes what places_locate() would: the first, unless a file of known origin shows that the first
+ * has the wrong size. */
 bool places_search(const bfw_host *host, const remote_spec *spec, const char *models_dir,
                    model_files *out)
 {
     place_list places = list_places(host, spec, models_dir);
-    for (const place *p = places.items; p < places.items + places.count; p++) {
-        name_choice choice = choose_in(host, spec, p);
-        if (!choice.name || !take_whole(host, path_in(host, p, choice.name), out))
-            continue;
-        if (!choice.exact)
-            host->warn(host, host->format("%s: without the hub, the cached %s was taken; name the "
-                                          "quant in full to be sure",
-                                          spec->text, choice.name));
-        return true;
+    candidate best = {0};
+    for (const place *p = places.items; p < places.items + places.count && !best.vouched; p++) {
+        candidate found = candidate_in(host, spec, p);
+        if (found.model.files &&
+            (!best.model.files || (found.vouched && found.model.bytes != best.model.bytes)))
+            best = found;
     }
-    *out = (model_files){0};
-    return false;
+    if (best.model.files && !best.choice.exact)
+        host->warn(host, host->format("%s: without the hub, the cached %s was taken; name the "
+                                      "quant in full to be sure",
+                                      spec->text, best.choice.name));
+    out->files = best.model.files;
+    out->count = best.model.count;
+    return out->files != NULL;
 }
