@@ -1,7 +1,227 @@
+/* bfw compare */
+#include "analysis/compare.h"
+#include "base/files.h"
+#include "base/notice.h"
+#include "base/words.h"
 #include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/publish.h"
+#include "host/catalog.h"
+#include "plan/selection.h"
+#include "store/sittings.h"
+
+#include <math.h>
+
+typedef struct opened_input {
+    input file;
+    store *db; /* NULL until its rows are needed */
+} opened_input;
+
+typedef struct comparing {
+    const arguments *given;
+    opened_input *inputs;
+    size_t count;
+    json_t *only;
+    observations list;
+    sides chosen;
+    char *by;
+} comparing;
+
+static void comparing_free(comparing *state)
+{
+    observations_free(&state->list);
+    for (size_t i = 0; i < state->count; i++) {
+        store_close(&state->inputs[i].db);
+        input_close(&state->inputs[i].file);
+    }
+    free(state->inputs);
+    free(state->by);
+    json_decref(state->only);
+    sides_free(&state->chosen);
+}
+
+/* The store; else a database of the name that a tool's users know; else the only database here. */
+static char *default_input(const arguments *given, failure *why)
+{
+    if (value_get(given, "store") || path_exists(inputs_store_path(given)))
+        return text_copy(inputs_store_path(given));
+    for (plugin *const *one = catalog_all(); *one; one++)
+        EACH_MEMBER (tool, description, value_get(plugin_description(*one), "tools"))
+            if (path_is_file(text_or(value_get_text(description, "database"), "")))
+                return text_copy(value_get_text(description, "database"));
+    AUTO_JSON json_t *names = files_list("."), *databases = json_array();
+    EACH_ITEM (name, names)
+        if (text_ends(json_string_value(name), ".sqlite"))
+            value_push(databases, value_share(name));
+    if (json_array_size(databases) != 1)
+        failure_set(why, "there is no store here, and %s .sqlite file; name the input with -i",
+                    json_array_size(databases) ? "more than one" : "no");
+    return json_array_size(databases) == 1 ? text_copy(value_text_at(databases, 0)) : NULL;
+}
+
+static bool open_inputs(comparing *state, const outputs *reports, failure *why)
+{
+    AUTO_JSON json_t *names = inputs_named(state->given, true);
+    if (!json_array_size(names)) {
+        AUTO_FREE char *found = default_input(state->given, why);
+        if (!found)
+            return false;
+        notice(NOTICE_INFO, "reading %s", found);
+        value_push(names, value_text(found));
+    }
+    state->inputs = NEW(opened_input, json_array_size(names));
+    EACH_ITEM (name, names)
+        if (!outputs_spare(reports, json_string_value(name), "an input", why) ||
+            !input_open(&state->inputs[state->count++].file, json_string_value(name), why))
+            return false;
+    return true;
+}
+
+/* With `revisions`, an importer may skip the rows of all others. */
+static bool read_input(opened_input *one, const json_t *revisions, failure *why)
+{
+    if (!one->db)
+        one->db = input_as_store(&one->file, revisions, why);
+    return one->db != NULL;
+}
+
+static json_t *list_revisions(comparing *state, failure *why)
+{
+    AUTO_JSON json_t *all = json_array();
+    for (size_t i = 0; i < state->count; i++) {
+        AUTO_JSON json_t *own = input_quick_revisions(&state->inputs[i].file);
+        if (!own && !read_input(&state->inputs[i], NULL, why))
+            return NULL;
+        if (!own)
+            own = store_revisions(state->inputs[i].db);
+        json_array_extend(all, own);
+    }
+    return json_incref(all);
+}
+
+static bool load(comparing *state, const json_t *revisions, failure *why)
+{
+    observation_filter filter = {revisions, json_object_size(state->only) ? state->only : NULL,
+                                 value_get_text(state->given, "name"),
+                                 text_equal(state->by, "file")};
+    for (size_t i = 0; i < state->count; i++) {
+        opened_input *one = &state->inputs[i];
+        if (!read_input(one, revisions, why))
+            return false;
+        /* A lone store knows the files that were imported into it. */
+        observations_load(&state->list, one->db,
+                          state->count == 1 && !one->file.importer ? NULL : one->file.name,
+                          &filter);
+        if (!store_check(one->db, why))
+            return false;
+    }
+    return true;
+}
+
+/* The axis that the newest campaign compares. */
+static char *compared_axis(const comparing *state)
+{
+    for (size_t i = 0; i < state->count; i++) {
+        AUTO_JSON json_t *sittings =
+            state->inputs[i].db ? store_sittings(state->inputs[i].db) : NULL;
+        EACH_ITEM (one, sittings)
+            if (!value_get(state->given, "name") ||
+                json_equal(value_get(state->given, "name"), value_get(one, "name")))
+                return text_copy(value_get_text(value_get(one, "settings"), "axis"));
+    }
+    return NULL;
+}
+
+static bool names_the_revision(const char *column)
+{
+    for (plugin *const *one = catalog_all(); *one; one++)
+        EACH_MEMBER (tool, description, value_get(plugin_description(*one), "tools"))
+            if (value_get(description, "follows") &&
+                text_equal(value_get_text(description, "revision"), column))
+                return true;
+    return text_equal(column, REVISION_COLUMN);
+}
+
+static bool has_two(const json_t *revisions)
+{
+    EACH_ITEM (one, revisions)
+        if (!json_equal(value_get(one, "revision"),
+                        value_get(json_array_get(revisions, 0), "revision")))
+            return true;
+    return false;
+}
+
+static bool choose_sides(comparing *state, failure *why)
+{
+    const char *typed[] = {value_get_text(state->given, "baseline"),
+                           value_get_text(state->given, "compare")};
+    const char *by = value_get_text(state->given, "by");
+    bool by_revision = !by || names_the_revision(by);
+    AUTO_JSON json_t *revisions = by_revision ? list_revisions(state, why) : json_array();
+    if (!revisions)
+        return false;
+    state->by = !by_revision               ? text_copy(by)
+                : by || has_two(revisions) ? NULL
+                                           : compared_axis(state);
+    if (state->by)
+        return load(state, NULL, why) &&
+               sides_of_column(&state->chosen, &state->list, state->by, typed, why);
+    if (!json_array_size(revisions))
+        return FAIL(why, "these results have no commit and no compared axis; choose what to "
+                         "compare with --by, such as --by sitting");
+    state->by = text_copy(REVISION_COLUMN);
+    if (!sides_of_revisions(&state->chosen, revisions, typed, !value_get(state->given, "classic"),
+                            why))
+        return false;
+    AUTO_JSON json_t *wanted = json_copy(state->chosen.values[BASELINE]);
+    json_array_extend(wanted, state->chosen.values[VARIANT]);
+    return load(state, wanted, why);
+}
+
+static bool check_ignored(const observations *list, const json_t *ignored, failure *why)
+{
+    AUTO_JSON json_t *columns = json_object();
+    for (size_t i = 0; i < list->count && json_array_size(ignored); i++) {
+        json_object_update(columns, list->items[i].columns);
+        json_object_update(columns, list->items[i].labels);
+    }
+    AUTO_JSON json_t *known = value_keys(columns);
+    EACH_ITEM (name, ignored)
+        if (!value_has_text(known, json_string_value(name)))
+            return words_unknown(why, "--ignore", "column", json_string_value(name), known);
+    return true;
+}
+
 int command_compare(const arguments *given, failure *why)
 {
-    (void)given;
-    failure_set(why, "compare is not built yet");
-    return EXIT_USAGE;
+    CLEANUP(outputs_free) outputs reports = {0};
+    CLEANUP(comparing_free)
+    comparing state = {given, .only = selection_parse(value_get(given, "only"), why)};
+    AUTO_FREE char *table =
+        text_format("table,format=%s", text_or(value_get_text(given, "output"), "pipe"));
+    AUTO_FREE char *ignore = words_join(value_get(given, "ignore"), ",");
+    AUTO_JSON json_t *ignored = words_split(ignore, ","),
+                     *show = value_get(given, "show")
+                                 ? words_split(value_get_text(given, "show"), ",")
+                                 : NULL;
+    compare_request request = {.show = show, .classic = value_get_flag(given, "classic")};
+    if (!state.only || !options_percent(given, "drift", &request.drift, why) ||
+        !options_percent(given, "gate", &request.gate_margin, why) ||
+        !publish_choose(&reports, given, table, why))
+        return EXIT_USAGE;
+    if (value_get(given, "check"))
+        return 0;
+    if (!open_inputs(&state, &reports, why) || !choose_sides(&state, why) ||
+        !check_ignored(&state.list, ignored, why))
+        return EXIT_USAGE;
+    bool chose = !value_get(given, "baseline") || !value_get(given, "compare");
+    notice(chose ? NOTICE_INFO : NOTICE_DETAIL, "comparing by %s: %s against the baseline %s",
+           state.by, state.chosen.names[VARIANT], state.chosen.names[BASELINE]);
+    request.match = (match_request){&state.list, &state.chosen, state.by, ignored};
+    AUTO_JSON json_t *results = compare_make(&request, why);
+    if (!results)
+        return EXIT_USAGE;
+    *why->text = '\0';
+    int written = publish_results(&reports, results);
+    return written ? written : publish_gate_code(results);
 }

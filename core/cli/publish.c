@@ -193,6 +193,14 @@ bool publish_bundle(const char *path, store *db, const char *name, const char *l
     return bundle_write(path, clean, files.items, files.count, why);
 }
 
+int publish_gate_code(const json_t *results)
+{
+    const char *outcome = value_get_text(value_get(results, "report"), "gate");
+    return text_equal(outcome, "fail")           ? EXIT_GATE_FAILED
+           : text_equal(outcome, "inconclusive") ? EXIT_GATE_OPEN
+                                                 : 0;
+}
+
 int publish_exit_code(const json_t *results, bool pending_is_wrong)
 {
     const json_t *cases = results_list(results, "cases");
@@ -209,10 +217,6 @@ int publish_exit_code(const json_t *results, bool pending_is_wrong)
         wrong = false;
     EACH_ITEM (found, results_list(results, "first_bad"))
         wrong |= text_equal(value_get_text(found, "outcome"), "unfinished");
-    const char *outcome = value_get_text(value_get(results, "report"), "gate");
-    if (text_equal(outcome, "fail"))
-        return EXIT_GATE_FAILED;
-    return wrong || !measured                    ? EXIT_WRONG_RESULTS
-           : text_equal(outcome, "inconclusive") ? EXIT_GATE_OPEN
-                                                 : 0;
+    int gate_code = publish_gate_code(results);
+    return gate_code != EXIT_GATE_FAILED && (wrong || !measured) ? EXIT_WRONG_RESULTS : gate_code;
 }

@@ -12,6 +12,8 @@ bool publish_choose(outputs *list, const arguments *given, const char *fallback,
 int publish_results(const outputs *list, const json_t *results);
 /* With a `name`, only those results. */
 bool publish_bundle(const char *path, store *db, const char *name, const char *label, failure *why);
+/* 0, 3 or 4. */
+int publish_gate_code(const json_t *results);
 /* The code that the gate and the cases' statuses call for. */
 int publish_exit_code(const json_t *results, bool pending_is_wrong);
 

@@ -33,7 +33,13 @@ static bool add_case(void *user, const json_t *point, const json_t *layers, fail
     const json_t *labels = value_get(value_get(out->file.tree, "compare"), "labels");
     if (labels && !(added->labels = expand_shown(labels, variables, why)))
         return config_refuse(&out->file, "compare", "labels", why, "%s", why->text);
-    return skip_find_reason(&out->file, added->axes, variables, &added->skip_reason, why);
+    if (!skip_find_reason(&out->file, added->axes, variables, &added->skip_reason,
+                          &added->skipped_anywhere, why))
+        return false;
+    AUTO_JSON json_t *marked =
+        added->skipped_anywhere ? references_expand(point, variables, why) : NULL;
+    added->skipped_anywhere &= !references_mention(marked, "host.");
+    return true;
 }
 
 /* Asks the runner whether the parameters make sense. */

@@ -13,7 +13,8 @@ typedef struct bench_case {
     char *variant; /* NULL unless it has the compared axis */
     size_t group;
     bool baseline, selected;
-    json_t *point; /* its axes before expansion */
+    bool skipped_anywhere; /* whatever the machine */
+    json_t *point;         /* its axes before expansion */
 } bench_case;
 
 typedef struct case_group {

@@ -102,7 +102,7 @@ bool selection_shard(plan *in, const char *shard, failure *why)
         shares[g].group = g;
         for (size_t i = 0; i < in->groups[g].count; i++) {
             const bench_case *member = &in->cases[in->groups[g].members[i]];
-            shares[g].weight += member->selected;
+            shares[g].weight += member->selected && !member->skipped_anywhere;
             if (strcmp(member->recipe.portable_key.hex, shares[g].key.hex) > 0)
                 shares[g].key = member->recipe.portable_key;
         }

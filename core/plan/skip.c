@@ -59,7 +59,7 @@ static json_t *expand_here(const json_t *value, const json_t *variables, failure
 }
 
 static bool test_rule(const json_t *rule, const json_t *axes, const json_t *variables,
-                      char **reason, failure *why)
+                      char **reason, bool *anywhere, failure *why)
 {
     EACH_MEMBER (axis, wanted, rule)
         if (!text_equal(axis, "reason") && !value_get(axes, axis))
@@ -75,14 +75,16 @@ static bool test_rule(const json_t *rule, const json_t *axes, const json_t *vari
     if (expanded && matches && !*reason)
         *reason = value_get(rule, "reason") ? value_show(value_get(expanded, "reason"))
                                             : text_copy("a skip rule matches");
+    AUTO_JSON json_t *marked = expanded && matches ? references_expand(rule, variables, why) : NULL;
+    *anywhere |= marked && !references_mention(marked, "host.");
     return expanded != NULL;
 }
 
 bool skip_find_reason(const config *in, const json_t *axes, const json_t *variables, char **reason,
-                      failure *why)
+                      bool *anywhere, failure *why)
 {
     EACH_ITEM (rule, value_get(in->tree, "skip"))
-        if (!test_rule(rule, axes, variables, reason, why)) {
+        if (!test_rule(rule, axes, variables, reason, anywhere, why)) {
             AUTO_FREE char *path = text_format("skip.%zu", rule_index);
             return config_refuse(in, path, NULL, why, "%s", why->text);
         }

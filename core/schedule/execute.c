@@ -115,6 +115,13 @@ static void keep_records(run *ended, const subject *member, const json_t *record
     AUTO_FREE char *own =
         foreign_revision(value_get(plugin_description(member->recipe->runner), "tools"), first);
     const char *revision = text_or(own, value_get_text(member->build, "commit"));
+    /* A run that gave no record still counts against the revision of those before it. */
+    for (size_t i = member->take.runs.count; i && !first; i--)
+        if (member->take.runs.items[i - 1].revision) {
+            ended->revision = text_copy(member->take.runs.items[i - 1].revision);
+            ended->tool = text_copy(member->take.runs.items[i - 1].tool);
+            break;
+        }
     const char *suffix = text_or(value_get_text(member->build, "suffix"), "");
     /* A dirty build must never pool with its commit. */
     if (revision && first && ended->role == ROLE_MEASURED)

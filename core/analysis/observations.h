@@ -1,0 +1,43 @@
+/* What `bfw compare` works on: single records, each with the columns that it can be matched on. */
+#ifndef ANALYSIS_OBSERVATIONS_H
+#define ANALYSIS_OBSERVATIONS_H
+
+#include "store/runs.h"
+
+typedef struct observation {
+    run run;         /* with just this record; one that failed may have none */
+    json_t *columns; /* settings, axes, host, sitting, file and REVISION_COLUMN */
+    json_t *labels;
+    json_t *take;
+    store *db;
+    const char *tool;
+} observation;
+
+#define REVISION_COLUMN "revision"
+
+/* Starts zeroed. */
+typedef struct observations {
+    observation *items;
+    size_t count;
+    json_t *tools; /* their descriptions, by name */
+    json_t *seen;
+} observations;
+
+typedef struct observation_filter {
+    const json_t *revisions, *only; /* each may be NULL */
+    const char *name;
+    bool repeats; /* whether a run counts again if another input has it too */
+} observation_filter;
+
+/* `db` must stay open for as long as the list is used. */
+void observations_load(observations *list, store *db, const char *file,
+                       const observation_filter *filter);
+void observations_free(observations *list);
+
+bool observation_has_figures(const observation *one);
+/* Whether bfw measured it. */
+bool observation_is_own(const observation *one);
+/* A column or a label as text; NULL if it has neither. */
+char *observation_value(const observation *one, const char *name);
+
+#endif

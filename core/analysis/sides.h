@@ -1,0 +1,23 @@
+/* Which two values `bfw compare` compares. */
+#ifndef ANALYSIS_SIDES_H
+#define ANALYSIS_SIDES_H
+
+#include "analysis/observations.h"
+
+enum { BASELINE, VARIANT, SIDES };
+
+/* Starts zeroed. */
+typedef struct sides {
+    json_t *values[SIDES]; /* lists: one commit may be spelt with hashes of several lengths */
+    char *names[SIDES];
+} sides;
+
+/* From [{revision, time}] and the git repository around the current directory. `typed` holds what
+ * -b and -c gave, or NULL. */
+bool sides_of_revisions(sides *out, const json_t *revisions, const char *const typed[SIDES],
+                        bool own_names, failure *why);
+bool sides_of_column(sides *out, const observations *list, const char *column,
+                     const char *const typed[SIDES], failure *why);
+void sides_free(sides *in);
+
+#endif
