@@ -83,7 +83,7 @@ void conclusion_add(json_t *results, size_t first)
         value_push(comparisons, value_share(compared));
         with_axes |= !json_equal(value_get(compared, "axes"),
                                  value_get(json_array_get(comparisons, 0), "axes"));
-        if (!advice || value_get_flag(compared, "deciding"))
+        if (value_get_flag(compared, "paired") && (!advice || value_get_flag(compared, "deciding")))
             advice = text_or(value_get_text(compared, "advice"), advice);
     }
     AUTO_BUFFER buffer sentence = {0};

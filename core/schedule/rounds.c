@@ -43,7 +43,12 @@ bool rounds_play(sitting *in, subject *const *players, size_t count, int64_t num
         if (!warm_up(in, players[i], measure->warmup, number - 1, why))
             return false;
     AUTO_FREE size_t *order = NEW(size_t, count);
-    stats_round_order(measure->seed, number - 1, order, count);
+    /* Each group has its own seed, or a noise that favours one order would mislead all alike. */
+    size_t group = SIZE_MAX;
+    for (size_t i = 0; i < count; i++)
+        if (in->plan->cases[players[i]->index].group < group)
+            group = in->plan->cases[players[i]->index].group;
+    stats_round_order(measure->seed + group, number - 1, order, count);
     bool led_in = !measure->lead_in;
     for (size_t position = 0; position < count; position++) {
         subject *member = players[order[position]];
