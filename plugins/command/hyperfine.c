@@ -10,7 +10,7 @@ const char hyperfine_tools[] =
 
 int32_t hyperfine_recognise(const bfw_host *h, const bfw_input *input)
 {
-    bool is_ours = h->match("^\\s*\\{\\s*\"results\"\\s*:\\s*\\[\\s*\\{", input->head) &&
+    bool is_ours = h->match("^[ \\t]*+\\{\\s*\"results\"\\s*:\\s*\\[\\s*\\{", input->head) &&
                    h->match("\"command\"\\s*:", input->head) &&
                    h->match("\"(?:times|mean)\"\\s*:", input->head);
     return is_ours ? BFW_OK : BFW_SKIPPED;

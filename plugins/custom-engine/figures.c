@@ -139,8 +139,8 @@ static bfw_value *all_settings(const engine_log *log)
         h->put(settings, "decode", h->new_text(log->seen & LINE_REPLAY ? "replay" : "generate"));
     for (const named_field *each = printed_settings; each->name; each++)
         put_count(h, settings, each->name, log->value[each->field]);
-    /* A log without its stderr cannot say that nothing was pinned. */
-    if (log->seen & LINE_STARTUP)
+    /* Only a log with its start-up lines can say that nothing was pinned. */
+    if (log_has(log, FIELD_slots) || log_pinned(log) > 0)
         put_count(h, settings, "pinned_experts", log_pinned(log));
     if (backend_of(log))
         h->put(settings, "backend", h->new_text(backend_of(log)));

@@ -14,14 +14,28 @@ typedef struct {
     size_t runs;
 } reading;
 
+/* Undoes what a web page or terminal does to a log: no-break spaces and carriage returns. */
+static char *make_plain(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        bool no_break = in[0] == '\xc2' && in[1] == '\xa0';
+        in += no_break;
+        *out++ = no_break ? ' ' : *in == '\r' ? '\n' : *in;
+    }
+    *out = '\0';
+    return text;
+}
+
 bool import_log_recognise(const bfw_host *h, const bfw_input *input)
 {
+    char *head = memcpy(h->alloc(input->head_length + 1), input->head, input->head_length);
     /* Line starts only, so that a log quoted inside a JSON or SQL string is not taken for one. */
     return h->match(
         "^[ \\t>]*(?:REPLAY decode: \\d|PROFIL[EO]: expert-disk |P0-EXEC: routed|"
         "METAL: blocchi GPU|== .{1,60} cache=\\d+ experts?/layer|\\[RAM_GB=\\d|"
         "\\d+ tokens? in \\S+s \\(\\S+ tok/s.*hit|prefill \\d+ tokens in \\S+ \\| decode)",
-        input->head);
+        make_plain(head));
 }
 
 static int32_t finish_run(reading *at)
@@ -66,11 +80,10 @@ static int32_t read_lines(reading *at, FILE *file)
     size_t capacity = 0;
     int32_t status = BFW_OK;
     while (status == BFW_OK && getline(&line, &capacity, file) >= 0) {
-        size_t mark = h->mark(), length = strlen(line);
-        while (length && strchr("\r\n", line[length - 1]))
-            line[--length] = '\0';
+        size_t mark = h->mark();
         at->line++;
-        status = read_line(at, line);
+        for (char *rest = make_plain(line); rest && *rest && status == BFW_OK;)
+            status = read_line(at, strsep(&rest, "\n"));
         h->release(mark);
     }
     free(line);

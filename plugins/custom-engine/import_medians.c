@@ -9,7 +9,7 @@ static const char runs_prefix[] = "runs_", median_prefix[] = "median_";
 bool import_medians_recognise(const bfw_host *h, const bfw_input *input)
 {
     return h->match("\"runs_([^\"]{1,99})\"\\s*:\\s*\\[", input->head) &&
-           h->match("^\\s*\\{\\s*\"(?:[^\"\\\\]|\\\\.)*+\"\\s*:\\s*\\{\\s*\"(?:runs|median)_",
+           h->match("^[ \\t]*+\\{\\s*\"(?:[^\"\\\\]|\\\\.)*+\"\\s*:\\s*\\{\\s*\"(?:runs|median)_",
                     input->head);
 }
 

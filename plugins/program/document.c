@@ -43,6 +43,8 @@ const bfw_value *document_read(const bfw_host *h, const bfw_input *input)
         end[1] = '\0';
     const bfw_value *object = h->parse_json(start);
     if (!object)
-        fail(h, input, "its JSON is cut off, damaged or more than one object; export it again");
+        fail(h, input,
+             "its JSON is cut off or invalid (a NaN, a trailing comma, a second object); export it "
+             "again");
     return object;
 }

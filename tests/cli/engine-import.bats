@@ -35,8 +35,8 @@ log() {
     holds "$output" '.cases[0] | .params.decode == "generate" and (.runs | length) == 1'
 }
 
-@test "lines pasted into a forum are read: quoted, wrapped, with CRLF" {
-    sed 's/$/\r/' >post.txt <<'END'
+@test "lines pasted into a forum are read: quoted, wrapped, with CRLF and no-break spaces" {
+    sed 's/$/\r/; s/ /\xc2\xa0/g' >post.txt <<'END'
 Here is what I get:
 
 > prefill 16 tokens in 9.00s | decode 64 tokens in 200.50s (0.32 tok/s)
@@ -49,6 +49,7 @@ END
     report post.txt
     holds "$medians" '.tok_s == 64 / 200.5 and .hit_pct == 61.5 and .rss_gb == 30.25
         and .["profile_s.disk"] == 150 and .["profile_s.attention"] == 18'
+    holds "$output" '.cases[0].params | has("pinned_experts") | not'
 }
 
 @test "without the wall time, a log cannot say what the disk cost" {
