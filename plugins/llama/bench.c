@@ -80,8 +80,9 @@ static void detail_note(const setup *self, const bfw_value *fitted)
         words_add(host, parts, "llama-fit-params will place it", NULL);
     if (setup_is_for_gpu(self) && hardware_fallback(self->build, &self->have))
         words_add(host, parts, "llama.cpp sees no GPU", NULL);
-    if (host->count(parts))
-        host->detail(host, "note", host->new_text(words_join(host, parts, "; ")));
+    /* Even an empty note is given, to replace the one from before prepare. */
+    host->detail(host, "note",
+                 host->count(parts) ? host->new_text(words_join(host, parts, "; ")) : NULL);
 }
 
 /* The llama-server command that runs the model as this case does. A sweep has no single one. */

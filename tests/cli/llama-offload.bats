@@ -64,10 +64,10 @@ gpu_config() {
     ln -s "$(tiny_model --experts 4 --ff 256 --context 256)" model.gguf
     for build in 7423 9222; do
         need_llama $build
-        llama_config 'depths = "auto"; args = "-fit on -fa on -cmoe -p 0 -n 2 -r 1 -t 1";'
+        llama_config 'depths = "auto"; args = "-fit on -fa on -ncmoe 2 -p 0 -n 2 -r 1 -t 1";'
         llama_report 0 run
         run -0 --separate-stderr bfw -c case.cfg -r json,layout=cases
-        holds "$output" '.[0] | .context_size == 256 and .params.fit == [["-fa", "on"], ["-cmoe"]]
+        holds "$output" '.[0] | .context_size == 256 and .params.fit == [["-fa", "on"], ["-ncmoe", "2"]] and .note == null
             and (.perf | map(.n_depth)) == [254] and (.bench_params | contains("-ngl 999 -ot"))
             and (.perf[0].tensor_buft_overrides | startswith("blk\\.0\\.ffn_") and contains("=CPU;blk\\.1"))'
     done
