@@ -117,7 +117,7 @@ static int32_t fingerprint_models(const setup *self)
     bfw_value *parts = host->new_list();
     for (size_t i = 0; i < self->model_count; i++) {
         if (!self->models[i].fingerprint)
-            return BFW_PENDING;
+            return host->stop(host, BFW_PENDING, "the model is not known yet");
         words_add(host, parts, self->models[i].fingerprint, NULL);
     }
     host->fingerprint(host, "model", words_join(host, parts, ", "));
@@ -161,7 +161,7 @@ int32_t bench_describe(const llama_engine *build)
     if (fitted || !build->request->fit)
         detail_server(&self);
     status = fingerprint_models(&self);
-    return build->id ? status : BFW_PENDING;
+    return build->id ? status : engine_pending(build);
 }
 
 /* All that can end the case is looked at before it costs a download. */

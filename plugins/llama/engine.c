@@ -9,6 +9,15 @@
 /* A GPU runtime may compile its kernels when it first starts. */
 enum { PROBE_TIMEOUT_S = 300 };
 
+int32_t engine_pending(const llama_engine *self)
+{
+    const bfw_host *host = self->host;
+    const bfw_value *build = host->get(host->context, "build");
+    bool unbuilt = build && !host->integer(host->get(build, "ready"));
+    return host->stop(host, BFW_PENDING,
+                      unbuilt ? "not built yet" : "llama.cpp is not fetched yet");
+}
+
 /* `gpus` counts among the devices that are visible already, as under a job scheduler. */
 static const char *narrowed(const bfw_host *host, const bfw_value *gpus, const char *variable)
 {

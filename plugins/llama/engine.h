@@ -12,6 +12,9 @@ typedef struct llama_engine {
     const char *id; /* from the launcher; NULL while there is nothing to probe */
 } llama_engine;
 
+/* Returns BFW_PENDING, and says why there is no `id`. */
+int32_t engine_pending(const llama_engine *self);
+
 /* A job with the case's GPUs, which reads no files yet. */
 llama_job engine_job(const llama_engine *self, const char *program, const bfw_value *args);
 

@@ -59,7 +59,7 @@ int32_t ops_describe(const llama_engine *build)
     llama_job job = engine_job(build, PROGRAM, args);
     job.measured = true;
     build->host->show_command(build->host, build->launcher->command(build->host, &job));
-    return build->id ? BFW_OK : BFW_PENDING;
+    return build->id ? BFW_OK : engine_pending(build);
 }
 
 int32_t ops_prepare(const llama_engine *build)
