@@ -14,6 +14,7 @@ static const struct {
     {"(?i)could not select device driver|unresolvable CDI|no known GPU vendor|nvidia-container",
      "install the NVIDIA Container Toolkit and check the driver, or set offload = \"none\""},
     {"(?i)error gathering device information", "check that the GPU's driver is loaded"},
+    {"container-init binary not found", "install catatonit"},
     {"(?i)manifest unknown|manifest for .* not found|: not found|pull access denied",
      "check the name; most build numbers of llama.cpp have no image"},
     {"(?i)no space left", "free some space for the images"},

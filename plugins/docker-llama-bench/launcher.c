@@ -87,6 +87,8 @@ static int32_t describe(const bfw_host *host, const char *program, const char **
     host->detail(host, "image", host->new_text(image_name(host)));
     if (fault)
         host->warn(host, fault);
+    else if (status == BFW_PENDING)
+        host->stop(host, status, host->format("%s is to be pulled", image_name(host)));
     if (status != BFW_OK)
         return status;
     host->detail(host, "image_id", host->new_text(id));

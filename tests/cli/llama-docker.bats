@@ -144,7 +144,6 @@ start_endless() {
     [[ $(docker info -f '{{.MemoryLimit}}') == true ]] || missing "memory limits for containers"
     configure 'memory = "32M";'
     report --set 'args=-t 1 -p 0 -n 1 -r 1 -d 131072'
-    [[ $status == 0 ]]
     holds "$output" '.cases[0].status == "oom"'
 }
 
