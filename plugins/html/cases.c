@@ -71,7 +71,7 @@ static const char *case_name(struct dimensions dimensions, const bfw_value *poin
     return *name ? name : text_at(host->get(point, "case"), "name");
 }
 
-void cases_write(FILE *out, const bfw_value *cases)
+void cases_write(FILE *out, const bfw_value *cases, bool with_pending)
 {
     const bfw_value *points = points_of_cases(cases);
     struct dimensions dimensions = dimensions_of(points);
@@ -80,9 +80,11 @@ void cases_write(FILE *out, const bfw_value *cases)
     markup(out, "<section id=\"cases\"><h2>Cases and their commands</h2><div class=\"fold\">\n");
     EACH_ITEM (point, points) {
         const bfw_value *source = host->get(point, "case");
-        markup(out, "<details id=\"case-%zu\"><summary>%s <i class=\"%s\">%s</i></summary>",
-               point_index, case_name(dimensions, point), text_at(source, "status"),
-               text_at(source, "status"));
+        if (!with_pending && text_is(source, "status", "pending"))
+            continue;
+        markup(out, "<details id=\"case-%zu\"%s><summary>%s <i class=\"%s\">%s</i></summary>",
+               point_index, host->count(cases) == 1 ? " open" : "", case_name(dimensions, point),
+               text_at(source, "status"), text_at(source, "status"));
         write_remarks(out, source);
         write_command(out, host->get(source, "command"));
         write_block(out, text_at(source, "runner"), host->get(source, "params"));
@@ -109,22 +111,4 @@ void cases_write_logs(FILE *out, const bfw_value *cases, const bfw_value *logs)
                case_name(dimensions, value_indexed(points, log, "case")), text_at(log, "run"),
                text_at(log, "text"));
     markup(out, "</div></section>\n");
-}
-
-void cases_write_winners(FILE *out, const bfw_value *report)
-{
-    EACH_ITEM (best, host->get(report, "best")) {
-        const bfw_value *winner = value_indexed(host->get(report, "cases"), best, "case");
-        const bfw_value *use = host->get(host->get(winner, "details"), "use");
-        if (host->count(host->get(best, "command")) == 0)
-            continue;
-        markup(out, "<div class=\"winner\"><h3>%s</h3>",
-               text_join("The winning command", ": ", axes_text(host->get(best, "axes"))));
-        write_command(out, host->get(best, "command"));
-        if (use) {
-            markup(out, "<h3>%s</h3>", text_at(use, "title"));
-            write_command(out, host->get(use, "command"));
-        }
-        markup(out, "</div>\n");
-    }
 }

@@ -50,42 +50,35 @@ static void write_list(FILE *out, const char *kind, const bfw_value *lines)
 
 static void write_header(FILE *out, const bfw_value *results)
 {
-    const bfw_value *report = host->get(results, "report");
-    const char *gate = text_at(report, "gate");
+    const char *gate = text_at(host->get(results, "report"), "gate");
     markup(out, "<header>\n<h1>%s</h1>\n", text_at(results, "title"));
     if (*gate)
         markup(out, "<p class=\"gate %s\">Gate: %s</p>\n", gate, gate);
     write_list(out, "conclusions", host->get(results, "conclusions"));
-    cases_write_winners(out, report);
     write_list(out, "heading", host->get(results, "heading"));
     write_list(out, "notes", host->get(results, "notes"));
     markup(out, "</header>\n");
 }
 
-static void write_sweeps(FILE *out, const bfw_value *points, const bfw_value *best, bool with_bars)
-{
-    EACH_ITEM (family, families_of(points)) {
-        const bfw_value *rest = host->get(family, "points");
-        /* A race drops cases as it goes, so its figures are a ranking rather than curves. */
-        if (host->count(best) == 0)
-            rest = chart_lines(out, text_at(family, "title"), rest);
-        if (with_bars)
-            chart_bars(out, text_at(family, "title"), rest, best);
-    }
-}
-
 static void write_measurements(FILE *out, const bfw_value *report)
 {
-    const bfw_value *points = points_of_series(host->get(report, "cases"));
     const bfw_value *best = host->get(report, "best");
     chart_probes(out, report);
     chart_race(out, report);
     chart_speedups(out, report);
     if (host->count(host->get(report, "first_bad")) > 0)
         return;
-    const bfw_value *undrawn = chart_rounds(out, report, points);
+
+    /* A race drops cases as it goes, so its figures are a ranking rather than curves. */
+    bool raced = host->count(best) > 0;
+    const bfw_value *points = points_of_series(host->get(report, "cases"));
+    bool all_drawn = !raced && chart_rounds(out, report, points);
     chart_profile(out, points);
-    write_sweeps(out, points, best, host->count(undrawn) > 0);
+    EACH_ITEM (family, families_of(points)) {
+        const bfw_value *rest = raced ? host->get(family, "points") : chart_lines(out, family);
+        if (!all_drawn)
+            chart_bars(out, family, rest, best);
+    }
 }
 
 static bool all_measured(const bfw_value *cases)
@@ -110,7 +103,7 @@ static void write_body(FILE *out, const bfw_value *results)
     markup(out, "</div>\n");
     tables_write(out, host->get(results, "tables"));
     machines_write(out, host->get(report, "machines"));
-    cases_write(out, cases);
+    cases_write(out, cases, !bisected);
     cases_write_logs(out, cases, host->get(results, "logs"));
 }
 

@@ -12,8 +12,7 @@ void tables_write(FILE *out, const bfw_value *tables);
 void machines_write(FILE *out, const bfw_value *machines);
 
 /* Each case's command, reason and parameters, as the anchor #case-INDEX. */
-void cases_write(FILE *out, const bfw_value *cases);
+void cases_write(FILE *out, const bfw_value *cases, bool with_pending);
 void cases_write_logs(FILE *out, const bfw_value *cases, const bfw_value *logs);
-void cases_write_winners(FILE *out, const bfw_value *report);
 
 #endif

@@ -23,18 +23,19 @@ static const bfw_value *best_first(const bfw_value *points)
 static void draw_row(FILE *out, const struct scale *scale, const char *name, const char *colour,
                      const bfw_value *point)
 {
-    const bfw_value *source = host->get(point, "case"), *figures = host->get(point, "figures");
+    const bfw_value *source = host->get(point, "case");
+    struct range range = point_range(point);
     row_open(out, "", *name ? name : text_at(source, "name"));
     row_bar(out, colour, scale_position(scale, 0), scale_position(scale, point_median(point)),
             text_join(name, "\n", point_summary(point)));
-    if (number_at(figures, "n") > 1)
-        row_span(out, "whisker", scale_position(scale, number_at(figures, "min")),
-                 scale_position(scale, number_at(figures, "max")));
+    if (range.low < range.high)
+        row_span(out, "whisker", scale_position(scale, range.low),
+                 scale_position(scale, range.high));
     row_close(out, number_short(point_median(point)),
               text_is(source, "status", "ok") ? "" : text_at(source, "status"));
 }
 
-void chart_bars(FILE *out, const char *title, const bfw_value *points, const bfw_value *best)
+void chart_bars(FILE *out, const bfw_value *family, const bfw_value *points, const bfw_value *best)
 {
     if (host->count(points) == 0)
         return;
@@ -42,22 +43,17 @@ void chart_bars(FILE *out, const char *title, const bfw_value *points, const bfw
     EACH_ITEM (winner, best)
         host->put(winners, text_at(winner, "case"), winner);
 
-    struct dimensions dimensions = dimensions_of(points);
+    struct dimensions dimensions = dimensions_of(host->get(family, "points"));
     struct scale scale = {0};
-    bool repeated = false, wide = false;
+    bool wide = false, raced = host->count(winners) > 0;
     EACH_ITEM (point, points) {
-        const bfw_value *figures = host->get(point, "figures");
-        range_add(&scale.ends, number_at(figures, "min"));
-        range_add(&scale.ends, number_at(figures, "max"));
-        repeated |= number_at(figures, "n") > 1;
+        range_add(&scale.ends, point_range(point).low);
+        range_add(&scale.ends, point_range(point).high);
         wide |= strlen(dimensions_name(dimensions, point)) > LONGEST_NARROW_NAME;
     }
 
-    bool raced = host->count(winners) > 0;
-    figure_open(out, wide ? "bars wide" : "bars", title,
-                host->format("%s.%s%s", point_measure(host->at(points, 0)),
-                             repeated ? " Medians; whiskers span the runs." : "",
-                             raced ? " The pick is in colour." : ""));
+    figure_open(out, wide ? "bars wide" : "bars", text_at(family, "title"),
+                text_join(points_note(points), " ", raced ? "The pick is in colour." : ""));
     rows_open(out, NULL);
     EACH_ITEM (point, raced ? best_first(points) : points) {
         bool faint = raced ? !host->get(winners, text_at(point, "index"))

@@ -13,11 +13,11 @@ void chart_probes(FILE *out, const bfw_value *report);
 void chart_status(FILE *out, const bfw_value *cases);
 void chart_profile(FILE *out, const bfw_value *points);
 
-/* Returns the points that it did not draw. */
-const bfw_value *chart_rounds(FILE *out, const bfw_value *report, const bfw_value *points);
+/* Returns whether it drew all of the points. */
+bool chart_rounds(FILE *out, const bfw_value *report, const bfw_value *points);
 
-/* These take the points of one family. chart_lines returns those that no numeric axis holds. */
-const bfw_value *chart_lines(FILE *out, const char *title, const bfw_value *points);
-void chart_bars(FILE *out, const char *title, const bfw_value *points, const bfw_value *best);
+/* These draw one family (see families.h). chart_lines returns the points that are on no line. */
+const bfw_value *chart_lines(FILE *out, const bfw_value *family);
+void chart_bars(FILE *out, const bfw_value *family, const bfw_value *points, const bfw_value *best);
 
 #endif

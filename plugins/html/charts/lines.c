@@ -83,8 +83,8 @@ static struct plot plot_for(FILE *out, const char *x_name, const bfw_value *poin
     EACH_ITEM (point, points) {
         if (count == 0 || stops[count - 1] != number_at(point, "x"))
             stops[count++] = number_at(point, "x");
-        range_add(&values, number_at(host->get(point, "figures"), "min"));
-        range_add(&values, number_at(host->get(point, "figures"), "max"));
+        range_add(&values, point_range(point).low);
+        range_add(&values, point_range(point).high);
     }
     return (struct plot){out, scale_for_settings(stops, count), scale_for_sizes(values), x_name,
                          text_at(host->get(host->at(points, 0), "figures"), "unit")};
@@ -95,11 +95,10 @@ static void draw_line(const struct chart *chart, const bfw_value *points)
     size_t count = host->count(points);
     struct mark *marks = host->alloc(count * sizeof *marks);
     EACH_ITEM (point, value_sorted(points, "x")) {
-        const bfw_value *figures = host->get(point, "figures");
-        marks[point_index] = (struct mark){
-            number_at(point, "x"), point_median(point), number_at(figures, "min"),
-            number_at(figures, "max"),
-            text_join(dimensions_name(chart->all, point), "\n", point_summary(point))};
+        struct range range = point_range(point);
+        const char *tip = text_join(dimensions_name(chart->all, point), "\n", point_summary(point));
+        marks[point_index] =
+            (struct mark){number_at(point, "x"), point_median(point), range.low, range.high, tip};
     }
     size_t style = chart->colour ? dimension_position(chart->colour, host->at(points, 0)) : 0;
     plot_line(&chart->plot, style, marks, count);
@@ -115,16 +114,8 @@ static void draw_legend(FILE *out, const struct dimension *colour)
     markup(out, "</ul>\n");
 }
 
-static const char *reading_note(const bfw_value *points)
-{
-    const char *measure = point_measure(host->at(points, 0));
-    EACH_ITEM (point, points)
-        if (number_at(host->get(point, "figures"), "n") > 1)
-            return host->format("%s. Medians; whiskers span the runs.", measure);
-    return host->format("%s.", measure);
-}
-
-static void draw_figure(FILE *out, const char *title, const char *x_name, const bfw_value *points)
+static void draw_figure(FILE *out, const char *title, const char *shared, const char *x_name,
+                        const bfw_value *points)
 {
     struct chart chart = {.all = dimensions_of(points)};
     chart.plot = plot_for(out, x_name, value_sorted(points, "x"));
@@ -134,14 +125,15 @@ static void draw_figure(FILE *out, const char *title, const char *x_name, const 
     const bfw_value *panels = dimensions_group(of_panels, points);
 
     figure_open(out, host->count(panels) > 1 ? "lines wide" : "lines",
-                host->format("%s by %s", title, x_name), reading_note(points));
+                host->format("%s by %s", title, x_name), points_note(points));
     if (chart.colour)
         draw_legend(out, chart.colour);
     markup(out, "<div class=\"fold\"><div class=\"panels\">");
     EACH_MEMBER (panel, panels) {
         const bfw_value *members = host->get(panels, panel);
         const bfw_value *lines = dimensions_group(of_lines, members);
-        plot_open(&chart.plot, dimensions_name(of_panels, host->at(members, 0)));
+        plot_open(&chart.plot,
+                  text_join(shared, ", ", dimensions_name(of_panels, host->at(members, 0))));
         EACH_MEMBER (line, lines)
             draw_line(&chart, host->get(lines, line));
         plot_close(&chart.plot);
@@ -150,17 +142,36 @@ static void draw_figure(FILE *out, const char *title, const char *x_name, const 
     figure_close(out);
 }
 
-const bfw_value *chart_lines(FILE *out, const char *title, const bfw_value *points)
+/* Gives each point its "x". A few lone points stay among the lines; many are better off as bars. */
+static void sort_out(const struct dimension *x, struct dimensions all, const bfw_value *points,
+                     bfw_value *along, bfw_value *rest)
 {
-    const struct dimension *x = choose_x(dimensions_of(points), points);
-    if (!x)
-        return points;
-    bfw_value *along = host->new_list(), *rest = host->new_list();
-    EACH_ITEM (point, points) {
-        const bfw_value *value = host->get(host->get(point, "place"), x->name);
-        host->put((bfw_value *)point, "x", value);
-        host->push(value ? along : rest, point);
+    const bfw_value *lines = dimensions_group(dimensions_without(all, x), points);
+    size_t lone = 0;
+    EACH_MEMBER (key, lines)
+        lone += host->count(host->get(lines, key)) == 1;
+    EACH_MEMBER (key, lines) {
+        const bfw_value *line = host->get(lines, key);
+        bool wanted = host->count(line) > 1 || 3 * lone <= host->count(lines);
+        EACH_ITEM (point, line) {
+            const bfw_value *value = host->get(host->get(point, "place"), x->name);
+            host->put((bfw_value *)point, "x", value);
+            host->push(wanted && value ? along : rest, point);
+        }
     }
-    draw_figure(out, title, x->name, along);
-    return chart_lines(out, title, rest);
+}
+
+const bfw_value *chart_lines(FILE *out, const bfw_value *family)
+{
+    const bfw_value *points = host->get(family, "points");
+    struct dimensions all = dimensions_of(points);
+    for (const struct dimension *x; (x = choose_x(all, points));) {
+        bfw_value *along = host->new_list(), *rest = host->new_list();
+        sort_out(x, all, points, along, rest);
+        draw_figure(out, text_at(family, "title"),
+                    dimensions_name(dimensions_shared(all, along), host->at(along, 0)), x->name,
+                    along);
+        points = rest;
+    }
+    return points;
 }

@@ -27,12 +27,10 @@ static struct plot plot_for(FILE *out, const bfw_value *search)
         if (number_at(probe, "speedup") > 0)
             range_add(&speedups, number_at(probe, "speedup"));
 
-    size_t last = host->count(values) - 1, ticks = last < 3 ? last : 3;
-    struct scale x = {.ends = {-0.5, (double)last + 0.5}};
-    for (size_t i = 0; i <= ticks; i++) {
-        size_t index = (i * last + ticks / 2) / ticks;
-        scale_offer_tick(&x, (double)index, short_name(text_at(host->at(values, index), "value")));
-    }
+    struct scale x = {.ends = {-0.5, (double)host->count(values) - 0.5}};
+    EACH_ITEM (value, values)
+        if (value_index % (host->count(values) / MOST_TICKS + 1) == 0)
+            scale_offer_tick(&x, (double)value_index, short_name(text_at(value, "value")));
     return (struct plot){out, x, scale_for_ratios(speedups), text_at(search, "axis"), "speedup"};
 }
 
@@ -112,6 +110,14 @@ static void draw_suspects(FILE *out, const bfw_value *suspects)
     rows_close(out);
 }
 
+static const char *axes_text(const bfw_value *axes)
+{
+    const char *text = "";
+    EACH_MEMBER (name, axes)
+        text = text_join(text, ", ", host->format("%s = %s", name, text_at(axes, name)));
+    return text;
+}
+
 static void draw_search(FILE *out, const bfw_value *search)
 {
     const bfw_value *values = host->get(search, "values");
@@ -119,10 +125,10 @@ static void draw_search(FILE *out, const bfw_value *search)
         return;
     size_t culprit = culprit_of(search);
     struct plot plot = plot_for(out, search);
-    figure_open(out, "probes wide",
-                text_join("The probes", ": ", axes_text(host->get(search, "axes"))),
-                host->format("Each mark is one run, against a run of %s. Suspects are shaded.",
-                             short_name(text_at(host->at(values, 0), "value"))));
+    figure_open(
+        out, "probes wide", text_join("The probes", ": ", axes_text(host->get(search, "axes"))),
+        host->format("Each mark is one run, against a run of %s = %s. Suspects are shaded.",
+                     text_at(search, "axis"), short_name(text_at(host->at(values, 0), "value"))));
     draw_legend(out, values, culprit);
     plot_open(&plot, "");
     draw_values(&plot, values);

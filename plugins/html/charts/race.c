@@ -91,15 +91,17 @@ static void draw_legend(FILE *out, const bfw_value *best, struct dimensions dime
     markup(out, "</ul>\n");
 }
 
-static void draw_race(FILE *out, const bfw_value *cases, const bfw_value *best)
+static void draw_race(FILE *out, const bfw_value *cases, struct dimensions all,
+                      const bfw_value *best)
 {
     const bfw_value *entrants = rank_entrants(cases, best);
     size_t count = host->count(entrants);
     if (count == 0)
         return;
     struct dimensions dimensions = dimensions_of(entrants);
+    const char *group = dimensions_name(dimensions_shared(all, entrants), host->at(entrants, 0));
     struct plot plot = plot_for(out, entrants);
-    figure_open(out, "race wide", text_join("The race", ": ", axes_text(host->get(best, "axes"))),
+    figure_open(out, "race wide", text_join("The race", ": ", group),
                 host->format("%s. A line ends where its case left the race.",
                              text_at(host->get(host->at(entrants, 0), "case"), "metric")));
     draw_legend(out, best, dimensions, entrants);
@@ -115,7 +117,10 @@ static void draw_race(FILE *out, const bfw_value *cases, const bfw_value *best)
 
 void chart_race(FILE *out, const bfw_value *report)
 {
+    if (host->count(host->get(report, "best")) == 0)
+        return;
     const bfw_value *cases = points_of_cases(host->get(report, "cases"));
+    struct dimensions all = dimensions_of(cases);
     EACH_ITEM (best, host->get(report, "best"))
-        draw_race(out, cases, best);
+        draw_race(out, cases, all, best);
 }

@@ -75,9 +75,10 @@ static void draw_figure(FILE *out, const bfw_value *points)
     figure_close(out);
 }
 
-const bfw_value *chart_rounds(FILE *out, const bfw_value *report, const bfw_value *points)
+bool chart_rounds(FILE *out, const bfw_value *report, const bfw_value *points)
 {
-    bfw_value *paired = host->new_map(), *figures = host->new_map(), *rest = host->new_list();
+    bfw_value *paired = host->new_map(), *figures = host->new_map();
+    bool all_drawn = true;
     EACH_ITEM (comparison, host->get(report, "comparisons")) {
         if (!flag_at(comparison, "paired") || !(number_at(comparison, "rounds") > 1))
             continue;
@@ -89,9 +90,9 @@ const bfw_value *chart_rounds(FILE *out, const bfw_value *report, const bfw_valu
         if (host->get(paired, text_at(point, "index")))
             value_gather(figures, host->format("%s\n%s", point_measure(point), compared), point);
         else
-            host->push(rest, point);
+            all_drawn = false;
     }
     EACH_MEMBER (key, figures)
         draw_figure(out, host->get(figures, key));
-    return rest;
+    return all_drawn;
 }

@@ -6,6 +6,8 @@
 #include "html/draw/numbers.h"
 #include "html/draw/rows.h"
 
+#include <string.h>
+
 /* An early interval can be vast. It is cut at this factor, or it would hide all the others. */
 static const double widest_reach = 3;
 
@@ -93,26 +95,42 @@ static void draw_row(FILE *out, const struct scale *scale, const char *name,
 static const char *reading_note(const bfw_value *comparison)
 {
     double margin = number_at(comparison, "margin");
-    return host->format("%s; right is better. Lines are %g%% intervals%s.",
+    return host->format("%s; right is better. Lines are %.4g%% intervals%s.",
                         text_at(comparison, "metric"), 100 * number_at(comparison, "confidence"),
                         margin > 0 ? host->format(", and the band is the %g%% margin", 100 * margin)
                                    : "");
 }
 
-static void draw_figure(FILE *out, const bfw_value *points)
+static bool all_share(const bfw_value *points, const char *key)
+{
+    const char *first = text_at(host->get(host->at(points, 0), "comparison"), key);
+    EACH_ITEM (point, points)
+        if (!text_is(host->get(point, "comparison"), key, first))
+            return false;
+    return true;
+}
+
+/* "Speedup of threads = 8 over 4", without a side that differs from row to row. */
+static const char *title_of(const bfw_value *points)
 {
     const bfw_value *point = host->at(points, 0), *first = host->get(point, "comparison");
+    const char *variant = text_at(first, "variant"), *baseline = text_at(first, "baseline");
+    const char *axis = strlen(baseline) <= LONGEST_CRYPTIC_VALUE
+                           ? text_at(host->get(point, "case"), "compared_axis")
+                           : "";
+    if (!all_share(points, "baseline"))
+        return host->format("Speedup of %s", variant);
+    if (!all_share(points, "variant"))
+        return host->format("Speedup over %s", text_join(axis, " = ", baseline));
+    return host->format("Speedup of %s over %s", text_join(axis, " = ", variant), baseline);
+}
+
+static void draw_figure(FILE *out, const bfw_value *points)
+{
     struct dimensions dimensions = dimensions_of(points);
     struct scale scale = speedup_scale(points);
-    bool one_variant = true;
-    EACH_ITEM (other, points)
-        one_variant &=
-            text_is(host->get(other, "comparison"), "variant", text_at(first, "variant"));
-
-    const char *subject = one_variant ? host->format(" of %s", text_at(first, "variant")) : "";
-    figure_open(out, "speedups wide",
-                host->format("Speedup%s over %s", subject, text_at(first, "baseline")),
-                reading_note(first));
+    figure_open(out, "speedups wide", title_of(points),
+                reading_note(host->get(host->at(points, 0), "comparison")));
     rows_open(out, &scale);
     EACH_ITEM (row, points)
         draw_row(out, &scale, dimensions_name(dimensions, row), host->get(row, "comparison"));
@@ -122,18 +140,21 @@ static void draw_figure(FILE *out, const bfw_value *points)
 
 void chart_speedups(FILE *out, const bfw_value *report)
 {
+    /* `bfw tune` sets one winner against several rivals; all else, variants against a baseline. */
+    const char *side = host->count(host->get(report, "best")) > 0 ? "variant" : "baseline";
     const bfw_value *cases = points_of_cases(host->get(report, "cases"));
     bfw_value *figures = host->new_map();
     EACH_ITEM (comparison, host->get(report, "comparisons")) {
         if (!(number_at(comparison, "speedup") > 0))
             continue;
-        bfw_value *point = point_with_labels(value_indexed(cases, comparison, "variant_case"),
-                                             host->get(comparison, "labels"));
+        bfw_value *labels = value_copy(host->get(comparison, "labels"));
+        place_add(labels, "baseline", host->format("over %s", text_at(comparison, "baseline")));
+        bfw_value *point =
+            point_with_labels(value_indexed(cases, comparison, "variant_case"), labels);
         host->put(point, "comparison", comparison);
-        value_gather(
-            figures,
-            host->format("%s\n%s", text_at(comparison, "baseline"), reading_note(comparison)),
-            point);
+        value_gather(figures,
+                     host->format("%s\n%s", text_at(comparison, side), reading_note(comparison)),
+                     point);
     }
     EACH_MEMBER (key, figures)
         draw_figure(out, host->get(figures, key));

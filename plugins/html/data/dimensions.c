@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Values this short, such as "on" or "f16", say nothing without their name. */
-enum { LONGEST_CRYPTIC_VALUE = 5 };
-
 const char *dimension_value(const struct dimension *dimension, const bfw_value *point)
 {
     return text_at(host->get(point, "place"), dimension->name);
@@ -116,6 +113,15 @@ struct dimensions dimensions_without(struct dimensions all, const struct dimensi
         if (all.at[i] != unwanted)
             rest.at[rest.count++] = all.at[i];
     return rest;
+}
+
+struct dimensions dimensions_shared(struct dimensions all, const bfw_value *points)
+{
+    struct dimensions shared = all;
+    for (size_t i = 0; i < all.count; i++)
+        if (host->count(dimensions_group((struct dimensions){&all.at[i], 1}, points)) > 1)
+            shared = dimensions_without(shared, all.at[i]);
+    return shared;
 }
 
 const struct dimension *dimensions_find(struct dimensions all, const char *name)

@@ -4,6 +4,9 @@
 
 #include "html/data/value.h"
 
+/* Values this short, such as "on" or "f16", say nothing without their name. */
+enum { LONGEST_CRYPTIC_VALUE = 5 };
+
 struct dimension {
     const char *name;
     bfw_value *values; /* text -> position, in order of appearance; "" where a point has none */
@@ -28,6 +31,9 @@ const struct dimension *dimensions_find(struct dimensions all, const char *name)
 
 /* "cpu_pin, threads = 8"; empty without dimensions. */
 const char *dimensions_name(struct dimensions all, const bfw_value *point);
+
+/* Those in which `points` do not differ. */
+struct dimensions dimensions_shared(struct dimensions all, const bfw_value *points);
 
 /* Lists of the points with equal coordinates, in a map, in order of appearance. */
 const bfw_value *dimensions_group(struct dimensions all, const bfw_value *points);

@@ -20,11 +20,21 @@ void place_add_all(bfw_value *place, const bfw_value *map, const char *except)
             place_add(place, name, text_at(map, name));
 }
 
-static bfw_value *place_of_case(const bfw_value *source, bfw_value *seen)
+static bool has_several_hosts(const bfw_value *cases)
+{
+    bfw_value *hosts = host->new_map();
+    EACH_ITEM (source, cases)
+        if (host->get(source, "host"))
+            host->put(hosts, text_at(source, "host"), source);
+    return host->count(hosts) > 1;
+}
+
+static bfw_value *place_of_case(const bfw_value *source, bool with_host, bfw_value *seen)
 {
     bfw_value *place = host->new_map();
     place_add(place, "configuration", text_at(source, "name"));
-    place_add(place, "host", text_at(source, "host"));
+    if (with_host)
+        place_add(place, "host", text_at(source, "host"));
     place_add_all(place, host->get(source, "axes"), NULL);
     const char *compared = text_at(source, "compared_axis"), *variant = text_at(source, "variant");
     if (*compared)
@@ -43,11 +53,12 @@ static bfw_value *place_of_case(const bfw_value *source, bfw_value *seen)
 const bfw_value *points_of_cases(const bfw_value *cases)
 {
     bfw_value *points = host->new_list(), *seen = host->new_map();
+    bool with_host = has_several_hosts(cases);
     EACH_ITEM (source, cases) {
         bfw_value *point = host->new_map();
         host->put(point, "case", source);
         host->put(point, "index", host->new_integer((int64_t)source_index));
-        host->put(point, "place", place_of_case(source, seen));
+        host->put(point, "place", place_of_case(source, with_host, seen));
         host->push(points, point);
     }
     return points;
@@ -81,14 +92,6 @@ const bfw_value *points_of_series(const bfw_value *cases)
     return points;
 }
 
-const char *axes_text(const bfw_value *axes)
-{
-    const char *text = "";
-    EACH_MEMBER (name, axes)
-        text = text_join(text, ", ", host->format("%s = %s", name, text_at(axes, name)));
-    return text;
-}
-
 const char *point_variant(const bfw_value *point)
 {
     return text_at(host->get(point, "place"), text_at(host->get(point, "case"), "compared_axis"));
@@ -97,6 +100,16 @@ const char *point_variant(const bfw_value *point)
 double point_median(const bfw_value *point)
 {
     return number_at(host->get(point, "figures"), "median");
+}
+
+struct range point_range(const bfw_value *point)
+{
+    const bfw_value *figures = host->get(point, "figures");
+    struct range range = {number_at(figures, "min"), number_at(figures, "max")};
+    if (number_at(figures, "n") == 1)
+        EACH_ITEM (sample, host->get(host->get(figures, "within"), "samples"))
+            range_add(&range, host->number(sample));
+    return range;
 }
 
 const char *point_measure(const bfw_value *point)
@@ -108,6 +121,21 @@ const char *point_measure(const bfw_value *point)
     if (text_is(figures, "better", "higher") || text_is(figures, "better", "lower"))
         return host->format("%s, %s is better", measure, text_at(figures, "better"));
     return measure;
+}
+
+const char *points_note(const bfw_value *points)
+{
+    bool runs = false, repetitions = false;
+    EACH_ITEM (point, points) {
+        if (number_at(host->get(point, "figures"), "n") > 1)
+            runs = true;
+        else if (point_range(point).low < point_range(point).high)
+            repetitions = true;
+    }
+    const char *spanned =
+        text_join(runs ? "the runs" : "", ", or ", repetitions ? "a run's repetitions" : "");
+    return host->format("%s.",
+                        text_join(point_measure(host->at(points, 0)), ". Whiskers span ", spanned));
 }
 
 const char *point_summary(const bfw_value *point)

@@ -10,6 +10,7 @@
 #define HTML_POINTS_H
 
 #include "html/data/value.h"
+#include "html/draw/scale.h"
 
 /* A point for each case, without series. Equal cases, as in an A/A test, get places of their own.
  */
@@ -25,16 +26,19 @@ const bfw_value *points_of_series(const bfw_value *cases);
 void place_add(bfw_value *place, const char *name, const char *text);
 void place_add_all(bfw_value *place, const bfw_value *map, const char *except);
 
-/* "mode = cpu_pin, threads = 8" */
-const char *axes_text(const bfw_value *axes);
-
 /* The point's value of the compared axis; empty if there is none. */
 const char *point_variant(const bfw_value *point);
 
 double point_median(const bfw_value *point);
 
+/* From the least to the greatest run, or else repetition inside the only run. */
+struct range point_range(const bfw_value *point);
+
 /* "tok_s (tok/s), higher is better" */
 const char *point_measure(const bfw_value *point);
+
+/* point_measure, and what the whiskers of these points mean. */
+const char *points_note(const bfw_value *points);
 
 /* The point's exact figures, for a tooltip. */
 const char *point_summary(const bfw_value *point);

@@ -49,7 +49,7 @@
     opening: texts(document, "header .conclusions li"),
     notes: texts(document, "header .notes li"),
     gate: text(document.querySelector(".gate")),
-    winner: texts(document, ".winner pre"),
+    winner: texts(document, "header pre"),
     charts: all(document, "figure").map((node) => ({
       kind: node.classList[0],
       title: text(node.querySelector("h2")),
