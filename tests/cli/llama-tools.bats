@@ -82,7 +82,9 @@ ops_answer() {
     ln -s "$(tiny_model)" a.gguf
     ln -s "$(tiny_model --layers 1)" b.gguf
     PATH=$PATH:$LLAMA_BIN run -0 --separate-stderr bfw tune -c llama-tune --set model=a.gguf,b.gguf \
-        --set kv=q8_0 --set depth=32 --set threads=1 --set ubatch=512 --set measure.max_rounds=5
+        --set kv=q8_0 --set depth=0 --set threads=1 --set ubatch=512 --set measure.max_rounds=5
+    contains "$output" " at test=tg128 (speedup"
+    lacks "$output" " at test=pp512 (speedup"
     contains "$output" "llama-server -m "
-    contains "$output" ".gguf -c 768 -ctk q8_0 -ctv q8_0 -fa on -t 1 -ub 512"
+    contains "$output" ".gguf -c 512 -ctk q8_0 -ctv q8_0 -fa on -t 1 -ub 512"
 }
