@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdbool.h>
 
+enum { MOST_PARAMETERS = 64 };
+
 const char hyperfine_tools[] =
     "{\"hyperfine\": {\"metrics\": [\"wall_s\"], \"revision\": \"command\"}}";
 
@@ -16,15 +18,36 @@ int32_t hyperfine_recognise(const bfw_host *h, const bfw_input *input)
     return is_ours ? BFW_OK : BFW_SKIPPED;
 }
 
-static bfw_value *settings_of(const bfw_host *h, const bfw_value *result)
+static const char *command_of(const bfw_host *h, const bfw_value *result)
 {
-    bfw_value *settings = h->new_map();
+    return h->text(h->get(result, "command"));
+}
+
+static const bfw_value *count_commands(const bfw_host *h, const bfw_value *results)
+{
+    bfw_value *counts = h->new_map();
+    for (size_t i = 0; i < h->count(results); i++) {
+        const char *command = command_of(h, h->at(results, i));
+        if (command)
+            h->put(counts, command, h->new_integer(h->integer(h->get(counts, command)) + 1));
+    }
+    return counts;
+}
+
+/* Results of a sweep can share a name, and must not pool. */
+static const char *name_of(const bfw_host *h, const bfw_value *result, const bfw_value *counts)
+{
+    const char *name = command_of(h, result);
     const bfw_value *swept = h->get(result, "parameters");
-    h->put(settings, "command", h->new_text(h->text(h->get(result, "command"))));
-    for (const char *key = h->next_key(swept, NULL); key; key = h->next_key(swept, key))
-        if (!h->get(settings, key))
-            h->put(settings, key, h->new_text(h->text(h->get(swept, key))));
-    return settings;
+    if (!name || h->integer(h->get(counts, name)) == 1)
+        return name;
+    size_t shown = 0;
+    for (const char *key = h->next_key(swept, NULL); key && shown++ < MOST_PARAMETERS;
+         key = h->next_key(swept, key)) {
+        const char *value = h->text(h->get(swept, key));
+        name = h->format("%s %s=%s", name, key, value ? value : "");
+    }
+    return name;
 }
 
 /* Why a run does not count, or NULL. Old versions list no exit codes, and a signal is null. */
@@ -37,40 +60,44 @@ static const char *failure_of(const bfw_host *h, const bfw_value *codes, size_t 
 }
 
 static int32_t record_run(const bfw_host *h, const bfw_input *input, const bfw_value *result,
-                          size_t run)
+                          const char *name, size_t run)
 {
     const bfw_value *codes = h->get(result, "exit_codes");
     const char *failure = failure_of(h, codes, run);
     double seconds = h->number(h->at(h->get(result, "times"), run));
     if (!isfinite(seconds) || seconds < 0) {
         h->warn(h, h->format("%s: time %zu of \"%s\" is not a number of seconds, and is left out",
-                             input->name, run + 1, h->text(h->get(result, "command"))));
+                             input->name, run + 1, name));
         return BFW_OK;
     }
-    bfw_value *row = settings_of(h, result);
+    bfw_value *settings = h->new_map(), *row = h->new_map();
+    h->put(settings, "command", h->new_text(name));
+    h->put(row, "command", h->get(result, "command"));
+    h->put(row, "parameters", h->get(result, "parameters"));
     h->put(row, "time", h->new_number(seconds));
     h->put(row, "exit_code", h->at(codes, run));
     /* A run that failed early would look fast, so its time is no figure. */
     const bfw_figure figures[] = {{.metric = failure ? NULL : "wall_s", .value = seconds}, {0}};
-    return h->record(h, &(bfw_record){sizeof(bfw_record), .figures = figures,
-                                      .settings = settings_of(h, result), .row = row,
-                                      .tool = "hyperfine", .reason = failure,
+    return h->record(h, &(bfw_record){sizeof(bfw_record), .figures = figures, .settings = settings,
+                                      .row = row, .tool = "hyperfine", .reason = failure,
                                       .status = failure ? BFW_FAILED : BFW_OK});
 }
 
 int32_t hyperfine_read(const bfw_host *h, const bfw_input *input)
 {
     const bfw_value *document = document_read(h, input), *results = h->get(document, "results");
+    const bfw_value *counts = count_commands(h, results);
     int32_t status = document ? BFW_OK : BFW_FAILED;
     for (size_t i = 0; i < h->count(results) && status == BFW_OK; i++) {
         const bfw_value *result = h->at(results, i);
-        size_t runs = h->text(h->get(result, "command")) ? h->count(h->get(result, "times")) : 0;
+        const char *name = name_of(h, result, counts);
+        size_t runs = name ? h->count(h->get(result, "times")) : 0;
         if (!runs)
             h->warn(h, h->format("%s: result %zu lacks its `command` or `times`, and is left out",
                                  input->name, i + 1));
         for (size_t run = 0; run < runs && status == BFW_OK; run++) {
             size_t mark = h->mark();
-            status = record_run(h, input, result, run);
+            status = record_run(h, input, result, name, run);
             h->release(mark);
         }
     }

@@ -111,6 +111,9 @@ END
     holds "$output" "[.cases[].series[0].metrics.wall_s.values] == $(jq -c '[.results[].times]' h.json)"
     run -0 --separate-stderr bfw compare -i h.json -b 'true 1' -c 'true 2' -r json
     holds "$output" '.comparisons | length == 1'
+    hyperfine -N -r 2 -L n 1,2 -n same -n same 'true {n}' --export-json same.json >/dev/null 2>&1
+    report same.json
+    holds "$output" '[.cases[].params.command] == ["same n=1", "same n=2"]'
     head -c 400 h.json >cut.json
     report cut.json
     [ "$status" -eq 2 ]
