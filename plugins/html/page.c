@@ -103,7 +103,8 @@ static void write_body(FILE *out, const bfw_value *results)
     markup(out, "</div>\n");
     tables_write(out, host->get(results, "tables"));
     machines_write(out, host->get(report, "machines"));
-    cases_write(out, cases, !bisected);
+    if (!text_is(results, "view", "compare")) /* its cases are the sides of its rows */
+        cases_write(out, cases, !bisected);
     cases_write_logs(out, cases, host->get(results, "logs"));
 }
 

@@ -87,12 +87,13 @@ END
     tar -xOf results.tar.gz --wildcards '*.html' | grep -q 'decode by threads'
 }
 
-# rows MODELS: llama-bench's rows for 4 scenarios and 10 depths of each model.
+# rows MODELS: llama-bench's rows for 4 caches and 10 batch sizes of each model.
 rows() {
     jq -nc --argjson models "$1" 'range($models) as $m | range(4) as $s | range(10) as $d |
         ([512, 0], [0, 128]) as [$p, $n] |
-        {build_commit: "abc1234", build_number: 1, model_filename: "Model-\($m)-UD-Q4_K_XL.gguf",
-         type_k: ["f16", "bf16", "q8_0", "q4_0"][$s], n_prompt: $p, n_gen: $n, n_depth: (1024 * pow(2; $d)),
+        {build_commit: "abc1234", build_number: 1, model_filename: "Model-\($m)-Q4_K_M.gguf",
+         model_type: "model \($m)B", model_size: (1000 + $m),
+         type_k: ["f16", "bf16", "q8_0", "q4_0"][$s], n_prompt: $p, n_gen: $n, n_ubatch: pow(2; $d),
          test_time: "2026-01-01T00:00:00Z", avg_ns: 1000, stddev_ns: 0,
          avg_ts: (($p + $n) * (1 + $s) / (1 + $d) + $m / 7), stddev_ts: 0}'
 }
@@ -104,7 +105,9 @@ rows() {
     bfw report -i large.jsonl -r html,path=large.html
     look
     holds "$(jq -c '[.charts[].panels[].marks[]] | length' <<<"$page")" '. == 800'
+    holds "$(jq -c '.charts[0] | [.legend, (.panels | length)]' <<<"$page")" \
+        '. == [["type_k", "f16", "bf16", "q8_0", "q4_0"], 10]'
     local small large
     small=$(stat -c %s page.html) large=$(stat -c %s large.html)
-    ((small < 2000000 && large < 10 * small))
+    ((small < 2000000 && large < 11 * small))
 }

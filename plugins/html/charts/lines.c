@@ -52,6 +52,17 @@ static const struct dimension *choose_x(struct dimensions all, const bfw_value *
     return best;
 }
 
+/* The dimensions that are left for the panels. */
+static struct dimensions beside_colour(struct dimensions others, const struct dimension *colour,
+                                       const bfw_value *points)
+{
+    struct dimensions twins =
+        colour ? dimensions_twins(others, colour, points) : (struct dimensions){0};
+    for (size_t i = 0; i < twins.count; i++)
+        others = dimensions_without(others, twins.at[i]);
+    return others;
+}
+
 /* The compared axis, or else the one that saves most panels, if the styles suffice. */
 static const struct dimension *choose_colour(struct dimensions others, const bfw_value *points)
 {
@@ -65,7 +76,7 @@ static const struct dimension *choose_colour(struct dimensions others, const bfw
         if (text_is(first_case, "compared_axis", dimension->name))
             return dimension;
         size_t panels =
-            host->count(dimensions_group(dimensions_without(others, dimension), points));
+            host->count(dimensions_group(beside_colour(others, dimension, points), points));
         if (panels <= fewest) {
             fewest = panels;
             best = dimension;
@@ -105,12 +116,19 @@ static void draw_line(const struct chart *chart, const bfw_value *points)
     plot_marks(&chart->plot, style, marks, count);
 }
 
-static void draw_legend(FILE *out, const struct dimension *colour)
+static void draw_legend(FILE *out, struct dimensions coloured, const bfw_value *points)
 {
-    size_t style = 0;
-    markup(out, "<ul class=\"legend\"><li class=\"key\">%s</li>", colour->name);
-    EACH_MEMBER (value, colour->values)
-        legend_marker(out, style++, *value ? dimension_short(colour, value) : "not set");
+    const struct dimension *only = coloured.count == 1 ? coloured.at[0] : NULL;
+    const bfw_value *groups = dimensions_group(coloured, points);
+    markup(out, "<ul class=\"legend\">");
+    if (only)
+        markup(out, "<li class=\"key\">%s</li>", only->name);
+    EACH_MEMBER (key, groups) {
+        const bfw_value *point = host->at(host->get(groups, key), 0);
+        const char *name = only ? dimension_short(only, dimension_value(only, point))
+                                : dimensions_name(coloured, point);
+        legend_marker(out, dimension_position(coloured.at[0], point), *name ? name : "not set");
+    }
     markup(out, "</ul>\n");
 }
 
@@ -121,13 +139,13 @@ static void draw_figure(FILE *out, const char *title, const char *shared, const 
     chart.plot = plot_for(out, x_name, value_sorted(points, "x"));
     struct dimensions of_lines = dimensions_without(chart.all, dimensions_find(chart.all, x_name));
     chart.colour = choose_colour(of_lines, points);
-    struct dimensions of_panels = dimensions_without(of_lines, chart.colour);
+    struct dimensions of_panels = beside_colour(of_lines, chart.colour, points);
     const bfw_value *panels = dimensions_group(of_panels, points);
 
     figure_open(out, host->count(panels) > 1 ? "lines wide" : "lines",
                 host->format("%s by %s", title, x_name), points_note(points));
     if (chart.colour)
-        draw_legend(out, chart.colour);
+        draw_legend(out, dimensions_twins(of_lines, chart.colour, points), points);
     markup(out, "<div class=\"fold\"><div class=\"panels\">");
     EACH_MEMBER (panel, panels) {
         const bfw_value *members = host->get(panels, panel);

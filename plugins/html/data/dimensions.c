@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Imported settings that a reader must see, even where another already tells the rows apart. */
+static const char always_named[] = "^(model_type|cpu_info|gpu_info|backends|depth|\\w+ tokens)$";
+
 const char *dimension_value(const struct dimension *dimension, const bfw_value *point)
 {
     return text_at(host->get(point, "place"), dimension->name);
@@ -100,7 +103,7 @@ struct dimensions dimensions_of(const bfw_value *points)
         if (!wanted)
             continue;
         all.at[all.count++] = dimension;
-        if (imported && (dimension->numeric || all.count > 2) && last_follows(all, points))
+        if (imported && !host->match(always_named, name) && last_follows(all, points))
             all.count--;
     }
     return all;
@@ -122,6 +125,19 @@ struct dimensions dimensions_shared(struct dimensions all, const bfw_value *poin
         if (host->count(dimensions_group((struct dimensions){&all.at[i], 1}, points)) > 1)
             shared = dimensions_without(shared, all.at[i]);
     return shared;
+}
+
+struct dimensions dimensions_twins(struct dimensions all, const struct dimension *one,
+                                   const bfw_value *points)
+{
+    struct dimensions twins = all;
+    for (size_t i = 0; i < all.count; i++) {
+        struct dimensions pair = {(const struct dimension *[]){one, all.at[i]}, 2};
+        size_t count = host->count(dimensions_group(pair, points));
+        if (count != host->count(one->values) || count != host->count(all.at[i]->values))
+            twins = dimensions_without(twins, all.at[i]);
+    }
+    return twins;
 }
 
 const struct dimension *dimensions_find(struct dimensions all, const char *name)

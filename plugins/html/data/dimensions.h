@@ -35,6 +35,10 @@ const char *dimensions_name(struct dimensions all, const bfw_value *point);
 /* Those in which `points` do not differ. */
 struct dimensions dimensions_shared(struct dimensions all, const bfw_value *points);
 
+/* `one`, and those that change exactly when it does: a model's file and its type. */
+struct dimensions dimensions_twins(struct dimensions all, const struct dimension *one,
+                                   const bfw_value *points);
+
 /* Lists of the points with equal coordinates, in a map, in order of appearance. */
 const bfw_value *dimensions_group(struct dimensions all, const bfw_value *points);
 

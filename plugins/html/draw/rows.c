@@ -8,12 +8,18 @@ void rows_open(FILE *out, const struct scale *scale)
     if (!scale)
         return;
     markup(out, "<svg class=\"ruler\" aria-hidden=\"true\">");
+    /* A narrow screen shows every other label, that of 1 among them. */
+    size_t anchor = 0;
+    for (size_t i = 0; i < scale->tick_count; i++)
+        if (fabs(scale->ticks[i].value - 1) < 1e-9)
+            anchor = i;
     for (size_t i = 0; i < scale->tick_count; i++) {
         double x = scale_position(scale, scale->ticks[i].value);
+        bool minor = scale->tick_count > 4 && i % 2 != anchor % 2;
         markup(out,
-               "<text x=\"%f%%\" y=\"12\">%s</text>"
+               "<text class=\"%s\" x=\"%f%%\" y=\"12\">%s</text>"
                "<line x1=\"%f%%\" x2=\"%f%%\" y1=\"17\" y2=\"22\"/>",
-               x, scale->ticks[i].label, x, x);
+               minor ? "minor" : "major", x, scale->ticks[i].label, x, x);
     }
     markup(out, "<line x2=\"100%%\" y1=\"22\" y2=\"22\"/></svg>\n");
 }

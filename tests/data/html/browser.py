@@ -77,7 +77,7 @@ class Browser:
 
     def open(self, path):
         self.events.clear()
-        self.call("Page.navigate", url=pathlib.Path(path).resolve().as_uri())
+        self.call("Page.navigate", url=pathlib.Path(path).resolve(strict=True).as_uri())
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
