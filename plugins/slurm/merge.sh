@@ -34,7 +34,9 @@ for attempt in "${attempts[@]}"; do
 done
 if ((${#attempts[@]} == 0)) || import "${attempts[@]}"; then
     # The store now holds all of these. An attempt that never ended may yet write more.
-    rm -f "${ended[@]}"
+    for attempt in "${ended[@]}"; do
+        rm -f "$attempt" "$attempt"-*
+    done
 else
     say "not everything was merged: mend the fault above, then run $folder/merge.sh with bash"
     complete=false

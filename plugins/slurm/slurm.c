@@ -90,6 +90,7 @@ static char *squeue(const struct submission *submission, const struct words *arg
     words_add(&command, "squeue");
     words_add(&command, "--noheader");
     words_add(&command, "--all");
+    words_add(&command, "--sort=i");
     words_add(&command, "--user=%u", getuid());
     add_cluster(&command, submission);
     words_extend(&command, arguments);
@@ -111,7 +112,6 @@ char *slurm_list_jobs(const struct submission *submission)
 static char *find_earlier_jobs(const struct submission *submission)
 {
     AUTO_WORDS arguments = {0};
-    words_add(&arguments, "--sort=i");
     words_add(&arguments, "--format=%%F %%Z");
     AUTO_TEXT output = squeue(submission, &arguments);
     AUTO_TEXT prefix = text_format(" %s/", submission->history);

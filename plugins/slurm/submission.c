@@ -84,6 +84,20 @@ static int check_configuration(struct submission *submission)
     return code ? code : take_answer(submission, answer);
 }
 
+/* A store that cannot be read would otherwise be found out only after the queue. */
+static int check_store(const struct submission *submission)
+{
+    if (access(submission->store, F_OK))
+        return EXIT_SUCCESS;
+    AUTO_WORDS command = {0};
+    words_add(&command, "%s", submission->bfw);
+    words_add(&command, "history");
+    words_add(&command, "-q");
+    words_add(&command, "--store=%s", submission->store);
+    AUTO_TEXT sittings = NULL;
+    return words_run(&command, &sittings) == EXIT_USAGE ? EXIT_USAGE : EXIT_SUCCESS;
+}
+
 int submission_prepare(struct submission *submission, const struct options *options)
 {
     *submission = (struct submission){
@@ -101,7 +115,8 @@ int submission_prepare(struct submission *submission, const struct options *opti
         warnx("this program is a part of bfw; start it as \"bfw submit\"");
         return EXIT_USAGE;
     }
-    return check_configuration(submission);
+    int code = check_configuration(submission);
+    return code ? code : check_store(submission);
 }
 
 void submission_free(struct submission *submission)

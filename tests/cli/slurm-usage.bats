@@ -47,6 +47,18 @@ submit() { PATH=/nonexistent "$bfw" submit "$@"; }
     lacks "$output" sbatch
 }
 
+@test "a store that is none is refused before the queue, and an empty one is not" {
+    echo notes >notes.txt
+    run -2 submit -c lab.cfg --jobs 2 --store notes.txt
+    contains "$output" notes.txt
+    lacks "$output" sbatch
+    [ "$(<notes.txt)" = notes ]
+    touch empty.sqlite
+    submit -c lab.cfg --jobs 2 --store empty.sqlite --dry-run
+    bfw run -q -c lab.cfg --shard 9/9 --store idle.sqlite
+    submit -c lab.cfg --jobs 2 --store idle.sqlite --dry-run
+}
+
 @test "bad usage gets a remedy" {
     for jobs in 0 -1 two 2x 2% 2%0 99999999999999999999 ""; do
         run -2 submit -c lab.cfg --jobs "$jobs"
