@@ -4,6 +4,7 @@
 load common
 load shard
 load slurm
+load llama
 
 @test "two nodes share a campaign and one build, and the report names them" {
     campaign 6 'reports = ({ reporter = "table"; }, { reporter = "json"; path = "all.json"; });' \
@@ -18,6 +19,22 @@ load slurm
     contains "$stderr" "task 2/2: COMPLETED on n"
     bfw verify all.tar.gz
     [ -z "$(find bfw.sqlite.jobs -type f -name '*.sqlite*')" ]
+}
+
+@test "two nodes run llama.cpp on a model that one of them quantised" {
+    need_llama
+    # The real programs, with a note of each conversion.
+    mkdir bin
+    ln -s "$LLAMA_BIN"/llama-bench bin/
+    printf '#!/bin/sh\necho "$*" >>"%s"\nsleep 1\nexec "%s" "$@"\n' \
+        "$PWD/conversions" "$LLAMA_BIN/llama-quantize" >bin/llama-quantize
+    chmod +x bin/llama-quantize
+    LLAMA_BIN=$PWD/bin llama_config 'quantize = "Q8_0"; args = "-t 1 -r 1 -n 0 -p ${prompt}";' \
+        'matrix = { prompt = [8, 16]; };'
+    mv case.cfg lab.cfg
+    run -0 --separate-stderr submit_and_wait 2 -r json
+    holds "$output" '[.cases[] | [.status, .host]] | sort == [["ok", "n1"], ["ok", "n2"]]'
+    [ "$(grep -c Q8_0 conversions)" = 1 ]
 }
 
 @test "--wait returns the campaign's exit code, and the next submission waits its turn" {
