@@ -28,9 +28,12 @@ def bfw(work: Path, *words: str) -> str:
         "BFW_CACHE": str(work / "cache"),
         "SLURM_CONF": str(work / "slurm/slurm.conf"),
     }
-    return subprocess.run(
-        [BFW, *words], cwd=work, env=environment, check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+    done = subprocess.run(
+        [BFW, *words], cwd=work, env=environment, check=False, stdout=subprocess.PIPE, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"{done.stdout}bfw {' '.join(words)}: exit code {done.returncode}")
+    return done.stdout
 
 
 def seconds(work: Path, *words: str) -> float:
