@@ -149,6 +149,27 @@ loses_line() {
     done
 }
 
+@test "a row of totals is no measurement, and a Mac's line ends will do" {
+    { three_rows | as_csv && echo 'Total,3,,,,,,3,24,297,0,,0,6,0,,1409.58,0.375'; } | tr '\n' '\r' >mac.csv
+    read_rows mac.csv
+    speeds_are '[20.5, 30.5, 1358.581234]'
+    contains "$stderr" "mac.csv:5: it names no model"
+}
+
+@test "a table copied from a web page or a terminal is read" {
+    read_rows "$SAMPLES/builds/b5649.md"
+    local clean=$output
+    sed 's/ /\xc2\xa0/g;s/^/\x1b[32m/;s/$/\x1b[0m/' "$SAMPLES/builds/b5649.md" >pasted.md
+    read_rows pasted.md
+    [[ $output == "$clean" ]]
+}
+
+@test "a time with a zone is the same instant" {
+    row aaaa111 50 '{"test_time": "2026-01-01 05:00:00+05:30"}' >row.jsonl
+    read_report row.jsonl
+    holds "$output" '.cases[0].measured == "2025-12-31T23:30:00Z"'
+}
+
 @test "a damaged database is an error, not an empty result" {
     sqlite3 whole.sqlite <"$SAMPLES/builds/b9222.sql"
     head -c 5000 whole.sqlite >cut.sqlite

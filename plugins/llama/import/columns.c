@@ -238,11 +238,19 @@ const char *columns_parse_time(const bfw_host *host, const char *text, const cha
     const char *rest = text ? strptime(text, format, &time) : NULL;
     if (!rest || *rest || time.tm_year < 70)
         return NULL;
+    time.tm_sec -= (int)time.tm_gmtoff;
+    timegm(&time); /* carries the seconds over */
     return host->format("%04d-%02d-%02dT%02d:%02d:%02dZ", time.tm_year + 1900, time.tm_mon + 1,
                         time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec);
 }
 
-const char *columns_time(const bfw_host *host, const bfw_value *typed)
+const char *columns_time(const bfw_host *host, const bfw_value *row)
 {
-    return columns_parse_time(host, host->text(host->get(typed, "test_time")), "%Y-%m-%dT%TZ");
+    /* The engine's form, then those of programs that save its rows again. */
+    static const char *const formats[] = {"%Y-%m-%dT%T%z", "%Y-%m-%d %T%z", "%Y-%m-%dT%T",
+                                          "%Y-%m-%d %T",   "%Y/%m/%d %T",   "%d.%m.%Y %T"};
+    const char *text = host->text(host->get(row, "test_time")), *time = NULL;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats && !time; i++)
+        time = columns_parse_time(host, text, formats[i]);
+    return time;
 }

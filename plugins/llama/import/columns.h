@@ -34,8 +34,8 @@ const char *columns_give_types(const bfw_host *host, const bfw_value *row, bfw_v
 /* The settings of a typed row, spelt alike whichever format and generation it has. */
 bfw_value *columns_settings(const bfw_host *host, const bfw_value *typed);
 
-/* A typed row's time as 2026-01-31T12:00:00Z, or NULL. */
-const char *columns_time(const bfw_host *host, const bfw_value *typed);
+/* A row's time as 2026-01-31T12:00:00Z, or NULL. */
+const char *columns_time(const bfw_host *host, const bfw_value *row);
 
 /* `text` as bfw_record.time wants it, if all of it has the strptime() `format`; else NULL. */
 const char *columns_parse_time(const bfw_host *host, const char *text, const char *format);

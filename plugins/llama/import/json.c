@@ -110,7 +110,7 @@ static void finish_stray_text(json_reader *reader)
     if (strstr(text, "\"avg_ts\""))
         source_bad_row(reader->from, reader->start, "the beginning of the row is missing");
     else if (text[strspn(text, "[], \t\r")] && reader->wrappers == 0)
-        source_stray(reader->from, reader->start, text + strspn(text, "[], \t\r"));
+        source_stray(reader->from, reader->start, text + strspn(text, " \t"));
     else if (strpbrk(text, "[]"))
         reader->array_open = strrchr(text, '[') && !strchr(strrchr(text, '['), ']');
     restart(reader);

@@ -4,7 +4,6 @@
 #include "label.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The first build known to default to `-fa auto`, and so to hide the column for that. */
@@ -74,9 +73,9 @@ static void find_build(markdown *reader)
     const bfw_host *host = reader->from->host;
     FILE *file = reader->from->file;
     off_t position = ftello(file);
-    char *line = NULL;
-    size_t capacity = 0;
-    for (bool done = false; !done && getline(&line, &capacity, file) >= 0;) {
+    char *line = reader->ahead.text;
+    for (bool done = false; !done && source_read_line(reader->from, &reader->ahead);) {
+        source_make_plain(line);
         size_t mark = host->mark();
         const bfw_value *build = match_build(host, line);
         done = build || is_header(host, line);
@@ -84,7 +83,6 @@ static void find_build(markdown *reader)
             host->put(reader->table, "build", build);
         host->release(mark);
     }
-    free(line);
     fseeko(file, position, SEEK_SET);
 }
 

@@ -5,13 +5,14 @@
 #include "source.h"
 
 /* Matches a table's header line. */
-#define MARKDOWN_HEADER "(?i)\\| *test *\\| *t/s *(\\||\\r?$)"
+#define MARKDOWN_HEADER "(?i)\\|\\h*test\\h*\\|\\h*t/s\\h*(\\||\\r|$)"
 
 typedef struct markdown {
     source *from;
     /* Holds the open table's `columns`, the `build` that its last line names, and the `gpus` that
      * the backend listed. */
     bfw_value *table;
+    buffer ahead;    /* for lines after the current one */
     bool bordered;   /* its lines have a bar at each end */
     bool foreign;    /* another program's table is being passed over */
     size_t last_row; /* the line of its latest row, or of its header */

@@ -4,9 +4,10 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { MOST_NAMED_ROWS = 100, TURNS_PER_PROGRESS = 1024 };
 
@@ -40,7 +41,6 @@ int32_t source_finish(source *from, int32_t status)
     const char *name = from->input->name;
     bool unreadable = ferror(from->file);
     fclose(from->file);
-    free(from->line);
     if (from->cancelled)
         return BFW_CANCELLED;
     if (status != BFW_OK)
@@ -81,23 +81,48 @@ char *source_trim(char *text)
     return text + strspn(text, " \t");
 }
 
-char *source_next_line(source *from)
+bool source_read_line(source *from, buffer *line)
 {
-    if (!source_continues(from) || getline(&from->line, &from->capacity, from->file) < 0)
-        return NULL;
-    from->number++;
-    trim_end(from->line);
-    return from->line;
+    size_t length = 0;
+    int c;
+    while ((c = getc_unlocked(from->file)) != EOF && c != '\n' && c != '\r')
+        if (c != '\0' && length < BUFFER_LIMIT)
+            line->text[length++] = (char)c;
+    if (c == '\r' && (c = getc_unlocked(from->file)) != '\n')
+        ungetc(c, from->file);
+    buffer_cut(line, length);
+    trim_end(line->text);
+    return c != EOF || length > 0;
 }
 
 void source_each_line(source *from, void (*read)(void *reader, char *line), void *reader)
 {
-    for (char *line; (line = source_next_line(from));) {
+    buffer line = buffer_new(from->host);
+    while (source_continues(from) && source_read_line(from, &line)) {
         size_t mark = from->host->mark();
-        if (*line)
-            read(reader, line);
+        from->number++;
+        if (*line.text)
+            read(reader, line.text);
         from->host->release(mark);
     }
+}
+
+void source_make_plain(char *line)
+{
+    char *out = line;
+    for (const char *in = line; *in; in++) {
+        if (in[0] == '\x1b' && in[1] == '[') {
+            in += 1 + strspn(in + 2, "0123456789;");
+            in += in[1] != '\0';
+        } else if (strncmp(in, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0) {
+            *out++ = ' ';
+            in++;
+        } else {
+            *out++ = *in;
+        }
+    }
+    *out = '\0';
+    trim_end(line);
 }
 
 static const char *place(const source *from, size_t line)

@@ -2,8 +2,8 @@
 #ifndef LLAMA_IMPORT_SOURCE_H
 #define LLAMA_IMPORT_SOURCE_H
 
-#include <bfw/plugin.h>
-#include <stdbool.h>
+#include "buffer.h"
+
 #include <stdio.h>
 
 typedef struct source {
@@ -13,8 +13,6 @@ typedef struct source {
     double bytes;
     const char *table; /* in a database, where `number` is a row's */
     size_t number;     /* of the current line, from 1 */
-    char *line;
-    size_t capacity;
     size_t rows, bad_rows, stray_lines, last_stray, turns;
     char first_stray[100];
     bool cancelled;
@@ -26,8 +24,8 @@ int32_t source_open(source *from, const bfw_host *host, const bfw_input *input);
 /* Closes the file and sums up. Returns the hook's status, given the reader's. */
 int32_t source_finish(source *from, int32_t status);
 
-/* The next line without trailing blanks, or NULL at the end. It lasts until the next call. */
-char *source_next_line(source *from);
+/* Reads a line of any system, without NULs and trailing blanks. False at the end of the file. */
+bool source_read_line(source *from, buffer *line);
 
 /* Calls `read` for each line that is not blank, and then frees what the host gave it. */
 void source_each_line(source *from, void (*read)(void *reader, char *line), void *reader);
@@ -45,6 +43,9 @@ void source_warn(source *from, size_t line, const char *message);
 
 /* Counts a line that is no part of the format. */
 void source_stray(source *from, size_t line, const char *text);
+
+/* Drops a terminal's colours and mends a web page's no-break spaces, in place. */
+void source_make_plain(char *line);
 
 /* Cuts the blanks off both ends, in place. */
 char *source_trim(char *text);

@@ -66,24 +66,20 @@ static const char *restore_real(const spreadsheet *sheet, const char *text)
     return text;
 }
 
-static const char *restore_time(spreadsheet *sheet, const char *text)
+static void restore_time(spreadsheet *sheet, bfw_value *row)
 {
-    static const char *const formats[] = {"%Y-%m-%dT%TZ",      "%Y-%m-%dT%T", "%Y-%m-%d %T",
-                                          "%Y-%m-%d %T+00:00", "%Y/%m/%d %T", "%d.%m.%Y %T"};
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        const char *time = columns_parse_time(sheet->from->host, text, formats[i]);
-        if (time)
-            return time;
-    }
-    warn_once(sheet, "test_time", text, "it is ambiguous or cut short, so these rows have no time");
-    return text;
+    const bfw_host *host = sheet->from->host;
+    const char *text = host->text(host->get(row, "test_time")), *time = columns_time(host, row);
+    if (time)
+        host->put(row, "test_time", host->new_text(time));
+    else if (text && *text)
+        warn_once(sheet, "test_time", text,
+                  "it is ambiguous or cut short, so these rows have no time");
 }
 
 static const char *restore_text(spreadsheet *sheet, const char *name, const char *text)
 {
     const bfw_host *host = sheet->from->host;
-    if (strcmp(name, "test_time") == 0)
-        return restore_time(sheet, text);
     if (strcmp(name, "tensor_split") == 0 && host->match("^[0-9]+([.,][0-9]+)?$", text))
         return host->format(
             "%.2f", host->number(host->new_text(plain_number(host, text, last_mark(text)))));
@@ -105,9 +101,18 @@ static bool lost_its_point(const bfw_host *host, const bfw_value *row)
     return rate == floor(rate) && excess > 0.5e6 && excess < 2e6;
 }
 
+static bool is_empty(const bfw_host *host, const bfw_value *row, const char *name)
+{
+    const char *text = host->text(host->get(row, name));
+    return text && !*text;
+}
+
 const char *spreadsheet_restore(spreadsheet *sheet, bfw_value *row)
 {
     const bfw_host *host = sheet->from->host;
+    if (is_empty(host, row, "model_filename") && is_empty(host, row, "model_type"))
+        return "it names no model, like a spreadsheet's row of totals";
+    restore_time(sheet, row);
     for (const char *name = NULL; (name = host->next_key(row, name));) {
         const char *text = host->text(host->get(row, name)), *restored = text;
         column_type type = column_find(name)->type;

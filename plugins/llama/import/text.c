@@ -17,6 +17,7 @@ static void read_line(void *state, char *line)
     text_reader *reader = state;
     source *from = reader->from;
     const scenarios *log = &reader->log;
+    source_make_plain(line);
     /* The script prints a failed run's output, table and all, after this word. */
     bool failure = log->open && strncmp(line, "ERROR:", strlen("ERROR:")) == 0;
     bool in_table = markdown_line(&reader->tables, line, log->open ? log->columns : NULL,
@@ -34,7 +35,7 @@ int32_t import_text(source *from)
     const bfw_host *host = from->host;
     text_reader reader = {
         .from = from,
-        .tables = {.from = from, .table = host->new_map()},
+        .tables = {.from = from, .table = host->new_map(), .ahead = buffer_new(host)},
         .log = {.from = from, .columns = host->new_map(), .settings = host->new_map()}};
     source_each_line(from, read_line, &reader);
     scenarios_finish(&reader.log);
