@@ -107,17 +107,15 @@ const char *escape_org(struct spot spot)
     const char *at = spot.at;
     if (*at == '|')
         return "\\vert{}";
-    if (*at == '\\')
-        return "\\backslash{}";
     if (*at == '$')
         return "\\dollar{}";
     bool opens_code = *at == '_' && ((at - spot.text >= 3 && strncmp(at - 3, "src", 3) == 0) ||
                                      (at - spot.text >= 4 && strncmp(at - 4, "call", 4) == 0));
-    if (opens_code || (is_line_start(spot) && is_one_of(*at, "*#:+-[%")))
-        return ZERO_WIDTH_SPACE "%c";
-    if (is_one_of(*at, "*/_=~+") && opens_span(spot))
-        return ZERO_WIDTH_SPACE "%c";
-    if (is_one_of(*at, "[{<@") && is_doubled(spot))
+    if (opens_code || (is_line_start(spot) && is_one_of(*at, "*#:+-[%")) ||
+        (is_one_of(*at, "*/_=~+") && opens_span(spot)))
+        return ZERO_WIDTH_SPACE "%c" ZERO_WIDTH_SPACE;
+    if (is_one_of(*at, "\\^") || (*at == '_' && at[1] == '{') ||
+        (is_one_of(*at, "[{<@") && is_doubled(spot)))
         return "%c" ZERO_WIDTH_SPACE;
     return NULL;
 }
