@@ -11,12 +11,12 @@ load reporters
 }
 
 @test "rows are the engine's own" {
-    run -0 --separate-stderr bfw report -i "$SAMPLES/b9222.json" -r json,layout=rows
-    diff <(jq 'sort_by(.avg_ns)' <<<"$output") <(jq 'sort_by(.avg_ns)' "$SAMPLES/b9222.json")
+    run -0 --separate-stderr bfw report -i "$BUILDS/b9222.json" -r json,layout=rows
+    diff <(jq 'sort_by(.avg_ns)' <<<"$output") <(jq 'sort_by(.avg_ns)' "$BUILDS/b9222.json")
 }
 
 @test "rows never mix tools" {
-    local inputs=(-i "$SAMPLES/b9222.json" -i "$SAMPLES/ops.sql")
+    local inputs=(-i "$BUILDS/b9222.json" -i "$BUILDS/ops.sql")
     run -0 --separate-stderr bfw report "${inputs[@]}" -r json,layout=rows
     holds "$output" 'length > 0 and all(has("avg_ts"))'
     # shellcheck disable=SC2154 # run sets it
@@ -60,7 +60,7 @@ CFG
 
 @test "cases hold their details and their rows" {
     jq '[{hf_model: "a/b:Q4_0", context_size: 4096, params: {fit: [["-fa", "on"]], bench: []}, perf: .}]' \
-        "$SAMPLES/quotes.json" >cache.json
+        "$QUOTES" >cache.json
     run -0 --separate-stderr bfw report -i cache.json -r json,layout=cases
     diff <(jq '.[].perf' <<<"$output") <(jq '.[].perf' cache.json)
 }

@@ -40,7 +40,7 @@ add_rows() { bfw report -i "$1" -r "sql,layout=rows,path=out.sqlite${2:+,$2}"; }
 loads_into() {
     measure plain "$NAME"
     jq '.[0] += {model_size: 70000000000, flash_attn: true, use_mmap: false, avg_ts: 1234.567891}
-        | . + .' "$SAMPLES/quotes.json" >rows.json
+        | . + .' "$QUOTES" >rows.json
     bfw report -r sql >both.sql
     bfw report -i rows.json -r sql,layout=rows >>both.sql
     "$1" <both.sql
@@ -81,39 +81,40 @@ loads_into() {
 }
 
 @test "an imported file is added to a report database once" {
-    bfw report -i "$SAMPLES/b9222.json" -r sql,path=out.sqlite
-    bfw report -i "$SAMPLES/b9222.json" -r sql,path=out.sqlite
-    gives in_sqlite "SELECT count(*) FROM bfw_values WHERE metric = 'tok_s'" "$(jq length "$SAMPLES/b9222.json")"
+    bfw report -i "$BUILDS/b9222.json" -r sql,path=out.sqlite
+    bfw report -i "$BUILDS/b9222.json" -r sql,path=out.sqlite
+    gives in_sqlite "SELECT count(*) FROM bfw_values WHERE metric = 'tok_s'" "$(jq length "$BUILDS/b9222.json")"
 }
 
 @test "rows join a table of another generation, which llama-bench can still add to" {
     local old new
-    old=$(grep -c INSERT "$SAMPLES/b5649.sql")
-    new=$(($(jq length "$SAMPLES/b9222.json") + $(grep -c INSERT "$SAMPLES/2026-08.sql")))
-    in_sqlite <"$SAMPLES/b5649.sql"
-    for input in b9222.json 2026-08.sql b5649.sql b9222.json 2026-08.sql; do
-        add_rows "$SAMPLES/$input" table=test
+    old=$(grep -c INSERT "$BUILDS/b5649.sql")
+    new=$(($(jq length "$BUILDS/b9222.json") + $(grep -c INSERT "$SAMPLES/2026-08.sql")))
+    in_sqlite <"$BUILDS/b5649.sql"
+    for input in "$BUILDS/b9222.json" "$SAMPLES/2026-08.sql" "$BUILDS/b5649.sql"; do
+        add_rows "$input" table=test
+        add_rows "$input" table=test
     done
     gives in_sqlite "SELECT count(*), count(defrag_thold), count(n_cpu_moe) FROM test" "$((old + new))|$old|$new"
     gives in_sqlite "SELECT name FROM sqlite_master" test
     gives in_sqlite "SELECT count(*) FROM pragma_table_info('test') WHERE name LIKE 'samples%'" 0
-    in_sqlite <"$SAMPLES/b5649.sql"
+    in_sqlite <"$BUILDS/b5649.sql"
 }
 
 @test "equal rows are counted, and keep their order" {
-    jq '. + . + [.[0] | .avg_ts = 1 | .test_time = "2026-01-02T00:00:00Z"]' "$SAMPLES/quotes.json" >three.json
-    add_rows "$SAMPLES/quotes.json"
+    jq '. + . + [.[0] | .avg_ts = 1 | .test_time = "2026-01-02T00:00:00Z"]' "$QUOTES" >three.json
+    add_rows "$QUOTES"
     add_rows three.json
     add_rows three.json
-    add_rows "$SAMPLES/quotes.json"
+    add_rows "$QUOTES"
     gives in_sqlite "SELECT group_concat(avg_ts) FROM llama_bench" "50.0,50.0,1.0"
 }
 
 @test "bfw reads its own rows back" {
-    bfw report -i "$SAMPLES/quotes.json" -r sql,layout=rows,path=out.sql -r sql,layout=rows,path=out.sqlite
+    bfw report -i "$QUOTES" -r sql,layout=rows,path=out.sql -r sql,layout=rows,path=out.sqlite
     for input in out.sql out.sqlite; do
         run -0 --separate-stderr bfw -q report -i "$input" -r json,layout=rows
-        diff <(jq -S . <<<"$output") <(jq -S 'del(.[] | .samples_ns, .samples_ts)' "$SAMPLES/quotes.json")
+        diff <(jq -S . <<<"$output") <(jq -S 'del(.[] | .samples_ns, .samples_ts)' "$QUOTES")
         # shellcheck disable=SC2154 # run sets it
         lacks "$stderr" "$input:"
     done
@@ -122,7 +123,7 @@ loads_into() {
 @test "a database that rejects a row stays as it was" {
     in_sqlite <<<"CREATE TABLE llama_bench (operator TEXT NOT NULL);"
     cp out.sqlite before
-    run -1 add_rows "$SAMPLES/quotes.json"
+    run -1 add_rows "$QUOTES"
     contains "$output" "NOT NULL constraint failed"
     cmp out.sqlite before
     [[ $(ls -A) == $'before\nout.sqlite' ]]
@@ -130,27 +131,27 @@ loads_into() {
 
 @test "a file that writing would harm is refused" {
     echo notes >out.sqlite
-    run -2 add_rows "$SAMPLES/quotes.json"
+    run -2 add_rows "$QUOTES"
     contains "$output" "out.sqlite is not an SQLite database"
     [[ $(cat out.sqlite) == notes ]]
 
     sqlite3 results.data "CREATE TABLE t (x)"
-    run -2 bfw report -i "$SAMPLES/quotes.json" -r sql,path=results.data
+    run -2 bfw report -i "$QUOTES" -r sql,path=results.data
     contains "$output" "results.data is a database"
 
     rm out.sqlite
     printf '%s\n' ".dbconfig no_ckpt_on_close on" "PRAGMA journal_mode = WAL;" "CREATE TABLE t (x);" | in_sqlite
-    run -2 add_rows "$SAMPLES/quotes.json"
+    run -2 add_rows "$QUOTES"
     contains "$output" "unfinished changes"
     in_sqlite <<<"SELECT * FROM t;"
-    add_rows "$SAMPLES/quotes.json"
+    add_rows "$QUOTES"
     gives in_sqlite "SELECT name FROM sqlite_master" $'t\nllama_bench'
 }
 
 @test "a table's name is only a name" {
-    add_rows "$SAMPLES/quotes.json" 'table=my "rows"; --'
+    add_rows "$QUOTES" 'table=my "rows"; --'
     gives in_sqlite "SELECT name FROM sqlite_master" 'my "rows"; --'
-    run -2 add_rows "$SAMPLES/quotes.json" table=sqlite_master
-    run -2 bfw report -i "$SAMPLES/quotes.json" -r sql,table=test
+    run -2 add_rows "$QUOTES" table=sqlite_master
+    run -2 bfw report -i "$QUOTES" -r sql,table=test
     contains "$output" 'choose the layout "rows"'
 }

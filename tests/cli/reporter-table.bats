@@ -22,7 +22,7 @@ as_tabulate() {
 
 @test "the classic table stands alone, with empty cells as tabulate prints them" {
     need_python
-    jq '[.[] | (., .model_type = "") | (., .build_commit = "bbbb2222")]' "$SAMPLES/quotes.json" >rows.json
+    jq '[.[] | (., .model_type = "") | (., .build_commit = "bbbb2222")]' "$QUOTES" >rows.json
     as_tabulate bfw compare -i rows.json -b aaaa1111 -c bbbb2222 --classic
     holds "$(cat results.json)" '.view == "classic" and any(.tables[0].rows[]; .[0] == "")'
 }

@@ -1,5 +1,5 @@
 # For the suites of the table, json and sql reporters.
-export SAMPLES=$DATA/reporters
+export SAMPLES=$DATA/reporters BUILDS=$DATA/llama-import/builds QUOTES=$DATA/llama-import/faults/quotes.json
 
 # measure MODEL... runs names.cfg, with these names for its variants, into the default store.
 measure() {
