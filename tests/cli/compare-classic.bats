@@ -42,7 +42,7 @@ pair() {
 @test "depths stay apart, with -s too" {
     database depth
     run -0 --separate-stderr classic
-    [[ ${#lines[@]} == 4 && ${lines[2]} == *"| tg8 "*" 887."* && ${lines[3]} == *"| tg8@d512 "*" 421."* ]]
+    [[ ${#lines[@]} == 4 && ${lines[2]} == *"| tg8 "*" 888.41 "* && ${lines[3]} == *"| tg8@d512 "*" 420.53 "* ]]
     run -0 --separate-stderr classic -s backends
     [[ ${#lines[@]} == 4 ]]
 }

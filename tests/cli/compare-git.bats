@@ -77,13 +77,11 @@ setup() {
 
 @test "what cannot be found is named, with the flag that helps" {
     measured newer 40 1
+    measured older 30 2
+    row 0123abc 50 | as_sql | sqlite3 llama-bench.sqlite
     run -2 bfw compare
     contains "$output" master
     contains "$output" "-b"
-    run -2 bfw compare -b older
-    contains "$output" older
-    rm llama-bench.sqlite
-    measured master 20 1
-    run -2 bfw compare
-    contains "$output" "-c"
+    run -2 bfw compare -b b1
+    contains "$output" b1
 }

@@ -77,7 +77,8 @@ two_commits() {
 @test "a single repetition gives no interval" {
     two_commits 100 | jq -c '.stddev_ts = 0' >rows.jsonl
     compare -i rows.jsonl "${AB[@]}"
-    holds "$output" '.comparisons[0] | .speedup == 2 and .ci == null and .verdict == "inconclusive"'
+    speedups_are '[200]'
+    holds "$output" '.comparisons[0] | .ci == null and .verdict == "inconclusive"'
 }
 
 @test "one model under two paths matches, and another of that name does not" {
@@ -85,7 +86,7 @@ two_commits() {
     speedups_are '[110]'
     contains "$output" "file name, size and parameter count"
     run -0 bfw compare -i "$SAMPLES/faults/two-paths.jsonl" -b aaaa111 -c bbbb2222
-    contains "$output" "30.00"
+    contains "${output#*without a partner}" 900000000
 }
 
 @test "a Windows path matches by its file name too" {

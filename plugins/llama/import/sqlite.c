@@ -10,6 +10,9 @@
 
 enum { BUSY_TIMEOUT_MS = 10000, HEADER_WRITE_VERSION = 18, WRITE_VERSION_WAL = 2 };
 
+/* Mapping makes a scan quicker. What is mapped counts as memory, hence only 64 MiB. */
+static const char PRAGMAS[] = "PRAGMA trusted_schema = OFF; PRAGMA mmap_size = 67108864";
+
 /* Any ordinary table with the right columns, since users rename them. */
 static const char RESULT_TABLES[] =
     "SELECT t.name, max(c.name = 'op_name'), max(c.name = 'build_commit'),"
@@ -51,7 +54,7 @@ static const char *read_only_uri(const bfw_host *host, const char *path)
 static int read_tables(const bfw_host *host, sqlite3 *database, table_reader read, void *user)
 {
     sqlite3_stmt *tables = NULL;
-    int code = sqlite3_exec(database, "PRAGMA trusted_schema = OFF", NULL, NULL, NULL);
+    int code = sqlite3_exec(database, PRAGMAS, NULL, NULL, NULL);
     if (code == SQLITE_OK)
         code = sqlite3_prepare_v2(database, RESULT_TABLES, -1, &tables, NULL);
     while (code == SQLITE_OK && sqlite3_step(tables) == SQLITE_ROW) {
