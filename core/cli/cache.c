@@ -17,7 +17,7 @@ int command_cache(const arguments *given, failure *why)
     EACH_ITEM (entry, entries) {
         const char *about = value_get_text(entry, "about");
         AUTO_FREE char *line =
-            text_format("%-10s %10s  %.10s  %s%s%s%s", text_or(value_get_text(entry, "kind"), ""),
+            text_format("%-16s %10s  %.10s  %s%s%s%s", text_or(value_get_text(entry, "kind"), ""),
                         units_show_size(value_get_number(entry, "bytes", 0)).text,
                         text_or(value_get_text(entry, "made"), ""), value_get_text(entry, "name"),
                         about ? " (" : "", text_or(about, ""), about ? ")" : "");

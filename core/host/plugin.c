@@ -219,7 +219,7 @@ static void read_verdict(exchange *state)
         return;
     }
     reply->reason = text_copy(value_get_text(reply->answer, "reason"));
-    if (!reply->reason)
+    if (!reply->reason && reply->status != BFW_PENDING)
         reply->reason = text_format("the %s hook of %s returned status %lld without a reason",
                                     state->call->hook, state->loaded->path, (long long)status);
 }

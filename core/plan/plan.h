@@ -33,6 +33,7 @@ typedef struct plan {
     size_t case_count;
     case_group *groups;
     size_t group_count;
+    size_t groups_elsewhere; /* compared groups that --shard has left to others */
     json_t *sets;
     json_t *subjects; /* under --range: each commit's subject, by hash */
 } plan;

@@ -112,6 +112,7 @@ bool selection_shard(plan *in, const char *shard, failure *why)
     for (size_t rank = 0; rank < in->group_count; rank++) {
         size_t seat = rank % count, dealt_to = rank / count % 2 ? count - seat : seat + 1;
         const case_group *group = &in->groups[shares[rank].group];
+        in->groups_elsewhere += dealt_to != (size_t)part && group->compared && shares[rank].weight;
         for (size_t i = 0; i < group->count && dealt_to != (size_t)part; i++)
             in->cases[group->members[i]].selected = false;
     }

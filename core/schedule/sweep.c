@@ -143,7 +143,7 @@ static bool run_groups(sitting *in, size_t *rows, bool rows_known, failure *why)
             continue;
         unseen -= unseen && in->plan->groups[group].compared;
         rules.other_rows = total - rows[group];
-        rules.unseen_groups = unseen;
+        rules.unseen_groups = unseen + in->plan->groups_elsewhere;
         bool own = !rules.members[0]->take.row ||
                    json_equal(value_get(rules.members[0]->take.row, "machine"),
                               value_get(in->row, "machine"));

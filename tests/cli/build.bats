@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# The `build` parameter, and bisecting commits.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
+export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
+
+# commit SPEED [SUBJECT]: "broken" does not build.
+commit() {
+    echo "$1" >src/speed
+    git -C src add -A
+    git -C src commit -q --allow-empty -m "${2:-speed $1}"
+}
+
+setup() {
+    common_setup
+    git init -q -b master src
+    cat >src/make <<SCRIPT
+#!/bin/sh
+git rev-parse HEAD >>"$PWD/builds"
+grep -q broken speed && { echo 'speed:1: error: broken' >&2; exit 1; }
+printf '#!/bin/sh\necho speed %s.000\n' "\$(cat speed)" >"\$1/engine"
+chmod +x "\$1/engine"
+SCRIPT
+    chmod +x src/make
+    commit 100
+    cat >t.cfg <<'CONFIG'
+runner = "command";
+params = {
+  build = { source = "src"; ref = "${ref}"; steps = ( "./make ${build.dir}" ); };
+  command = "${build.dir}/engine";
+  metrics = ( { name = "speed"; pattern = "speed (.+)"; better = "higher"; } );
+};
+matrix = { ref = ["master", "."]; };
+compare = { axis = "ref"; };
+CONFIG
+}
+
+@test "the working tree is built as it stands, once, and the checkout is not changed" {
+    echo 120 >src/speed
+    before=$(find src -type f -exec md5sum {} + | sort)
+    holds "$(bfw plan -c t.cfg -r json)" '[.cases[].status] == ["pending", "pending"]'
+    [[ ! -e builds ]]
+    measure
+    holds "$output" '.comparisons[0].verdict == "faster" and (.cases[1].fingerprint.build | contains("-dirty"))'
+    [[ $(find src -type f -exec md5sum {} + | sort) == "$before" ]]
+    echo notes >src/out.log
+    measure --fresh
+    [[ $(wc -l <builds) == 2 ]]
+    holds "$(bfw compare -r json)" '.comparisons[0] | .paired and (.variant + .baseline | contains("-dirty"))'
+    echo new >'src/new "file".h'
+    measure
+    [[ $(wc -l <builds) == 3 && -n $(find "$BFW_CACHE" -name 'new "file".h') ]]
+}
+
+@test "a failed build fails its cases with its log, and the others go on" {
+    git -C src tag good
+    commit broken
+    measure --set ref=good,master,nowhere
+    [[ $status == 1 ]]
+    holds "$output" '[.cases[].status] == ["ok", "failed", "failed"] and (.cases[2].reason | contains("no branch, tag or commit"))'
+    contains "$(bfw log)" 'speed:1: error: broken'
+}
+
+@test "bfw cache lists builds, and --prune removes them but keeps the results" {
+    measure --set ref=master
+    contains "$(bfw cache)" "$BFW_CACHE/builds/"
+    bfw cache --prune
+    [[ -z $(ls "$BFW_CACHE/builds") ]]
+    measure --set ref=master
+    contains "$stderr" 'nothing to run'
+}
+
+@test "the demo engine builds from a plain directory" {
+    cp -r "$ROOT/examples/engine" demo
+    cat >t.cfg <<'CONFIG'
+runner = "command";
+params = {
+  build = { source = "demo"; steps = ( "cmake -S ${build.source} -B ${build.dir}", "cmake --build ${build.dir}" ); };
+  command = "${build.dir}/bfw-demo-engine --make-model ${work}/model";
+};
+CONFIG
+    measure
+    holds "$output" '.cases[0].status == "ok"'
+}
+
+@test "bisect names the commit, steps around a broken one and builds each once" {
+    git -C src tag start
+    for speed in 100 100 100 100 100 100 broken 100 100; do commit "$speed"; done
+    commit 90 'the culprit'
+    culprit=$(git -C src rev-parse HEAD)
+    for speed in 90 90 90 90; do commit "$speed"; done
+    holds "$(bfw plan -c t.cfg --range start..master -r json)" '.cases | length == 15'
+    run -0 --separate-stderr bfw bisect -c t.cfg --range start..master -r json
+    holds "$output" ".first_bad[0] | .value == \"$culprit\" and .subject == \"the culprit\" and .probability >= 0.99 and (.speedup * 100 | round) == 90"
+    holds "$output" 'any(.cases[]; .status == "failed")'
+    first=$output
+    run -0 --separate-stderr bfw bisect -c t.cfg --range start..master -r json
+    contains "$stderr" 'nothing to run'
+    [[ $(jq .first_bad <<<"$output") == "$(jq .first_bad <<<"$first")" && -z $(sort builds | uniq -d) ]]
+}
+
+@test "bisect lists the suspects that a broken commit hides" {
+    for speed in 100 broken 120 120; do commit "$speed"; done
+    run -0 --separate-stderr bfw bisect -c t.cfg --range master~4..master -r json
+    holds "$output" '.first_bad[0] | .value == null and [.suspects[].subject] == ["speed broken", "speed 120"] and .speedup > 1'
+}
+
+@test "a wrong range is refused before anything is built" {
+    commit 100
+    for range in master..master master..master~1 nowhere..master master; do
+        run -2 bfw bisect -c t.cfg --range "$range"
+        contains "$output" --range
+    done
+    run -2 bfw bisect -c t.cfg --set ref=master
+    contains "$output" 'only one value'
+    [[ ! -e builds ]]
+}

@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# Packing, checking and reading bundles.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+setup() {
+    common_setup
+    engine 'echo "by $USER in $HOME/models on secret-box with $API_KEY"; echo "speed $1.000"'
+    versus '100, 120' 'measure = { rounds = 4; };' 'pass_env = "API_KEY";'
+    export HOME=/home/casey USER=casey BFW_HOST=secret-box API_KEY=opensesame
+    bfw -q -c t.cfg --bundle b.tar.gz >/dev/null
+    mkdir x
+    tar -xzf b.tar.gz -C x
+}
+
+@test "a bundle holds the configuration, logs and reports, and passes sha256sum" {
+    (cd x && sha256sum -c --quiet SHA256SUMS)
+    cmp t.cfg x/config/t/t.cfg
+    grep -q '<svg' x/reports/report.html
+    grep -q 'by user in ~/models on host-[0-9a-f]* with \[secret\]' x/data/runs.jsonl
+    run ! grep -rE 'casey|secret-box|opensesame' x
+    [[ $(bfw report -i b.tar.gz -r json) == "$(<x/reports/report.json)" ]]
+}
+
+@test "the same results give the same bytes, in each format" {
+    for format in tar.gz tar.zst tar; do
+        bfw bundle "1.$format"
+        bfw -q -c t.cfg --bundle "2.$format" >/dev/null
+        cmp "1.$format" "2.$format"
+        bfw verify "1.$format"
+    done
+    cmp 1.tar.gz b.tar.gz
+    bfw bundle again.tar -i 1.tar.zst
+    cmp again.tar 1.tar
+}
+
+@test "importing one's own bundle adds nothing" {
+    before=$(sqlite3 bfw.sqlite .dump)
+    run -0 bfw import b.tar.gz
+    contains "$output" '0 new runs'
+    [[ $(sqlite3 bfw.sqlite .dump) == "$before" ]]
+}
+
+@test "two machines' bundles compare by host" {
+    BFW_HOST=other bfw -q -c t.cfg --store other.sqlite --bundle other.tar.zst --label lab >/dev/null
+    bfw import --store both.sqlite b.tar.gz - <other.tar.zst
+    holds "$(bfw compare --store both.sqlite --by host -r json)" '[.comparisons[] | [.variant, .paired]] == [["lab", false], ["lab", false]]'
+}
+
+@test "--name packs one campaign" {
+    bfw -q -c t.cfg --set name=second --set v=5,6 >/dev/null
+    bfw bundle second.tar --name second
+    holds "$(bfw report second.tar -r json)" '[.cases[].axes.v] == [5, 6]'
+    [[ $(tar -xOf second.tar data/runs.jsonl | wc -l) == 10 ]]
+}
+
+@test "verify names each damaged, missing and extra file, and readers refuse the bundle" {
+    sed -i 's/120/121/' x/data/runs.jsonl
+    rm x/reports/report.txt
+    touch x/added
+    tar -cf bad.tar -C x .
+    run -1 bfw verify bad.tar
+    contains "$output" 'data/runs.jsonl: damaged'
+    contains "$output" 'reports/report.txt: missing'
+    contains "$output" 'added: extra'
+    run -2 bfw report -i bad.tar
+    run -2 bfw import --store new.sqlite bad.tar
+    [[ $(sqlite3 new.sqlite 'SELECT count(*) FROM runs') == 0 ]]
+    head -c 6000 b.tar.gz >cut.tar.gz
+    run ! bfw verify cut.tar.gz
+}
+
+@test "links, devices, escaping paths and excess are refused with nothing written" {
+    python3 - <<'PYTHON'
+import tarfile
+def bundle(file, *entries):
+    with tarfile.open(file, "w:gz") as archive:
+        for name, fields in entries:
+            entry = tarfile.TarInfo(name)
+            for field in fields.items():
+                setattr(entry, *field)
+            archive.addfile(entry)
+bundle("link.tgz", ("a", {"type": tarfile.SYMTYPE, "linkname": "/etc"}))
+bundle("device.tgz", ("a", {"type": tarfile.CHRTYPE}))
+bundle("absolute.tgz", ("/tmp/a", {}))
+bundle("dots.tgz", ("../a", {}))
+bundle("entries.tgz", *((str(i), {}) for i in range(10001)))
+huge = tarfile.TarInfo("a")
+huge.size = 1 << 40
+open("size.tgz", "wb").write(huge.tobuf(tarfile.GNU_FORMAT) + bytes(10240))
+PYTHON
+    before=$(find .. | sort)
+    for pair in link:link device:device absolute:absolute 'dots:".."' entries:10000 'size:8 GiB'; do
+        run -2 bfw verify "${pair%%:*}.tgz"
+        contains "${output#*refused}" "${pair#*:}"
+        run -2 bfw report -i "${pair%%:*}.tgz"
+    done
+    [[ $(find .. | sort) == "$before" ]]
+}

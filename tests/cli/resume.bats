@@ -1,0 +1,138 @@
+#!/usr/bin/env bats
+# What is reused, what is stale, and the commands that read the store.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+setup() {
+    common_setup
+    steady_engine
+    versus '100, 120' 'measure = { rounds = 4; warmup = 0; };'
+}
+
+again() {
+    rm -f calls
+    measure "$@"
+}
+
+@test "comments, order, names and reports rerun nothing, and leave the store untouched" {
+    measure
+    cp bfw.sqlite before
+    again
+    cmp before bfw.sqlite
+    versus '120, 100' '# a comment
+        name = "other"; measure = { warmup = 0; rounds = 4; timeout = "1h"; };'
+    PATH=$PATH:/nowhere again
+    [[ $(calls) == 0 ]]
+    holds "$output" '.comparisons[0] | .baseline == "120" and .rounds == 4'
+}
+
+@test "more rounds, or a new variant, run only what is missing" {
+    measure
+    again --set measure.rounds=6
+    [[ $(calls) == 4 ]]
+    again --set v=100,120,130
+    [[ $(sort calls | uniq -c | xargs) == '4 100 4 130' ]]
+    holds "$output" '[.comparisons[].rounds] == [6, 4]'
+}
+
+@test "a changed engine, input, variable or parameter is stale, and plan says why" {
+    echo one >data
+    versus '100, 120' 'measure = { rounds = 4; warmup = 0; };' 'inputs = "data"; pass_env = "KNOB";'
+    measure
+    touch engine
+    holds "$(bfw plan -c t.cfg -r json)" '[.cases[].status] == ["ok", "ok"] and .estimate.runs == 0'
+    holds "$(KNOB=1 bfw plan -c t.cfg -r json)" '.cases[0].stale == "environment changed" and .estimate.seconds > 0'
+    contains "$(bfw plan -c t.cfg --set args=x)" 'stale: args changed'
+    echo '# rebuilt' >>engine
+    echo two >>data
+    contains "$(bfw plan -c t.cfg)" 'stale: program, inputs changed'
+    again --keep-stale
+    [[ $(calls) == 0 ]]
+    holds "$output" 'any(.notes[]; contains("stale"))'
+    again
+    [[ $(calls) == 8 ]]
+    holds "$output" '.comparisons[0].rounds == 4'
+}
+
+@test "a script that an interpreter runs counts as the engine" {
+    sed -i 's|"./engine|"bash engine|' t.cfg
+    measure
+    echo '# edited' >>engine
+    again
+    [[ $(calls) == 8 ]]
+}
+
+@test "an engine that is rebuilt in mid-campaign is not pooled" {
+    engine '((n == 3)) && echo "# rebuilt" >>engine; echo "speed 1"; exit'
+    measure
+    holds "$output" '[.cases[].status] == ["invalid", "invalid"] and (.cases[0].reason | contains("changed while"))'
+}
+
+@test "--fresh measures again and keeps the old sitting" {
+    engine 'echo "speed $(($1 * $(cat factor))).000"'
+    echo 1 >factor
+    measure
+    echo 2 >factor
+    again --fresh
+    holds "$output" '.cases[0].series[0].metrics.speed.values == [200, 200, 200, 200]'
+    first=$(bfw history -r json | jq -r '.sittings[0].id')
+    holds "$(bfw report --sitting "${first:0:8}" -r json)" '.cases[0].series[0].metrics.speed.median == 100'
+    holds "$(bfw compare --by sitting -r json)" '[.comparisons[] | [(.speedup * 100 | round), .paired]] == [[200, false], [200, false]]'
+}
+
+@test "five earlier sittings replace the assumed drift" {
+    for _ in {1..7}; do measure --fresh; done
+    holds "$(bfw compare --by sitting -r json)" 'any(.notes[]; contains("5 other sittings")) and all(.comparisons[]; .verdict == "same")'
+}
+
+@test "a report needs neither the configuration nor the engine" {
+    measure
+    rm t.cfg engine
+    [[ $(bfw report -r json) == "$output" ]]
+    holds "$(bfw compare -r json)" '.comparisons[0] | .paired and .variant == "120"'
+}
+
+@test "an excluded run leaves the statistics until it is brought back" {
+    measure
+    id=$(jq -r '.cases[1].runs[0].id' <<<"$output")
+    bfw exclude "$id"
+    holds "$(bfw report -r json)" ".comparisons[0].rounds == 3 and any(.notes[]; contains(\"$id\"))"
+    bfw exclude --undo "$id"
+    holds "$(bfw report -r json)" '.comparisons[0].rounds == 4'
+    run -2 bfw exclude zzz
+}
+
+@test "a setup runs once, and again only if its directory is lost or the group is stale" {
+    engine '[[ $2 ]] && { echo made >"$2/hot"; exit; }; echo "speed $1.000"'
+    versus '100, 120' 'measure = { rounds = 1; warmup = 0; }; setup = ( { args = "${work}"; } );'
+    measure
+    [[ $(calls) == 3 && $(head -1 calls) == "100 $BFW_CACHE/work/"* ]]
+    again --set measure.rounds=2
+    [[ $(calls) == 2 ]]
+    bfw cache --prune
+    again --set measure.rounds=3
+    [[ $(calls) == 3 ]]
+    engine 'exit 9'
+    again
+    [[ $status == 1 && $(calls) == 1 ]]
+    holds "$output" 'all(.cases[]; .status == "failed" and (.reason | contains("setup failed")))'
+}
+
+@test "machines never pool" {
+    BFW_HOST=one measure --set measure.rounds=2
+    BFW_HOST=two again
+    [[ $(calls) == 8 ]]
+    holds "$(bfw report -r json)" '[.comparisons[].rounds] == [4, 2] and ([.cases[].host] | unique) == ["one", "two"]'
+}
+
+@test "a newer schema and another program's database are refused by name" {
+    measure
+    sqlite3 bfw.sqlite 'PRAGMA user_version = 99'
+    run -2 bfw report
+    contains "$output" 'schema 99 of a newer bfw'
+    sqlite3 other.sqlite 'CREATE TABLE t (x)'
+    cp other.sqlite before
+    run -2 bfw -c t.cfg --store other.sqlite
+    cmp before other.sqlite
+}

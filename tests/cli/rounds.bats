@@ -1,0 +1,165 @@
+#!/usr/bin/env bats
+# Rounds, verdicts, statuses and exit codes.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+setup() {
+    common_setup
+    steady_engine
+}
+
+@test "rounds stop at the first verdict" {
+    versus '100, 110, 100, 90' 'measure = { seed = 3; };'
+    measure
+    contains "$stderr" 'A/A test'
+    holds "$output" '[.comparisons[] | [.variant, .verdict]] == [["110", "faster"], ["100 (2)", "same"], ["90", "slower"]]'
+    holds "$output" '.comparisons[0] | (.speedup - 1.1 | fabs) < 1e-9 and .rounds < 10 and .paired'
+}
+
+@test "a time is better when it is lower" {
+    versus '2, 1'
+    sed -i 's/higher/lower/' t.cfg
+    measure
+    holds "$output" '.comparisons[0] | .verdict == "faster" and (.speedup - 2 | fabs) < 1e-9'
+}
+
+@test "a seed fixes the order, each round has every variant, and warm-ups do not count" {
+    versus '1, 2, 3' 'measure = { rounds = 6; seed = 7; };'
+    measure
+    holds "$output" '[.cases[].runs | length] == [6, 6, 6]'
+    [[ $(paste - - - <calls | tr -d '\t' | sort -u | wc -l) -gt 1 ]]
+    [[ $(paste - - - <calls | grep 1 | grep 2 | grep -c 3) == 7 ]]
+    mv calls first
+    measure --fresh
+    cmp first calls
+}
+
+@test "lead_in opens each round with a discarded run of its first variant" {
+    versus '1, 2' 'measure = { rounds = 4; warmup = 0; lead_in = true; };'
+    measure
+    holds "$output" '[.cases[].runs | length] == [4, 4]'
+    [[ $(paste - - - <calls | awk '$1 == $2 && $2 != $3' | wc -l) == 4 ]]
+}
+
+@test "a machine that slows down makes no difference between equals, and is reported" {
+    engine 'echo "speed $((100 - n)).000"'
+    versus '1, 2' 'measure = { rounds = 12; seed = 1; };'
+    measure
+    holds "$output" '.comparisons[0].verdict | . == "same" or . == "inconclusive"'
+    holds "$output" 'any(.notes[]; contains("drift"))'
+}
+
+@test "an inconclusive comparison says what would settle it" {
+    engine 'echo "speed 0.1$1"'
+    versus '0, 1' 'measure = { max_rounds = 8; };'
+    measure
+    holds "$output" '.comparisons[0] | .verdict == "inconclusive" and .rounds == 8 and (.advice | contains("coarsely"))'
+    steady_engine
+    versus '100, 110' 'measure = { rounds = 2; };'
+    run -0 bfw -q -c t.cfg
+    contains "$output" '--set measure.rounds=8'
+}
+
+@test "precision goes on past the verdict, and a budget stops before it" {
+    engine 'echo "speed $(($1 + n * n % 7)).000"'
+    versus '100, 200' 'measure = { seed = 1; };'
+    measure
+    first=$(jq '.comparisons[0].rounds' <<<"$output")
+    measure --set measure.precision=1.5%
+    holds "$output" ".comparisons[0].rounds > $first"
+    engine 'sleep 0.1; echo "speed 1.0"'
+    versus '1, 2' 'measure = { rounds = 1000; budget = "300ms"; warmup = 0; };'
+    measure
+    holds "$output" '.comparisons[0].rounds <= 2'
+    before=$(calls)
+    measure
+    [[ $(calls) == "$before" ]]
+}
+
+@test "no case stops another, and each takes its own status" {
+    engine 'case $1 in crash) kill -SEGV $$ ;; hang) sleep 60 ;; silent) ;; oom) echo no memory; exit 1 ;;
+            absent) echo no backend; exit 2 ;; wrong) echo fallback; echo "speed 9" ;; zero) echo "speed 0" ;; *) echo "speed 5" ;; esac'
+    versus '"fine", "crash", "hang", "silent", "oom", "absent", "wrong", "zero"' 'measure = { rounds = 3; warmup = 0; timeout = "2s"; };' \
+        'oom = "no memory"; unavailable = "no backend"; reject = "fallback";'
+    measure
+    [[ $status == 1 ]]
+    holds "$output" '[.cases[].status] == ["ok", "failed", "timeout", "failed", "oom", "skipped", "invalid", "failed"]'
+    holds "$output" '[.cases[].runs | length] == [3, 2, 1, 2, 1, 1, 1, 2] and .comparisons == []'
+    holds "$output" '.cases[6].series == [] and (.cases[1].reason | contains("signal 11"))'
+    rm calls
+    measure
+    [[ $(sort -u calls | xargs) == 'absent crash silent wrong zero' ]]
+    rm calls
+    measure --retry --only v=oom
+    [[ $status == 0 && $(<calls) == oom ]]
+    rm calls
+    measure --only v=hang --set measure.timeout=2.1s
+    [[ $(<calls) == hang ]]
+}
+
+@test "a failed run costs its round, never looks fast, and fails a gate" {
+    engine '[[ $1 == 2 && $(grep -c 2 calls) == [24] ]] && exit 1; echo "speed 10.000"'
+    versus '1, 2' 'measure = { rounds = 5; warmup = 0; };'
+    measure
+    [[ $status == 0 ]]
+    holds "$output" '.cases[1] | .status == "ok" and .failed_runs == 2 and .series[0].metrics.speed.values == [10, 10, 10]'
+    holds "$output" '.comparisons[0].rounds == 3'
+    measure --gate 2
+    [[ $status == 3 ]]
+    run -0 bfw log
+    contains "$output" './engine 2'
+}
+
+@test "verify = false turns invalid into a warning" {
+    config 'vars = { v = 5; };' 'expect = "never printed"; verify = false;'
+    measure
+    holds "$output" '.cases[0] | .status == "ok" and any(.runs[0].warnings[]; contains("never printed"))'
+}
+
+@test "a gate passes, fails or cannot decide" {
+    versus '100, 101'
+    run -0 bfw -c t.cfg --gate 5%
+    run -3 bfw -c t.cfg --gate 5 --set v=100,90
+    run -4 bfw -c t.cfg --gate 5 --set v=200,201 --set measure.max_rounds=2
+    versus '100, 101' 'skip = { v = 101; };'
+    run -3 bfw -c t.cfg --gate 5
+}
+
+@test "a gate over several groups goes on until all rows have passed" {
+    config 'matrix = { args = ["a", "b", "c", "d", "e", "f"]; v = [100, 101]; }; compare = { axis = "v"; };'
+    measure --gate 2
+    [[ $status == 0 ]]
+    holds "$output" '.gate == "pass" and (.comparisons | length) == 6'
+}
+
+@test "compare.labels chooses the series that decide" {
+    engine 'echo "a $1.000"; echo "b 0.1"'
+    versus '100, 120'
+    sed -i 's/"speed (.S+)"/"(?<test>[ab]) (?<value>.+)"/; s/axis = "v";/& labels = { test = "a"; };/' t.cfg
+    measure
+    holds "$output" '[.comparisons[] | [.labels.test, .verdict, .rounds < 12]] == [["a", "faster", true], ["b", "inconclusive", true]]'
+}
+
+@test "nothing measured at all is exit code 1" {
+    versus '1, 2' 'skip = { v = [1, 2]; };'
+    run -1 bfw -c t.cfg
+}
+
+@test "an engine inherits only what is asked for, and secrets are never stored" {
+    engine 'env >seen; echo "token is $MY_TOKEN $OWN_KEY"; echo "speed 1"'
+    config 'vars = { v = 1; };' 'pass_env = ["MY_*"]; env = { HOME = false; OWN_KEY = "hunter2hunter2"; };'
+    STRAY=1 MY_TOKEN=sesame-street MY_FLAG=on LC_ALL=C.UTF-8 bfw -q -c t.cfg -r json >report
+    [[ $(grep -E '^(STRAY|MY_|HOME|LC_)' seen | sort | xargs) == 'LC_NUMERIC=C MY_FLAG=on MY_TOKEN=sesame-street' ]]
+    run ! grep -aE 'sesame-street|hunter2' bfw.sqlite report
+    contains "$(bfw log)" 'MY_FLAG=on'
+}
+
+@test "cwd, wrap and before apply to each run" {
+    mkdir inside
+    config 'vars = { v = 1; }; measure = { rounds = 2; };' 'cwd = "inside"; wrap = "env WRAPPED=7"; before = "sh -c '\''echo before >>calls'\''";'
+    engine 'echo "speed $WRAPPED"'
+    measure
+    holds "$output" '.cases[0].series[0].metrics.speed.values == [7, 7]'
+    [[ $(xargs <inside/calls) == 'before 1 before 1' ]]
+}

@@ -1,0 +1,43 @@
+# A scripted engine, for faults and exact figures.
+
+# engine BODY: writes ./engine, which notes its arguments in ./calls, sets $n to the number of that
+# call and then runs BODY.
+engine() {
+    # shellcheck disable=SC2016
+    printf '#!/bin/bash\necho "$*" >>calls\nn=$(wc -l <calls)\n%s\n' "$1" >engine
+    chmod +x engine
+}
+
+# shellcheck disable=SC2016
+steady_engine() { engine 'echo "speed $1.000"'; }
+
+# config SETTINGS [PARAMS]: writes t.cfg, which runs ./engine with the axis or variable `v`.
+config() {
+    cat >t.cfg <<CONFIG
+runner = "command";
+params = {
+  command = "./engine \${v}";
+  metrics = ( { name = "speed"; pattern = "speed (\S+)"; better = "higher"; } );
+  ${2:-}
+};
+$1
+CONFIG
+}
+
+# versus VALUES [SETTINGS] [PARAMS]: the same, comparing the values of `v`.
+versus() { config "matrix = { v = [$1]; }; compare = { axis = \"v\"; }; ${2:-}" "${3:-}"; }
+
+calls() { if [[ -e calls ]]; then wc -l <calls; else echo 0; fi; }
+called() { (($(calls) >= $1)); }
+gone() { ! kill -0 "$1" 2>/dev/null; }
+
+# measure [ARGUMENTS]: runs t.cfg; the JSON report is in $output.
+measure() { run --separate-stderr bfw -c t.cfg -r json "$@"; }
+
+# refused MESSAGE [ARGUMENTS]: t.cfg ends with exit code 2 and this message, and nothing ran.
+refused() {
+    run -2 bfw -c t.cfg "${@:2}"
+    # shellcheck disable=SC2154
+    contains "$output" "$1"
+    [[ ! -e calls ]]
+}
