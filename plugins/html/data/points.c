@@ -106,8 +106,9 @@ struct range point_range(const bfw_value *point)
 {
     const bfw_value *figures = host->get(point, "figures");
     struct range range = {number_at(figures, "min"), number_at(figures, "max")};
-    if (number_at(figures, "n") == 1)
-        EACH_ITEM (sample, host->get(host->get(figures, "within"), "samples"))
+    const bfw_value *samples = host->get(host->get(figures, "within"), "samples");
+    if (number_at(figures, "n") == 1 && host->count(samples) > 1)
+        EACH_ITEM (sample, samples)
             range_add(&range, host->number(sample));
     return range;
 }
