@@ -31,3 +31,6 @@ target_link_libraries(test-plugin-frozen PRIVATE m)
 # The template is tested as a project of its own. Here it gets the warnings and the linters.
 add_library(plugin-template OBJECT ../examples/plugin/read-speed.c ../examples/plugin/verdicts.c)
 target_link_libraries(plugin-template PRIVATE bfw_abi)
+
+add_library(abi-assertions OBJECT plugins/abi-1.0.c)
+target_link_libraries(abi-assertions PRIVATE bfw_abi)
