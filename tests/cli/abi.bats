@@ -85,5 +85,6 @@ edited() {
 @test "an importer built against the 1.0 header imports" {
     echo 'frozen rows' >rows.txt
     run -0 --separate-stderr bfw compare -i rows.txt -b old -c new -r json
-    holds "$output" '.comparisons[0] | .metric == "speed" and (.speedup - 3 | fabs) < 1e-9'
+    holds "$output" '[.cases[].series[0].metrics.speed.median] == [10, 30]'
+    holds "$output" '.comparisons[0] | .metric == "speed" and .verdict == "faster"'
 }
