@@ -32,9 +32,9 @@ edited() {
     run -1 edited 's/uint32_t type, flags;/uint32_t flags, type;/'
     contains "$output" 'has moved'
     run -1 edited 's/double timeout_s;/int64_t timeout_s;/'
-    contains "$output" 'has another type'
+    contains "$output" 'is retyped'
     run -1 edited 's/\(\*new_integer\)\(int64_t\)/(*new_integer)(int32_t)/'
-    contains "$output" 'has another type'
+    contains "$output" 'is retyped'
     run -0 edited 's/^\} bfw_record;/double later; } bfw_record;/'
 }
 

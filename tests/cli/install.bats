@@ -6,7 +6,11 @@ setup_file() {
     cmake --install "$BFW_BUILD" --prefix "$BATS_FILE_TMPDIR/first" >/dev/null
     export PREFIX="$BATS_FILE_TMPDIR/moved, with blanks é"
     mv "$BATS_FILE_TMPDIR/first" "$PREFIX"
-    export PATH=$PREFIX/bin:$PATH
+}
+
+setup() {
+    common_setup
+    PATH=$PREFIX/bin:$PATH
 }
 
 commands() { bfw --help | sed -nE 's/^  ([a-z]+) .*/\1/p'; }

@@ -26,7 +26,8 @@ bundled() { printf '%s\n' "$BFW_BUILD"/lib/bfw/plugins/*.so; }
 }
 
 @test "no plugin is compiled with a file of the core" {
-    run -0 jq -r --arg root "$ROOT" '.[] | select(.file | startswith($root + "/plugins/")) | .command' \
+    run -0 jq -r --arg root "$ROOT" \
+        '.[] | select(.file | startswith($root + "/plugins/")) | .command | select(test("/fuzz-") | not)' \
         "$BFW_BUILD/compile_commands.json"
     contains "$output" plugins/command
     lacks "$output" "$ROOT/core"

@@ -76,7 +76,7 @@ each_way() {
 
 @test "a library cut short" {
     head -c 2000 "$FAULTY" >plugins/cut.so
-    refused cut.so ''
+    ASAN_OPTIONS=handle_sigbus=0 refused cut.so 'Bus error'
 }
 
 @test "no entry point" {
@@ -231,15 +231,15 @@ imports_nothing() {
     FAULT=recognise:segv run -0 bfw import other.sqlite
 }
 
-named_by_compare() {
-    run bfw compare -i rows.txt -b r1 -c r2
-    ((status <= 2))
+# compare_exits CODE CAUSE
+compare_exits() {
+    run "-$1" bfw compare -i rows.txt -b r1 -c r2
     contains "$output" faulty.so
-    contains "$output" "$1"
+    contains "$output" "$2"
 }
 
-@test "a fault in list_revisions" { each_way list_revisions named_by_compare; }
-@test "a fault in arrange" { each_way arrange named_by_compare; }
+@test "a fault in list_revisions costs a warning" { each_way list_revisions compare_exits 0; }
+@test "a fault in arrange costs the comparison" { each_way arrange compare_exits 2; }
 
 @test "--no-fork runs hooks in bfw's own process, for a debugger" {
     cp "$FAULTY" plugins

@@ -5,11 +5,12 @@ load common
 setup_file() {
     export PREFIX=$BATS_FILE_TMPDIR/prefix
     cmake --install "$BFW_BUILD" --prefix "$PREFIX" >/dev/null
-    export PATH=$PREFIX/bin:$PATH PKG_CONFIG_PATH=$PREFIX/share/pkgconfig
+    export PKG_CONFIG_PATH=$PREFIX/share/pkgconfig
 }
 
 setup() {
     common_setup
+    PATH=$PREFIX/bin:$PATH
     cp -r "$PREFIX/share/bfw/examples/plugin/." .
     head -c 4M /dev/zero >weights
 }

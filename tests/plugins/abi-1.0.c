@@ -10,8 +10,7 @@
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name " has changed")
 #define FIELD(owner, name, offset, ...)                                                            \
     _Static_assert(ON_64_BITS(offsetof(owner, name) == (offset)), #owner "." #name " has moved");  \
-    _Static_assert(HAS_TYPE(((owner *)0)->name, __VA_ARGS__), #owner "." #name " has another "     \
-                                                                               "type")
+    _Static_assert(HAS_TYPE(((owner *)0)->name, __VA_ARGS__), #owner "." #name " is retyped")
 #define SIZE(owner, bytes)                                                                         \
     _Static_assert(ON_64_BITS(sizeof(owner) >= (bytes)), #owner " has shrunk")
 

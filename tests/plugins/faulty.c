@@ -128,9 +128,11 @@ static int32_t list_revisions(const bfw_host *host, const bfw_input *input)
 
 static int32_t arrange(const bfw_host *host, const bfw_value *request)
 {
-    (void)host, (void)request;
+    (void)request;
     misbehave("arrange");
-    return BFW_SKIPPED;
+    host->reply(host, host->parse_json("{\"columns\": [{\"title\": \"Test\"}],"
+                                       " \"rows\": [[\"score\"]], \"order\": [0]}"));
+    return BFW_OK;
 }
 
 static void spoil(bfw_plugin *plugin)
