@@ -114,7 +114,8 @@ static int32_t run(const bfw_host *host)
     for (int row = 0; row < param(host, "rows"); row++, now.t++) {
         bfw_value *labels = host->new_map();
         host->put(labels, "row", host->new_integer(row));
-        double figure = round(1e6 * speed * exp(next_noise(host, model, &now))) / 1e4;
+        double level = row ? speed : speed * param(host, "first_row");
+        double figure = round(1e6 * level * exp(next_noise(host, model, &now))) / 1e4;
         const bfw_figure figures[] = {{"speed", figure, 1e-4}, {0}};
         host->record(host, &(bfw_record){sizeof(bfw_record), figures, labels});
     }
@@ -128,6 +129,7 @@ const bfw_plugin *bfw_plugin_v1(void)
         {"trial", BFW_INT, BFW_REQUIRED, NULL, "its seed"},
         {"speed", BFW_REAL, 0, "1", "the true speed"},
         {"rows", BFW_INT, 0, "1", "series in a run"},
+        {"first_row", BFW_REAL, 0, "1", "a further factor on the first of them"},
         {"contender", BFW_INT, 0, "-1", "one of a race"},
         {"value", BFW_INT, 0, "-1", "one of a bisection"},
         {"values", BFW_INT, 0, "0", "the last of those"},
