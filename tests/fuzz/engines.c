@@ -1,13 +1,9 @@
-/* Fuzzes what `command` and `custom-engine` parse, on the real host. For seeds, use tests/data/glm
- * and some JSON that they import. */
+/* What `command` and `custom-engine` parse: logs, and the JSON that they import. */
 #include "command/hyperfine.h"
 #include "custom-engine/import.h"
 #include "custom-engine/judge.h"
-#include "host/services.h"
+#include "harness.h"
 #include "program/metrics.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 static const char subject_text[] =
     "{\"params\": {\"metrics\": ["
@@ -43,29 +39,8 @@ static int32_t read_every_way(const bfw_host *h, const bfw_input *input)
     return BFW_OK;
 }
 
-static void check_message(void *user, message_type type, const void *data, size_t length)
-{
-    (void)user, (void)type;
-    AUTO_JSON json_t *message = json_loadb(data, length, JSON_DECODE_ANY, NULL);
-    if (!message || value_get(message, "fault"))
-        abort();
-}
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    int file = memfd_create("input", 0);
-    if (file < 0 || write(file, data, size) != (ssize_t)size)
-        abort();
-    AUTO_FREE char *path = text_format("/proc/self/fd/%d", file);
-    AUTO_JSON json_t *subject = value_parse(subject_text);
-    AUTO_JSON json_t *call =
-        json_pack("{s:s, s:{s:s, s:s}}", "hook", "read", "argument", "name", "input", "path", path);
-    guest plugin = {.table = {BFW_PLUGIN_INIT, .read = read_every_way},
-                    .pulse = &(pulse){0},
-                    .send = check_message};
-    guest_serve(&plugin, subject, call);
-    close(file);
+    harness_read(read_every_way, subject_text, data, size);
     return 0;
 }

@@ -1,0 +1,48 @@
+/* llama.cpp's flags, from the user's words to each program's; and its verbose log. */
+#include "llama/flags.h"
+#include "harness.h"
+#include "llama/log.h"
+#include "llama/spell.h"
+#include "llama/sweep.h"
+
+static bfw_value *split(const bfw_host *host, const char *text)
+{
+    bfw_value *words = host->new_list();
+    AUTO_FREE char *copy = text_copy(text);
+    for (char *rest = copy, *word; (word = strsep(&rest, " "));)
+        host->push(words, host->new_text(word));
+    return words;
+}
+
+static void read_flags(const bfw_host *host, const char *text)
+{
+    bfw_value *flags;
+    if (flags_parse(host, split(host, text), &flags, &(flags_history){0}) ||
+        sweep_size(host, flags) > FLAGS_MAX_TESTS)
+        return;
+    sweep_context(host, flags);
+    sweep_sort_depths(host, flags);
+    sweep_names(host, flags);
+    spell_adapt(host, NULL, flags);
+    spell_bench(host, NULL, flags, host->new_list());
+    spell_common(host, NULL, flags, FLAG_SERVER, host->new_list());
+    spell_common(host, NULL, flags, FLAG_FITTER, host->new_list());
+}
+
+static int32_t read_either(const bfw_host *host, const bfw_input *file)
+{
+    const char *text = host->text(host->new_text(file->head));
+    if (strchr(text, '\n')) {
+        log_reader log = log_read_all(host, text);
+        log_explain(host, &log);
+    } else {
+        read_flags(host, text);
+    }
+    return BFW_OK;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    harness_read(read_either, "{}", data, size);
+    return 0;
+}

@@ -1,0 +1,88 @@
+#include "harness.h"
+
+#include "analysis/report.h"
+#include "cli/inputs.h"
+#include "host/catalog.h"
+#include "host/services.h"
+#include "plan/outputs.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    setlocale(LC_CTYPE, "C.UTF-8");
+    plugin_run_in_process();
+    if (!*catalog_all())
+        abort();
+    return 0;
+}
+
+const char *harness_file(const uint8_t *data, size_t size)
+{
+    static int file;
+    static char path[32];
+    if (!*path) {
+        file = memfd_create("input", 0);
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    }
+    if (ftruncate(file, 0) || pwrite(file, data, size, 0) != (ssize_t)size)
+        abort();
+    return path;
+}
+
+static void check_message(void *user, message_type type, const void *data, size_t length)
+{
+    (void)user, (void)type;
+    AUTO_JSON json_t *message = json_loadb(data, length, JSON_DECODE_ANY, NULL);
+    if (!message || value_get(message, "fault"))
+        abort();
+}
+
+void harness_read(int32_t (*read)(const bfw_host *, const bfw_input *), const char *subject,
+                  const uint8_t *data, size_t size)
+{
+    AUTO_JSON json_t *parsed = value_parse(subject);
+    AUTO_JSON json_t *call = json_pack("{s:s, s:{s:s, s:s}}", "hook", "read", "argument", "name",
+                                       "input", "path", harness_file(data, size));
+    guest serving = {
+        .table = {BFW_PLUGIN_INIT, .read = read}, .pulse = &(pulse){0}, .send = check_message};
+    guest_serve(&serving, parsed, call);
+    json_decref(serving.memo);
+}
+
+void harness_report(store *db, size_t choice)
+{
+    static const char *const reporters[] = {"table", "table,format=csv", "table,format=pipe",
+                                            "json",  "json,layout=rows", "html",
+                                            "sql",   "sql,layout=rows"};
+    failure why;
+    CLEANUP(outputs_free) outputs reports = {0};
+    if (!outputs_add_flag(&reports, reporters[choice % LENGTH(reporters)], &why)) {
+        fprintf(stderr, "%s\n", why.text);
+        abort();
+    }
+    CLEANUP(campaign_list_free) campaign_list campaigns = {0};
+    if (!campaign_load(&campaigns, db, &(campaign_query){0}, &why) || !campaigns.count)
+        return;
+    AUTO_JSON json_t *results = report_make(&campaigns, NAN), *context = json_object();
+    hook_call call = {"report", reports.items->options, context, .argument = results};
+    hook_reply reply = plugin_call(reports.items->reporter, &call);
+    hook_reply_free(&reply);
+}
+
+void harness_import(const uint8_t *data, size_t size)
+{
+    failure why;
+    CLEANUP(input_close) input file;
+    if (!input_open(&file, harness_file(data, size), &why))
+        return;
+    json_decref(input_quick_revisions(&file));
+    AUTO_STORE store *db = input_as_store(&file, NULL, &why);
+    if (db)
+        harness_report(db, size);
+}
