@@ -135,7 +135,10 @@ static const bfw_value *convert(const bfw_host *host, const bfw_value *value, co
         return host->new_number(number);
     if (type == COLUMN_BOOL)
         return number == 0 || number == 1 ? host->new_bool(number == 1) : NULL;
-    return is_whole(number) ? host->new_integer((int64_t)number) : NULL;
+    if (!is_whole(number))
+        return NULL;
+    /* From here on a double rounds. */
+    return host->new_integer(fabs(number) < 0x1p53 ? (int64_t)number : host->integer(value));
 }
 
 static const char *complaint(const bfw_host *host, const char *name, const bfw_value *value)
