@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Short of rights, disk, memory or time.
+# bats file_tags=once
 # shellcheck disable=SC2016,SC2154
 load common
 load scripted

@@ -46,7 +46,8 @@ gather imports "$data"/llama-import/{builds/*,faults/*,*.md,*.log} "$data"/glm/*
 gather flags "$data"/llama/*/*.stderr
 count=0
 while read -r words; do
-    printf %s "$words" >"../flags/words-$((count += 1))"
+    count=$((count + 1))
+    printf %s "$words" >"../flags/words-$count"
 done <<'FLAGS'
 -fa on -p 128,512 -n 32 -r 1 -ngl all -d 0-4096+1024 -t 1-16*2
 --ctx-size 8192 --no-mmap --cache-type-k=q8_0 -ctv q4_0,f16 --flash-attn auto -cmoe
