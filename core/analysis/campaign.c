@@ -1,5 +1,6 @@
 #include "analysis/campaign.h"
 
+#include "analysis/imported.h"
 #include "base/words.h"
 #include "store/sittings.h"
 
@@ -33,7 +34,7 @@ static const char *known_kind(const char *kind)
     return "run";
 }
 
-static campaign *add_campaign(campaign_list *list, store *db, const json_t *sitting)
+campaign *campaign_add(campaign_list *list, store *db, const json_t *sitting)
 {
     APPEND(list->items, list->count,
            (campaign){db, text_copy(text_or(value_get_text(sitting, "name"), "")),
@@ -45,7 +46,7 @@ static campaign *add_campaign(campaign_list *list, store *db, const json_t *sitt
 static void load_planned(campaign_list *list, store *db, const json_t *sitting,
                          const json_t *together, const char *only_sitting)
 {
-    campaign *loaded = add_campaign(list, db, sitting);
+    campaign *loaded = campaign_add(list, db, sitting);
     AUTO_JSON json_t *definitions = value_get(sitting, "definitions")
                                         ? value_share(value_get(sitting, "definitions"))
                                         : store_plan(db, value_get_text(sitting, "plan"));
@@ -66,62 +67,11 @@ static void load_planned(campaign_list *list, store *db, const json_t *sitting,
         value_push(loaded->findings, value_share(value_get(row, "finding")));
 }
 
-/* The settings on which a tool's takes differ serve as their axes. */
-static json_t *varying_settings(const json_t *takes)
-{
-    AUTO_JSON json_t *first = json_object();
-    json_t *varying = json_object();
-    EACH_ITEM (take, takes)
-        EACH_MEMBER (name, value, value_get(value_get(take, "definition"), "params")) {
-            if (!json_object_get(first, name))
-                value_set(first, name, value_share(value));
-            if (!json_equal(json_object_get(first, name), value))
-                value_set(varying, name, json_true());
-        }
-    return varying;
-}
-
-static void load_tool(campaign_list *list, store *db, const json_t *sitting, const json_t *takes,
-                      const json_t *tool, const char *only_sitting)
-{
-    campaign *loaded = add_campaign(list, db, sitting);
-    value_set(loaded->settings, "tool", value_share(tool));
-    AUTO_JSON json_t *varying = varying_settings(takes);
-    EACH_ITEM (take, takes) {
-        const json_t *stored = value_get(take, "definition");
-        json_t *definition =
-            json_pack("{s:o, s:{}, s:I}", "runner", value_share(value_get(stored, "runner")),
-                      "axes", "group", (json_int_t)take_index);
-        EACH_MEMBER (name, value, value_get(stored, "params"))
-            if (value_get(varying, name))
-                value_set(value_get(definition, "axes"), name, value_share(value));
-        json_t *state = json_pack("{s:o, s:b}", "params", value_share(value_get(stored, "params")),
-                                  "finished", true);
-        APPEND(loaded->entries, loaded->count,
-               (entry){definition, state,
-                       store_runs_of_take(db, value_get_text(take, "id"), only_sitting, true)});
-    }
-}
-
-static void load_imported(campaign_list *list, store *db, const json_t *sitting,
-                          const json_t *together, const char *only_sitting)
-{
-    AUTO_JSON json_t *takes = store_takes_of_sittings(db, together), *tools = store_tools(db),
-                     *by_tool = json_object();
-    EACH_ITEM (take, takes)
-        value_push(
-            value_list_at(by_tool,
-                          text_or(value_get_text(value_get(take, "definition"), "runner"), "")),
-            value_share(take));
-    EACH_MEMBER (tool, of_tool, by_tool)
-        load_tool(list, db, sitting, of_tool, value_get(tools, tool), only_sitting);
-}
-
 static void load(campaign_list *list, store *db, const json_t *sitting, const json_t *together,
                  const char *only_sitting)
 {
     if (text_equal(value_get_text(sitting, "kind"), "import"))
-        load_imported(list, db, sitting, together, only_sitting);
+        imported_load(list, db, sitting, together, only_sitting);
     else
         load_planned(list, db, sitting, together, only_sitting);
 }

@@ -40,6 +40,8 @@ typedef struct campaign_query {
  * its host, and the shards. */
 json_t *campaign_sittings(const json_t *all_sittings, const json_t *newest);
 bool campaign_load(campaign_list *list, store *db, const campaign_query *query, failure *why);
+/* An empty one with the name, kind and settings of that sitting. */
+campaign *campaign_add(campaign_list *list, store *db, const json_t *sitting);
 void campaign_list_free(campaign_list *list);
 
 #endif

@@ -110,8 +110,8 @@ static void note_drift(const comparer *state, drift between, const char *tool)
     const char *recipe =
         value_get_text(value_get(state->request->match.list->tools, tool), "rerun");
     if (!recipe || !text_equal(state->request->match.by, REVISION_COLUMN)) {
-        results_note(state->results, "for a firm answer, make the two the values of an axis, name "
-                                     "it in `compare`, and run: bfw -c FILE");
+        results_note(state->results, "for a firm answer, make the two the values of the compared "
+                                     "axis of a configuration, and run: bfw -c FILE");
         return;
     }
     char *line = text_copy(recipe);
@@ -152,6 +152,11 @@ static void judge(const comparer *state, const matched_row *row, comparison *pai
                    series_metric(figures[VARIANT].items, pair->metric), between, state->alpha,
                    margin);
     note_drift(state, between, row->members[BASELINE][0]->tool);
+    if (!isfinite(pair->speedup.low))
+        results_note(state->results, "a side with a single repetition gives no interval, and so no "
+                                     "verdict; repeat the measurement");
+    results_note(state->results, "an unpaired speedup is the ratio of geometric means, so it can "
+                                 "differ from that of the means shown");
 }
 
 static void apply_gate(const comparer *state, const comparison *pair)

@@ -8,20 +8,11 @@
 
 #include <math.h>
 
-static void add_differences(json_t *varying, const json_t *first, const json_t *other)
-{
-    const json_t *both[] = {first, other};
-    for (size_t i = 0; i < LENGTH(both); i++)
-        EACH_MEMBER (name, value, both[i])
-            if (!json_equal(value, json_object_get(both[!i], name)))
-                value_set(varying, name, NULL);
-}
-
 json_t *compare_table_varying(const matching *found)
 {
     AUTO_JSON json_t *varying = json_object();
     for (size_t i = 1; i < found->count; i++)
-        add_differences(varying, found->rows[0].columns, found->rows[i].columns);
+        value_note_differences(varying, found->rows[0].columns, found->rows[i].columns);
     return value_keys(varying);
 }
 
@@ -93,7 +84,7 @@ static json_t *still_needed(const compare_request *request, const json_t *rows,
             arranged ? json_array_get(value_get(arranged, "rows"), i) : shown, VALUE_COMPACT);
         if (!value_get(first_by_look, look))
             value_set(first_by_look, look, value_share(value_get(row, "settings")));
-        add_differences(needed, value_get(first_by_look, look), value_get(row, "settings"));
+        value_note_differences(needed, value_get(first_by_look, look), value_get(row, "settings"));
     }
     return value_keys(needed);
 }

@@ -4,6 +4,8 @@
 #include "analysis/tables.h"
 #include "base/units.h"
 
+#include <math.h>
+
 enum { MOST_SPELT_OUT = 3 };
 
 static void add_place(buffer *out, const json_t *compared, bool with_axes)
@@ -96,6 +98,51 @@ void conclusion_add(json_t *results, size_t first)
     if (sentence.length)
         results_conclude(results, "%s%s%s.", sentence.data, advice ? "; " : "",
                          text_or(advice, ""));
+}
+
+/* By labels: {merit, text} of the best median. */
+static void note_best(json_t *best, const json_t *reported)
+{
+    const char *name = value_get_text(reported, "metric");
+    EACH_ITEM (one, value_get(reported, "series")) {
+        const json_t *metric = value_get(value_get(one, "metrics"), name);
+        AUTO_FREE char *labels = value_show_pairs(value_get(one, "labels")),
+                       *axes = value_show_pairs(value_get(reported, "axes"));
+        double median = value_get_number(metric, "median", NAN);
+        double merit = text_equal(value_get_text(metric, "better"), "lower") ? -median : median;
+        if (value_get(metric, "better") &&
+            merit > value_get_number(value_get(best, labels), "merit", -INFINITY))
+            value_set(best, labels,
+                      json_pack("{s:f, s:o}", "merit", merit, "text",
+                                value_format("%s %s%s%s%s%s", units_show_figure(median).text,
+                                             text_or(value_get_text(metric, "unit"), name),
+                                             *labels ? " at " : "", labels, *axes ? " with " : "",
+                                             axes)));
+    }
+}
+
+void conclusion_add_sweep(json_t *results, size_t first)
+{
+    AUTO_JSON json_t *counts = json_object(), *best = json_object();
+    const json_t *cases = results_list(results, "cases");
+    for (size_t i = first; i < json_array_size(cases); i++) {
+        const char *status = value_get_text(json_array_get(cases, i), "status");
+        value_set(counts, status, json_integer(value_get_integer(counts, status) + 1));
+        note_best(best, json_array_get(cases, i));
+    }
+    size_t count = json_array_size(cases) - first;
+    AUTO_BUFFER buffer sentence = {0};
+    buffer_format(&sentence, "Measured %lld of %zu case%s",
+                  (long long)value_get_integer(counts, "ok"), count, text_plural(count));
+    EACH_MEMBER (status, number, counts)
+        if (!text_equal(status, "ok"))
+            buffer_format(&sentence, ", %lld %s", json_integer_value(number), status);
+    const char *lead = count > 1 ? "; the best median, without a verdict, is " : ": ";
+    EACH_MEMBER (labels, one, json_object_size(best) <= MOST_SPELT_OUT ? best : NULL) {
+        buffer_format(&sentence, "%s%s", lead, value_get_text(one, "text"));
+        lead = ", and ";
+    }
+    results_conclude(results, "%s.", sentence.data);
 }
 
 void conclusion_add_gate(json_t *results, double margin)

@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+#define NOTABLE_STEP 0.02
 enum { COMMIT_DIGITS = 40, SHOWN_DIGITS = 10, MOST_SUSPECTS_NAMED = 10 };
 
 typedef struct context {
@@ -227,6 +228,27 @@ static void add_probes_table(json_t *results, const json_t *found)
     table_publish(&grid, results, "probes", "Probes against the good end");
 }
 
+/* The search assumes one step, so the value before the suspect should equal the good end. */
+static void check_single_step(json_t *results, const json_t *found)
+{
+    size_t before = 0, count = 0;
+    EACH_ITEM (value, value_get(found, "values"))
+        if (value_index && value_get_number(value, "probability", 0) > 0.5)
+            before = value_index - 1;
+    AUTO_FREE double *logs = NEW(double, json_array_size(value_get(found, "probes")));
+    EACH_ITEM (one, value_get(found, "probes"))
+        if (before && (size_t)value_get_integer(one, "index") == before)
+            logs[count++] = log(value_get_number(one, "speedup", 1));
+    summary earlier = stats_moments(logs, count);
+    if (count > 1 &&
+        fabs(earlier.mean) > fmax(NOTABLE_STEP, stats_t_critical(0.01, earlier.n - 1) *
+                                                    sqrt(earlier.variance / earlier.n)))
+        results_note(results,
+                     "the value before the suspect already differs from the good end by %+.1f%%, "
+                     "so there is an earlier step too; bisect again up to that value",
+                     100 * expm1(earlier.mean));
+}
+
 static void compare_ends(const context *where, const json_t *finding, bool conclude)
 {
     const json_t *good = value_get(finding, "good"), *bad = value_get(finding, "bad");
@@ -258,6 +280,7 @@ static void add_bisection(const context *where, const json_t *finding)
     conclude_bisection(where->results, found);
     compare_ends(where, finding, text_equal(value_get_text(found, "outcome"), "no_difference"));
     add_probes_table(where->results, found);
+    check_single_step(where->results, found);
 }
 
 void findings_add(json_t *results, const campaign *in, const series_set *figures,

@@ -14,6 +14,7 @@ typedef struct matcher {
     size_t count;
     json_t *values[SIDES]; /* by column: the values seen, as keys */
     json_t *dropped, *followers;
+    json_t *names; /* of all columns and labels */
     matching *out;
 } matcher;
 
@@ -67,16 +68,14 @@ static void drop_all(matcher *state, const json_t *names)
 }
 
 /* Between two revisions nothing else may differ, or "faster" could be another model's doing. */
-static void classify(matcher *state, const char *name, json_t *lacking)
+static void classify(matcher *state, const char *name)
 {
     const json_t *a = value_get(state->values[BASELINE], name),
                  *b = value_get(state->values[VARIANT], name);
     bool by_revision = text_equal(state->request->by, REVISION_COLUMN);
     if (value_get(state->dropped, name) || shares_a_value(a, b))
         return;
-    if (!a || !b)
-        value_push(lacking, value_text(name));
-    else if (!by_revision || is_axis(state, name))
+    if (!a || !b || !by_revision || is_axis(state, name))
         value_set(state->followers, name, json_true());
     else
         value_push(state->out->differing, value_text(name));
@@ -89,7 +88,8 @@ static void choose_columns(matcher *state)
     const char *revision = value_get_text(state->description, "revision");
     bool by_revision = text_equal(state->request->by, REVISION_COLUMN);
     /* The revision counts once: under the tool's name for it if it has one. */
-    if (!by_revision && !value_get(state->values[BASELINE], revision))
+    if (!by_revision && !value_get(state->values[BASELINE], revision) &&
+        !value_get(state->values[VARIANT], revision))
         json_array_remove(always, 3);
     if (by_revision && revision)
         value_push(always, value_text(revision));
@@ -98,17 +98,15 @@ static void choose_columns(matcher *state)
     drop_all(state, by_revision || value_has_text(state->request->ignored, revision)
                         ? value_get(state->description, "follows")
                         : NULL);
-    AUTO_JSON json_t *names = value_copy_map(state->values[BASELINE]), *lacking = json_array();
+    AUTO_JSON json_t *names = value_copy_map(state->values[BASELINE]);
     json_object_update(names, state->values[VARIANT]);
     bool two_sided =
         json_object_size(state->values[BASELINE]) && json_object_size(state->values[VARIANT]);
     EACH_MEMBER (name, unused, two_sided ? names : NULL)
-        classify(state, name, lacking);
-    drop_all(state, lacking);
-    AUTO_FREE char *listed = words_join(lacking, ", ");
-    if (*listed)
-        value_push(state->out->notes,
-                   value_format("only one side has %s, so rows were matched without that", listed));
+        classify(state, name);
+    for (size_t i = 0; i < state->count; i++)
+        json_object_update_missing(names, state->members[i].one->labels);
+    state->names = value_keys(names);
 }
 
 static json_t *without(const json_t *map, const matcher *state)
@@ -121,17 +119,20 @@ static json_t *without(const json_t *map, const matcher *state)
 }
 
 /* As text, so that 8 and "8" match. */
-static identifier key_of(const matcher *state, const observation *one)
+static char *key_of(const matcher *state, const observation *one)
 {
-    AUTO_JSON json_t *key = json_object();
-    const json_t *maps[] = {one->columns, one->labels};
-    for (size_t i = 0; i < LENGTH(maps); i++)
-        EACH_MEMBER (name, value, maps[i]) {
-            AUTO_FREE char *shown = value_show(value);
-            if (!value_get(state->dropped, name) && !value_get(state->followers, name))
-                value_set_text(key, name, shown);
+    buffer key = {0};
+    EACH_ITEM (item, state->names) {
+        const char *name = json_string_value(item);
+        const json_t *values[] = {value_get(one->columns, name), value_get(one->labels, name)};
+        bool counts = !value_get(state->dropped, name) && !value_get(state->followers, name);
+        for (size_t i = 0; i < LENGTH(values) && counts; i++) {
+            AUTO_FREE char *shown = values[i] ? value_show(values[i]) : NULL;
+            buffer_text(&key, shown);
+            buffer_text(&key, shown ? "\x1f" : "\x1e");
         }
-    return identifier_of_value(key);
+    }
+    return buffer_take(&key);
 }
 
 /* A column follows the compared one only if leaving it out merges no two rows of one side. */
@@ -140,7 +141,8 @@ static void check_followers(matcher *state)
     AUTO_JSON json_t *first = json_object(), *needed = json_object();
     for (size_t i = 0; i < state->count && json_object_size(state->followers); i++) {
         const observation *one = state->members[i].one;
-        AUTO_FREE char *key = text_format("%d %s", state->members[i].side, key_of(state, one).hex);
+        AUTO_FREE char *row = key_of(state, one),
+                       *key = text_format("%d %s", state->members[i].side, row);
         if (!value_get(first, key))
             value_set(first, key, value_share(one->columns));
         EACH_MEMBER (name, unused, state->followers)
@@ -152,22 +154,48 @@ static void check_followers(matcher *state)
         json_object_del(state->followers, name);
         value_push(state->out->differing, value_text(name));
     }
-    AUTO_BUFFER buffer listed = {0};
+}
+
+static void note_followers(const matcher *state)
+{
+    AUTO_BUFFER buffer changing = {0}, lacking = {0};
     EACH_MEMBER (name, unused, state->followers) {
-        const json_t *a = value_get(state->values[BASELINE], name),
-                     *b = value_get(state->values[VARIANT], name);
-        buffer_separate(&listed, ", ");
-        buffer_text(&listed, name);
+        json_t *a = value_get(state->values[BASELINE], name),
+               *b = value_get(state->values[VARIANT], name);
+        buffer *listed = a && b ? &changing : &lacking;
+        buffer_separate(listed, ", ");
+        buffer_text(listed, name);
         if (json_object_size(a) == 1 && json_object_size(b) == 1)
-            buffer_format(&listed, " (\"%s\" against \"%s\")",
-                          json_object_iter_key(json_object_iter((json_t *)a)),
-                          json_object_iter_key(json_object_iter((json_t *)b)));
+            buffer_format(listed, " (\"%s\" against \"%s\")",
+                          json_object_iter_key(json_object_iter(a)),
+                          json_object_iter_key(json_object_iter(b)));
     }
-    if (listed.length)
+    if (changing.length)
         value_push(state->out->notes,
                    value_format(
                        "these change together with %s, so the comparison includes their effect: %s",
-                       state->request->by, listed.data));
+                       state->request->by, changing.data));
+    if (lacking.length)
+        value_push(
+            state->out->notes,
+            value_format("only one side has %s, so rows were matched without that", lacking.data));
+}
+
+static void note_merged(const matcher *state, const matched_row *row, int side)
+{
+    EACH_ITEM (item, state->request->ignored) {
+        const char *name = json_string_value(item);
+        AUTO_FREE char *first =
+            row->counts[side] ? observation_value(row->members[side][0], name) : NULL;
+        for (size_t i = 1; i < row->counts[side]; i++) {
+            AUTO_FREE char *other = observation_value(row->members[side][i], name);
+            if (!text_equal(first, other))
+                value_push_once(state->out->notes,
+                                value_format("--ignore averages rows of one side that differ in "
+                                             "%s; --only %s=VALUE picks one",
+                                             name, name));
+        }
+    }
 }
 
 /* Two takes of a case differ in engine, parameters or sitting by --fresh, and never pool. */
@@ -195,20 +223,22 @@ static void form_rows(matcher *state)
     AUTO_JSON json_t *positions = json_object();
     for (size_t i = 0; i < state->count; i++) {
         const observation *one = state->members[i].one;
-        identifier key = key_of(state, one);
-        if (!value_get(positions, key.hex)) {
-            value_set(positions, key.hex, json_integer((json_int_t)out->count));
+        AUTO_FREE char *key = key_of(state, one);
+        if (!value_get(positions, key)) {
+            value_set(positions, key, json_integer((json_int_t)out->count));
             APPEND(out->rows, out->count,
                    (matched_row){without(one->columns, state), without(one->labels, state)});
         }
-        matched_row *row = &out->rows[value_get_integer(positions, key.hex)];
+        matched_row *row = &out->rows[value_get_integer(positions, key)];
         int side = state->members[i].side;
         APPEND(row->members[side], row->counts[side], one);
     }
     size_t older = 0;
     for (size_t i = 0; i < out->count; i++)
-        older +=
-            keep_newest_take(&out->rows[i], BASELINE) + keep_newest_take(&out->rows[i], VARIANT);
+        for (int side = 0; side < SIDES; side++) {
+            older += keep_newest_take(&out->rows[i], side);
+            note_merged(state, &out->rows[i], side);
+        }
     if (older)
         value_push(out->notes, value_format("where a case was measured more than once, its newest "
                                             "results count; %zu older are left out",
@@ -225,12 +255,14 @@ matching matching_make(const match_request *request, const char *tool)
                      .values = {of_baseline, of_variant},
                      dropped,
                      followers,
-                     &out};
+                     .out = &out};
     gather(&state);
     choose_columns(&state);
     check_followers(&state);
+    note_followers(&state);
     form_rows(&state);
     free(state.members);
+    json_decref(state.names);
     return out;
 }
 

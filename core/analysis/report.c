@@ -73,13 +73,18 @@ static void pair_group(const section *part, const json_t *members, comparison_li
         if (!isnan(part->gate_margin))
             gate_on_status(part, baseline, variant, pairs->count > before);
     }
-    for (size_t i = 0; i < pairs->count; i++)
-        if (pairs->items[i].deciding && !series_matches(pairs->items[i].labels, deciding)) {
-            AUTO_FREE char *wanted = value_show_pairs(deciding);
-            results_note(part->results,
-                         "no series has the labels %s of compare.labels, so all series decide",
-                         wanted);
-        }
+}
+
+static void check_labels(json_t *results, const entry *member, const series_set *figures)
+{
+    const json_t *deciding = value_get(member->definition, "labels");
+    bool found = !figures->count;
+    for (size_t i = 0; i < figures->count; i++)
+        found |= series_matches(figures->items[i].labels, deciding);
+    AUTO_FREE char *wanted = value_show_pairs(deciding);
+    if (!found)
+        results_note(results, "no series has the labels %s of compare.labels, so all series decide",
+                     wanted);
 }
 
 static void add_comparisons(const section *part)
@@ -121,11 +126,17 @@ static void add_campaign(json_t *results, const campaign *in, double gate_margin
                              ? SIZE_MAX
                              : results_add_case(results, in, &in->entries[i], &figures[i]);
     }
+    for (size_t i = 0; i < in->count; i++)
+        if (!in->entries[i].hidden)
+            check_labels(results, &in->entries[i], &figures[i]);
     bool bisected = text_equal(in->kind, "bisect");
     if (text_equal(in->kind, "run")) {
         add_comparisons(&(section){results, in, figures, reported_as, gate_margin});
         conclusion_add(results, first_comparison);
     }
+    if (text_equal(in->kind, "run") &&
+        json_array_size(results_list(results, "comparisons")) == first_comparison)
+        conclusion_add_sweep(results, first_case);
     findings_add(results, in, figures, reported_as);
     if (!bisected)
         tables_add_figures(results, first_case,

@@ -267,6 +267,9 @@ json_t *results_add_comparison(json_t *results, const comparison *pair, const ch
         if (!text_equal(axis, value_get_text(baseline, "compared_axis")) &&
             json_equal(value, json_object_get(value_get(variant, "axes"), axis)))
             value_set(axes, axis, value_share(value));
+    /* More rounds settle nothing where a case has dropped out. */
+    bool both_ok = text_equal(value_get_text(baseline, "status"), "ok") &&
+                   text_equal(value_get_text(variant, "status"), "ok");
     AUTO_FREE char *baseline_title = results_case_title(baseline),
                    *variant_title = results_case_title(variant);
     json_t *described = json_pack(
@@ -278,9 +281,9 @@ json_t *results_add_comparison(json_t *results, const comparison *pair, const ch
         value_number(exp(pair->speedup.estimate)), "ci", describe_interval(pair->speedup), "rounds",
         (json_int_t)pair->rounds, "paired", pair->paired, "verdict", verdict_name(pair->verdict),
         "confidence", value_number(1 - pair->alpha), "margin", value_number(pair->margin),
-        "deciding", pair->deciding, "advice", advise(pair, rounds_setting));
+        "deciding", pair->deciding, "advice", both_ok ? advise(pair, rounds_setting) : json_null());
     value_push(results_list(results, "comparisons"), described);
-    if (pair->verdict == VERDICT_INCONCLUSIVE && is_too_coarse(pair))
+    if (value_get(described, "advice") && is_too_coarse(pair))
         results_note(results, "%s", value_get_text(described, "advice"));
     return described;
 }

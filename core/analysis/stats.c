@@ -30,7 +30,7 @@ static double incomplete_beta(double a, double b, double x)
     if (x > (a + 1) / (a + b + 2))
         return 1 - incomplete_beta(b, a, 1 - x);
     double f = 1;
-    for (int term = 200; term >= 0; term--) {
+    for (int term = (int)fmin(200, 16 + 5 * sqrt(a + b)); term >= 0; term--) {
         double m = term;
         f = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / f;
         if (term)
@@ -41,20 +41,21 @@ static double incomplete_beta(double a, double b, double x)
 
 double stats_t_critical(double p, double df)
 {
-    /* A report asks the same for each of its series. */
-    static struct {
+    /* A report asks the same for each of its series, mostly of whole degrees of freedom. */
+    static struct answer {
         double p, df, t;
-    } last;
-    if (last.p == p && last.df == df)
-        return last.t;
+    } answers[64];
+    struct answer *last =
+        &answers[df == floor(df) && df < 1e9 ? 1 + (size_t)df % (LENGTH(answers) - 1) : 0];
+    if (last->p == p && last->df == df)
+        return last->t;
     double low = -10, high = 40;
     for (int step = 0; step < 45; step++) {
         double middle = (low + high) / 2;
         *(incomplete_beta(df / 2, 0.5, df / (df + exp(2 * middle))) > p ? &low : &high) = middle;
     }
-    last.p = p;
-    last.df = df;
-    return last.t = exp(high);
+    *last = (struct answer){p, df, exp(high)};
+    return last->t;
 }
 
 static int ascending(const void *left, const void *right)

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#define NOTABLE_SKEW 0.03
 enum { MOST_VALUES_NAMED = 6 };
 
 static int decimals_for(const json_t *compared)
@@ -103,7 +104,14 @@ static void set_case_names(table *grid, const json_t *reported, const json_t *on
             grid,
             (column){text_or(value_get_text(reported, "compared_axis"), "variant"), COLUMN_NAME},
             value_get_text(reported, "variant"));
-    table_set_names(grid, value_get(one_series, "labels"));
+    EACH_MEMBER (name, value, value_get(one_series, "labels")) {
+        /* A label must not hide an axis of the same name. */
+        const json_t *axis = value_get(value_get(reported, "axes"), name);
+        AUTO_FREE char *title = text_format("%s%s", name,
+                                            axis && !json_equal(axis, value) ? " (reported)" : ""),
+                       *shown = value_show(value);
+        table_set(grid, (column){title, COLUMN_NAME}, shown);
+    }
 }
 
 /* [case, series] for each row, ordered so that what is compared stands together. */
@@ -142,6 +150,13 @@ static void set_figures(table *grid, const json_t *reported, const json_t *metri
     table_set_format(grid, (column){"Runs", COLUMN_NUMBER, 2}, "%lld",
                      (long long)value_get_integer(metric, "n"));
     set_figure(grid, (column){"Median", COLUMN_NUMBER}, metric, "median");
+    /* A single run's figure is the mean of its repetitions, which one slow start drags down. */
+    const json_t *within = value_get(metric, "within");
+    bool skewed =
+        fabs(value_get_number(within, "median", NAN) / value_get_number(metric, "median", NAN) -
+             1) > NOTABLE_SKEW;
+    set_figure(grid, (column){"Median repetition", COLUMN_NUMBER},
+               !several && skewed ? within : NULL, "median");
     tables_set_spread(grid, metric);
     set_figure(grid, (column){"Min", COLUMN_NUMBER, 3}, several ? metric : NULL, "min");
     set_figure(grid, (column){"Max", COLUMN_NUMBER, 3}, several ? metric : NULL, "max");
@@ -196,7 +211,8 @@ static void add_breakdowns(json_t *results, const json_t *rows, const json_t *ti
         EACH_MEMBER (name, metric, value_get(json_array_get(row, 1), "metrics")) {
             AUTO_FREE char *family =
                 text_slice(name, strchr(name, '.') ? strcspn(name, ".") + 1 : 0);
-            value_set(families, family, NULL);
+            if (value_get_number(metric, "median", 0) != 0)
+                value_set(families, family, NULL);
         }
     EACH_MEMBER (family, unused, families) {
         table grid = table_new();
@@ -241,9 +257,10 @@ void tables_add_figures(json_t *results, size_t first_case, const json_t *titles
         if (!value_get_integer(metric, "n"))
             continue;
         AUTO_FREE char *described = describe_metric(name, metric);
+        bool named = !json_equal(value_get(reported, "name"), value_get(results, "title"));
         if (!title)
-            title = text_format("%s%s%s", value_get_text(reported, "name"), metrics ? "" : ": ",
-                                metrics ? "" : described);
+            title = text_format("%s%s%s", named ? value_get_text(reported, "name") : "",
+                                named && !metrics ? ": " : "", metrics ? "" : described);
         set_case_names(&grid, reported, one);
         table_set(&grid, (column){"Host", COLUMN_TEXT},
                   hosts ? value_get_text(reported, "host") : NULL);

@@ -136,6 +136,15 @@ json_t *value_keys(const json_t *map)
     return keys;
 }
 
+void value_note_differences(json_t *names, const json_t *a, const json_t *b)
+{
+    const json_t *both[] = {a, b};
+    for (size_t i = 0; i < LENGTH(both); i++)
+        EACH_MEMBER (name, value, both[i])
+            if (!json_equal(value, json_object_get(both[!i], name)))
+                value_set(names, name, json_true());
+}
+
 char *value_show(const json_t *value)
 {
     if (json_is_string(value))

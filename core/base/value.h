@@ -49,6 +49,8 @@ bool value_get_flag(const json_t *map, const char *key);
 const char *value_text_at(const json_t *list, size_t index);
 bool value_has_text(const json_t *list, const char *text);
 json_t *value_keys(const json_t *map);
+/* Sets each key of `names` under which the two maps differ, or which only one has. */
+void value_note_differences(json_t *names, const json_t *a, const json_t *b);
 
 /* A scalar as it would be typed; a list or map as JSON. */
 char *value_show(const json_t *value);

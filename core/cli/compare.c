@@ -74,6 +74,8 @@ static bool open_inputs(comparing *state, const outputs *reports, failure *why)
         if (!outputs_spare(reports, json_string_value(name), "an input", why) ||
             !input_open(&state->inputs[state->count++].file, json_string_value(name), why))
             return false;
+    for (size_t i = 0; i < state->count; i++)
+        state->inputs[i].file.without_rows = !value_get(state->given, "reporter");
     return true;
 }
 
@@ -168,7 +170,7 @@ static bool choose_sides(comparing *state, failure *why)
                sides_of_column(&state->chosen, &state->list, state->by, typed, why);
     if (!json_array_size(revisions))
         return FAIL(why, "these results have no commit and no compared axis; choose what to "
-                         "compare with --by, such as --by sitting");
+                         "compare with --by, such as --by file or --by sitting");
     state->by = text_copy(REVISION_COLUMN);
     if (!sides_of_revisions(&state->chosen, revisions, typed, !value_get(state->given, "classic"),
                             why))

@@ -106,8 +106,9 @@ static bool read_foreign(const input *in, store *db, const char *name, const jso
     foreign_import import = {db, text_or(name, DEFAULT_NAME), in->name,
                              value_get(plugin_description(in->importer), "tools"), revisions};
     AUTO_JSON json_t *argument = argument_for(in, revisions);
+    AUTO_JSON json_t *context = json_pack("{s:b}", "without_rows", in->without_rows);
     AUTO_REPLY hook_reply reply =
-        plugin_call(in->importer, &(hook_call){"read", .argument = argument,
+        plugin_call(in->importer, &(hook_call){"read", .context = context, .argument = argument,
                                                .on_record = foreign_add, .user = &import});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));

@@ -11,6 +11,7 @@ typedef struct input {
     int copy;          /* the nameless file behind `path`, or -1 */
     bool is_store, is_bundle;
     plugin *importer;
+    bool without_rows; /* the engines' own rows are not wanted, which halves the work */
 } input;
 
 /* The names given with -i or as operands; an operand only if `with_operands`. */

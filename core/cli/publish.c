@@ -44,7 +44,7 @@ static hook_reply render(const output *report, const json_t *context, const json
         report->reporter, &(hook_call){"report", report->options, context, .argument = results});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
-    plugin_rest(report->reporter);
+
     return reply;
 }
 

@@ -125,7 +125,8 @@ void guest_serve(guest *plugin, const json_t *subject, const json_t *call)
         .timeout_s = value_get_number(call, "timeout_s", 0),
     };
     hook_set_waiting(false);
-    int32_t status = call_hook(plugin, value_get_text(call, "hook"), value_get(call, "argument"));
+    int32_t status = call_hook(plugin, value_get_text(call, "hook"),
+                               plugin->inherited ? plugin->inherited : value_get(call, "argument"));
     hook_set_waiting(true);
     const char *fault = value_get_text(current_hook.answer, "fault");
     if (fault)

@@ -239,10 +239,18 @@ hook_reply plugin_call(plugin *loaded, const hook_call *call)
     value_set_text(context, "version", BFW_VERSION);
     AUTO_JSON json_t *subject =
         json_pack("{s:o, s:o}", "params", value_copy_map(call->params), "context", context);
-    AUTO_JSON json_t *message = json_pack(
-        "{s:s, s:o, s:o, s:f}", "hook", call->hook, "argument", value_share(call->argument),
-        "context", value_share(call->more_context), "timeout_s", call->timeout_s);
+    /* Results can be huge, so a reporter's worker is forked around them and not sent them. */
+    loaded->guest.inherited = text_equal(call->hook, "report") ? call->argument : NULL;
+    if (loaded->guest.inherited)
+        plugin_rest(loaded);
+    AUTO_JSON json_t *message =
+        json_pack("{s:s, s:o, s:o, s:f}", "hook", call->hook, "argument",
+                  value_share(loaded->guest.inherited ? NULL : call->argument), "context",
+                  value_share(call->more_context), "timeout_s", call->timeout_s);
     exchange_messages(&state, subject, message);
+    if (loaded->guest.inherited)
+        plugin_rest(loaded);
+    loaded->guest.inherited = NULL;
     if (state.done)
         read_verdict(&state);
     if (state.warning_count > MOST_WARNINGS)

@@ -12,6 +12,7 @@ typedef struct guest {
     const char *path;
     bfw_plugin table;
     json_t *memo;
+    const json_t *inherited; /* an argument that came along with fork(), or NULL */
     pulse *pulse;
     message_sender send;
     void *user;

@@ -119,7 +119,8 @@ static json_t *describe_record(const bfw_record *given)
     value_set_text(described, "tool", text_or(given->tool, current_hook.plugin->table.name));
     if (json_object_size(from_abi(given->settings)))
         value_set(described, "settings", value_share(from_abi(given->settings)));
-    if (json_is_object(from_abi(given->row)))
+    if (json_is_object(from_abi(given->row)) &&
+        !value_get_flag(current_hook.context, "without_rows"))
         value_set(described, "row", value_share(from_abi(given->row)));
     if (given->time)
         value_set_text(described, "time", given->time);

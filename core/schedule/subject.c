@@ -12,6 +12,7 @@
 #include "system/fingerprint.h"
 #include "system/interrupt.h"
 #include "system/machine.h"
+#include "system/process.h"
 
 char *subject_work_directory(const sitting *in, size_t group)
 {
@@ -92,14 +93,47 @@ static bool place(const sitting *in, subject *member, failure *why)
     return true;
 }
 
-/* Inputs below ${work} are the setup's doing, which counts in its own right. */
+/* What lies there is the setup's or the build's doing, and they count in their own right. */
+static bool is_made_by_bfw(const subject *member, const char *path)
+{
+    return strstr(path, value_get_text(member->context, "work")) ||
+           (member->build && strstr(path, value_get_text(member->build, "root")));
+}
+
+/* The program and scripts of a command that the runner knows nothing of. One that is not found
+ * may exist only in a container, and is otherwise reported when it is run. */
+static void fingerprint_command(subject *member, const char *part, const json_t *command,
+                                const json_t *more)
+{
+    AUTO_JSON json_t *words = json_array();
+    const json_t *lists[] = {command, more};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        EACH_ITEM (word, lists[i]) {
+            bool own = json_is_string(word) && !is_made_by_bfw(member, json_string_value(word)) &&
+                       !references_mention(word, "");
+            if (!own && !json_array_size(words))
+                return;
+            value_push(words, own ? value_share(word) : value_text(""));
+        }
+    AUTO_FREE const char **argv = value_to_words(words);
+    failure not_found;
+    AUTO_JSON json_t *files =
+        command ? fingerprint_program_files(argv, value_get(member->context, "env"),
+                                            value_get_text(member->params, "cwd"), &not_found)
+                : NULL;
+    identifier print;
+    json_array_append(value_get(files, "scripts"), value_get(files, "program"));
+    if (files && fingerprint_contents(value_get(files, "scripts"), &print, &not_found))
+        value_push(value_list_at(member->fingerprint, part), value_text(print.hex));
+}
+
 static bool fingerprint_inputs(subject *member, failure *why)
 {
     AUTO_BUFFER buffer prints = {0};
     EACH_ITEM (input, value_get(member->params, "inputs")) {
         AUTO_FREE char *path = value_show(input);
         identifier print;
-        if (text_starts(path, cache_directory()))
+        if (is_made_by_bfw(member, path))
             continue;
         if (!fingerprint_stat(path, &print, why))
             return FAIL(why, "the input %s", why->text);
@@ -122,8 +156,16 @@ static void add_own_parts(const sitting *in, subject *member)
         value_set(parts, "lead_in", json_true());
     if (measure->cooldown_s > 0)
         value_set(parts, "cooldown", json_real(measure->cooldown_s));
-    for (size_t i = 0; i < group->setup_count; i++)
+    AUTO_JSON json_t *places =
+        json_pack("{s:o}", "config_dir", value_text(in->plan->settings.config_dir));
+    for (size_t i = 0; i < group->setup_count; i++) {
+        AUTO_JSON json_t *params = references_fill(group->setups[i].params, places);
         value_push(value_list_at(parts, "setup"), value_text(group->setups[i].portable_key.hex));
+        fingerprint_command(member, "setup", value_get(params, "command"),
+                            value_get(params, "args"));
+    }
+    fingerprint_command(member, "wrap", value_get(member->params, "wrap"), NULL);
+    fingerprint_command(member, "before", value_get(member->params, "before"), NULL);
     if (member->build)
         value_set(parts, "build",
                   value_format("%s%s", text_or(value_get_text(member->build, "commit"), ""),
@@ -260,6 +302,40 @@ bool subject_settle(sitting *in, subject *member, failure *why)
     if (!subject_describe(in, member, why))
         subject_fail(member, BFW_FAILED, why->text);
     return member->status == BFW_OK || subject_prepare(in, member, why);
+}
+
+json_t *subject_pasteable_command(const sitting *in, const subject *member)
+{
+    AUTO_JSON json_t *state = sitting_state_of(in, member), *assignments = json_array();
+    json_t *command = value_get(state, "command"), *wrap = value_get(member->params, "wrap");
+    const char *directory = value_get_text(member->params, "cwd");
+    json_t *words = directory && !value_has_text(command, directory)
+                        ? json_pack("[sss]", "env", "-C", directory)
+                        : json_pack("[s]", "env");
+    bool moved = json_array_size(words) > 1;
+    EACH_MEMBER (name, value, value_get(member->params, "env")) {
+        AUTO_JSON json_t *assignment =
+            value_format("%s=%s", name, text_or(json_string_value(value), ""));
+        if (!json_is_string(value)) {
+            value_push(words, value_text("-u"));
+            value_push(words, value_text(name));
+        } else if (!value_has_text(command, json_string_value(assignment)) &&
+                   !value_has_text(command, name)) {
+            value_push(assignments, json_incref(assignment));
+        }
+    }
+    json_array_extend(words, assignments);
+    if (json_array_size(words) == 1)
+        json_array_clear(words);
+    if (!value_has_text(command, value_text_at(wrap, 0)))
+        json_array_extend(words, wrap);
+    EACH_ITEM (word, command) {
+        const char *text = text_or(json_string_value(word), "");
+        AUTO_FREE char *program =
+            moved && !word_index && strchr(text, '/') ? process_find(text, NULL, directory) : NULL;
+        value_push(words, value_text(text_or(program, text)));
+    }
+    return words;
 }
 
 void subject_free(subject *member)

@@ -14,13 +14,9 @@ void take_free(take *own)
 
 static json_t *changed_keys(const json_t *before, const json_t *now)
 {
-    json_t *changed = json_array();
-    AUTO_JSON json_t *both = value_copy_map(before);
-    json_object_update(both, (json_t *)now);
-    EACH_MEMBER (key, value, both)
-        if (!json_equal(json_object_get(before, key), json_object_get(now, key)))
-            value_push(changed, value_text(key));
-    return changed;
+    AUTO_JSON json_t *changed = json_object();
+    value_note_differences(changed, before, now);
+    return value_keys(changed);
 }
 
 static char *describe_change(const json_t *before, const json_t *now)

@@ -251,28 +251,6 @@ static void promote_faster(const sitting *in, subject **finalists, size_t count)
     finalists[best] = pick;
 }
 
-/* With the case's own variables and prefix, unless its runner has put them in already. */
-static json_t *pasteable_command(const sitting *in, const subject *winner)
-{
-    AUTO_JSON json_t *state = sitting_state_of(in, winner);
-    const json_t *command = value_get(state, "command"), *wrap = value_get(winner->params, "wrap");
-    json_t *words = json_array();
-    EACH_MEMBER (name, value, value_get(winner->params, "env")) {
-        AUTO_JSON json_t *assignment =
-            value_format("%s=%s", name, text_or(json_string_value(value), ""));
-        if (!json_is_string(value) || value_has_text(command, json_string_value(assignment)) ||
-            value_has_text(command, name))
-            continue;
-        if (!json_array_size(words))
-            value_push(words, value_text("env"));
-        value_push(words, json_incref(assignment));
-    }
-    if (!value_has_text(command, value_text_at(wrap, 0)))
-        json_array_extend(words, (json_t *)wrap);
-    json_array_extend(words, (json_t *)command);
-    return words;
-}
-
 static bool confirm(race *state, failure *why)
 {
     sitting *in = state->in;
@@ -300,11 +278,17 @@ static bool confirm(race *state, failure *why)
                    json_pack("{s:I, s:s}", "case", (json_int_t)finalists[m]->index, "take",
                              finalists[m]->take.id.hex));
     for (size_t m = 0; m < rules.count; m++) {
+        const run *cause;
+        int status = series_standing(&lenders[m]->take.runs, &cause);
+        if (cause) {
+            subject_fail(lenders[m], status, cause->reason);
+            lenders[m]->log_run = cause->id;
+        }
         take_free(&lenders[m]->take);
         lenders[m]->take = raced[m];
     }
     value_set(state->finding, "case", json_integer((json_int_t)finalists[0]->index));
-    value_set(state->finding, "command", pasteable_command(in, finalists[0]));
+    value_set(state->finding, "command", subject_pasteable_command(in, finalists[0]));
     return going;
 }
 
@@ -326,7 +310,15 @@ static bool enter(race *state, failure *why)
     }
     state->ranked = state->survivors;
     state->scope = identifier_of_value(identity);
-    for (size_t i = 0; i < state->count; i++)
+    bool lost_one = false;
+    for (size_t i = 0; i < state->count; i++) {
+        takes_attach(state->in, state->members[i], "race", state->scope);
+        lost_one |=
+            state->members[i]->status == BFW_OK && has_dropped_out(state->members[i], INT64_MAX);
+    }
+    /* Nobody can join a race late, so a retry starts it again. */
+    state->in->options.fresh |= state->in->options.retry && lost_one;
+    for (size_t i = 0; i < state->count && lost_one; i++)
         takes_attach(state->in, state->members[i], "race", state->scope);
     return sitting_publish(state->in, state->members, state->count, why);
 }
@@ -341,8 +333,9 @@ static bool tune_one(sitting *in, const json_t *axes, const json_t *indexes, fai
     race state = {in, members, json_array_size(indexes), .field = field, .finding = finding};
     EACH_ITEM (index, indexes)
         members[index_index] = &in->subjects[json_integer_value(index)];
-    bool going =
-        enter(&state, why) && run_race(&state, why) && (!state.ranked || confirm(&state, why));
+    bool fresh = in->options.fresh, going = enter(&state, why) && run_race(&state, why) &&
+                                            (!state.ranked || confirm(&state, why));
+    in->options.fresh = fresh;
     return store_check(in->db, why) && sitting_publish(in, members, state.count, why) &&
            sitting_publish_finding(in, axes, finding, why) && going;
 }

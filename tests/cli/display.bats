@@ -31,7 +31,7 @@ nvidia() {
 
 @test "without a terminal there is one plain line for each run" {
     measure
-    [[ $(grep -c '^\[[1-6]/6\] v=1[02]0, round [1-3]: ok in .* 1[02]0.00 speed$' <<<"$stderr") == 6 ]]
+    [[ $(grep -c '^\[[1-6]/6\] v=1[02]0, round [1-3]: ok in .* 1[02]0.00' <<<"$stderr") == 6 ]]
     lacks "$stderr" $'\033'
 }
 

@@ -136,3 +136,16 @@ again() {
     run -2 bfw -c t.cfg --store other.sqlite
     cmp before other.sqlite
 }
+
+@test "the scripts of wrap, before and setup count too, and so do inputs beside the cache" {
+    for script in wrap before setup; do printf '#!/bin/sh\nexec "$@"\n' >$script.sh; done
+    chmod +x ./*.sh
+    echo one >"$BFW_CACHE-data"
+    versus '100, 120' 'measure = { rounds = 1; warmup = 0; }; setup = { command = "./setup.sh true"; };' \
+        "wrap = \"./wrap.sh\"; before = \"./before.sh true\"; inputs = \"$BFW_CACHE-data\";"
+    for changed in wrap before setup inputs; do
+        measure
+        echo '# edited' >>"$([[ $changed == inputs ]] && echo "$BFW_CACHE-data" || echo $changed.sh)"
+        contains "$(bfw plan -c t.cfg)" "stale: $changed changed"
+    done
+}

@@ -63,3 +63,22 @@ search() { run --separate-stderr bfw "$1" -c t.cfg -r json "${@:2}"; }
     holds "$output" '.first_bad[0] | .outcome == "no_difference" and .value == null'
     run ! grep -x 500 calls
 }
+
+@test "a pick that fails in the confirmation is reported as failed, and --retry races again" {
+    engine '[[ $1 == 200 && $n -gt 4 && ! -e mended ]] && exit 1; echo "speed $1.000"'
+    config 'matrix = { v = [100, 200]; };' 'env = { HOME = false; A = "x y"; };'
+    search tune
+    [[ $status == 1 ]]
+    holds "$output" '.best[0].axes.v == 100 and .cases[1].status == "failed"'
+    contains "$(bfw report)" "env -u HOME 'A=x y' ./engine 100"
+    search tune --fresh
+    touch mended
+    search tune --retry
+    holds "$output" '.best[0].axes.v == 200'
+}
+
+@test "bisect points out an earlier step" {
+    versus '100, 101, 90, 91, 92, 50, 51'
+    search bisect
+    holds "$output" '.first_bad[0].value == 50 and any(.notes[]; contains("earlier step"))'
+}

@@ -4,6 +4,7 @@
 const char llama_import_tools[] =
     "{\"llama-bench\": {"
     "\"metrics\": [\"tok_s\"], \"revision\": \"build_commit\", \"follows\": [\"build_number\"],"
+    "\"headline\": [\"model_type\", \"gpu_info\", \"backends\", \"build_commit\"],"
     "\"database\": \"llama-bench.sqlite\","
     "\"rerun\": \"bfw -c llama-commits --set model=MODEL.gguf --set ref={baseline},{variant}\","
     "\"defaults\": {"
