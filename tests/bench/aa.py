@@ -3,6 +3,7 @@
 import json
 import math
 import multiprocessing
+import os
 import random
 import shlex
 import sys
@@ -12,11 +13,13 @@ from pathlib import Path
 from harness import ROOT, TOOLS, arguments, goal, load, report_of, row, run, scratch, table
 
 BIN = TOOLS / "llama-9222/bin"
+SHAPE = "--layers 1 --width 64 --ff 128 --heads 2"
 FLAGS = "-t 1 -p 0 -n 8 -r 5"
 COMMAND = [str(BIN / "llama-bench"), "-m", "tiny.gguf", *FLAGS.split(), "-o", "json"]
 CONFIG = f"""
     runner = "native-llama-bench";
-    params = {{ bin_dir = "{BIN}"; model = "tiny.gguf"; args = "{FLAGS}"; }};
+    params = {{ bin_dir = "{BIN}"; model = "tiny.gguf"; args = "{FLAGS}";
+                pass_env = ["GGML_DISABLE_VULKAN"]; }};
     matrix = {{ side = {{ a = {{}}; b = {{}}; }}; }};
     compare = {{ axis = "side"; }};"""
 
@@ -52,9 +55,10 @@ def by_hyperfine():
 def main():
     trials = 2 if arguments(__doc__)[0] else 100
     outcomes = []
+    os.environ["GGML_DISABLE_VULKAN"] = "1"  # looking for a GPU takes longer than the work
     multiprocessing.Process(target=disturb, daemon=True).start()
     with scratch():
-        run(sys.executable, ROOT / "tests/make_tiny_gguf.py", "tiny.gguf", "--layers", "1")
+        run(sys.executable, ROOT / "tests/make_tiny_gguf.py", "tiny.gguf", *SHAPE.split())
         for trial in range(trials):
             outcomes.append((by_bfw(), by_ratio_of_means(), *by_hyperfine()))
             wrong = [sum(method) for method in zip(*outcomes, strict=True)]
