@@ -15,9 +15,19 @@ typedef struct comparer {
     const compare_request *request;
     json_t *results;
     json_t *failures; /* positions of the runs that failed without a figure, by take */
-    double alpha;
-    size_t rows_so_far;
+    size_t rows, deciding_rows, rows_so_far;
 } comparer;
+
+/* The configuration of measured rows says which decide, and how strictly. */
+static const json_t *configured(const matched_row *row)
+{
+    return value_get(row->members[BASELINE][0]->take, "definition");
+}
+
+static bool decides(const matched_row *row)
+{
+    return series_matches(row->labels, value_get(configured(row), "labels"));
+}
 
 static bool is_matched(const matched_row *row)
 {
@@ -59,15 +69,15 @@ static run_list runs_of(const comparer *state, const matched_row *row, int side)
 static const char *choose_metric(const comparer *state, const observation *one)
 {
     const json_t *metrics = value_get(json_array_get(one->run.records, 0), "metrics");
-    const char *configured = value_get_text(value_get(one->take, "definition"), "metric");
-    if (value_get(metrics, configured))
-        return configured;
+    const char *chosen = value_get_text(value_get(one->take, "definition"), "metric");
+    if (value_get(metrics, chosen))
+        return chosen;
     EACH_ITEM (preferred,
                value_get(value_get(state->request->match.list->tools, one->tool), "metrics"))
         if (value_get(value_get(metrics, json_string_value(preferred)), "value"))
             return json_string_value(preferred);
     /* Without the configured metric, a runner's further series (such as timings) say nothing. */
-    return configured ? NULL : json_object_iter_key(json_object_iter((json_t *)metrics));
+    return chosen ? NULL : json_object_iter_key(json_object_iter((json_t *)metrics));
 }
 
 static size_t add_side(const comparer *state, const matched_row *row, int side, const json_t *axes,
@@ -91,7 +101,7 @@ static size_t add_side(const comparer *state, const matched_row *row, int side, 
     return results_add_case(state->results, &around, &(entry){definition, known, *runs}, figures);
 }
 
-static void note_drift(const comparer *state, drift between, const char *tool)
+static void note_drift(const comparer *state, drift between, double alpha, const char *tool)
 {
     const sides *chosen = state->request->match.chosen;
     if (between.sittings)
@@ -104,8 +114,8 @@ static void note_drift(const comparer *state, drift between, const char *tool)
                      "unpaired rows assume that a figure drifts by %s between sittings (--drift), "
                      "so differences under about %s are inconclusive",
                      units_show_percent(between.deviation).text,
-                     units_show_percent(expm1(M_SQRT2 * stats_t_critical(state->alpha, between.df) *
-                                              between.deviation))
+                     units_show_percent(
+                         expm1(M_SQRT2 * stats_t_critical(alpha, between.df) * between.deviation))
                          .text);
     const char *recipe =
         value_get_text(value_get(state->request->match.list->tools, tool), "rerun");
@@ -140,18 +150,23 @@ static void judge(const comparer *state, const matched_row *row, comparison *pai
                   const series_set figures[SIDES])
 {
     const compare_request *request = state->request;
-    double margin = isnan(request->gate_margin) ? DEFAULT_MARGIN : request->gate_margin;
+    bool gated = !isnan(request->gate_margin);
+    pair->deciding = decides(row) || !state->deciding_rows;
+    size_t sharing =
+        gated && state->deciding_rows && pair->deciding ? state->deciding_rows : state->rows;
+    double alpha = value_get_number(configured(row), "alpha", DEFAULT_ALPHA) / (double)sharing;
+    double margin =
+        gated ? request->gate_margin : value_get_number(configured(row), "margin", DEFAULT_MARGIN);
     if (pair->paired) {
-        pairing_judge(pair, state->alpha, margin);
+        pairing_judge(pair, alpha, margin);
         return;
     }
     drift between = isnan(request->drift) ? unpaired_drift(row->members[BASELINE][0],
                                                            row->members[VARIANT][0], pair->metric)
                                           : (drift){request->drift, ASSUMED_DRIFT_DF, 0};
     unpaired_judge(pair, series_metric(figures[BASELINE].items, pair->metric),
-                   series_metric(figures[VARIANT].items, pair->metric), between, state->alpha,
-                   margin);
-    note_drift(state, between, row->members[BASELINE][0]->tool);
+                   series_metric(figures[VARIANT].items, pair->metric), between, alpha, margin);
+    note_drift(state, between, alpha, row->members[BASELINE][0]->tool);
     if (!isfinite(pair->speedup.low))
         results_note(state->results, "a side with a single repetition gives no interval, and so no "
                                      "verdict; repeat the measurement");
@@ -164,7 +179,8 @@ static void apply_gate(const comparer *state, const comparison *pair)
     const json_t *cases = results_list(state->results, "cases");
     if (isnan(state->request->gate_margin))
         return;
-    results_raise_gate(state->results, stats_gate(pair->speedup, state->request->gate_margin));
+    if (pair->deciding)
+        results_raise_gate(state->results, stats_gate(pair->speedup, state->request->gate_margin));
     if (value_get_integer(json_array_get(cases, pair->variant), "failed_runs") &&
         !value_get_integer(json_array_get(cases, pair->baseline), "failed_runs")) {
         results_raise_gate(state->results, GATE_FAIL);
@@ -263,20 +279,23 @@ json_t *compare_make(const compare_request *request, failure *why)
     for (size_t i = 0; i < list->count; i++)
         value_set(tools, list->items[i].tool, NULL);
     AUTO_FREE matching *found = NEW(matching, json_object_size(tools));
-    size_t count = 0, matched = 0;
+    size_t count = 0;
     EACH_MEMBER (tool, unused, tools)
         found[count++] = matching_make(&request->match, tool);
     comparer state = {request, .failures = failures};
     for (size_t i = 0; i < count; i++)
         for (const matched_row *row = found[i].rows; row && row < found[i].rows + found[i].count;
              row++)
-            matched += is_matched(row) && choose_metric(&state, row->members[BASELINE][0]);
+            if (is_matched(row) && choose_metric(&state, row->members[BASELINE][0])) {
+                state.rows++;
+                state.deciding_rows += decides(row);
+            }
     const sides *chosen = request->match.chosen;
     AUTO_FREE char *title =
         text_format("%s against %s", chosen->names[VARIANT], chosen->names[BASELINE]);
     AUTO_JSON json_t *results = state.results =
         results_new(request->classic ? "classic" : "compare", title);
-    state.alpha = DEFAULT_ALPHA / (double)(matched ? matched : 1);
+
     bool made = true;
     for (size_t i = 0; i < count && made; i++)
         made = compare_tool(&state, &found[i], why);

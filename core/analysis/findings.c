@@ -88,8 +88,9 @@ static void report_confirmation(const context *where, const json_t *finding, com
             value_set(best, "tied", json_true());
     }
     AUTO_JSON json_t *winner = raced_title(case_at(where, value_get(finding, "case")), finding);
-    AUTO_FREE char *title =
-        text_format("%s, confirmed in fresh paired rounds", json_string_value(winner));
+    AUTO_FREE char *within = value_show_pairs(value_get(finding, "axes"));
+    AUTO_FREE char *title = text_format("%s%s%s in fresh paired rounds", json_string_value(winner),
+                                        *within ? " for " : "", within);
     table_publish(&grid, where->results, "confirmation", title);
 }
 
@@ -191,7 +192,7 @@ static void conclude_bisection(json_t *results, const json_t *found)
                          json_array_size(value_get(found, "suspects")), suspects);
     else if (text_equal(outcome, "no_difference"))
         results_conclude(results,
-                         "The two ends%s do not differ measurably, so there is nothing to bisect.",
+                         "The two ends%s could not be shown to differ, so nothing was bisected.",
                          place);
     else
         results_conclude(

@@ -81,6 +81,24 @@ static void classify(matcher *state, const char *name)
         value_push(state->out->differing, value_text(name));
 }
 
+/* An axis that is a build's ref only names the commit: neither may keep the other's rows apart. */
+static void drop_names_of_commits(matcher *state, const char *revision)
+{
+    for (size_t i = 0; i < state->count; i++) {
+        const json_t *definition = value_get(state->members[i].one->take, "definition");
+        const json_t *ref = value_get(value_get(value_get(definition, "params"), "build"), "ref");
+        EACH_MEMBER (axis, value, ref ? value_get(definition, "axes") : NULL) {
+            if (!json_equal(value, ref))
+                continue;
+            value_set(state->dropped, axis, json_true());
+            if (text_equal(axis, state->request->by)) {
+                value_set(state->dropped, text_or(revision, REVISION_COLUMN), json_true());
+                drop_all(state, value_get(state->description, "follows"));
+            }
+        }
+    }
+}
+
 static void choose_columns(matcher *state)
 {
     AUTO_JSON json_t *always =
@@ -94,6 +112,7 @@ static void choose_columns(matcher *state)
     if (by_revision && revision)
         value_push(always, value_text(revision));
     drop_all(state, always);
+    drop_names_of_commits(state, revision);
     drop_all(state, state->request->ignored);
     drop_all(state, by_revision || value_has_text(state->request->ignored, revision)
                         ? value_get(state->description, "follows")

@@ -65,11 +65,14 @@ static void pair_group(const section *part, const json_t *members, comparison_li
         pairing_add(pairs, part->reported_as[baseline], &part->figures[baseline],
                     part->reported_as[variant], &part->figures[variant],
                     value_get_text(definition, "metric"), deciding);
-        if (pairs->count == before && part->figures[baseline].count &&
-            part->figures[variant].count &&
-            !series_find(&part->figures[variant], part->figures[baseline].items[0].labels))
-            results_note(part->results, "a variant has no series with the labels of its baseline, "
-                                        "so the two cannot be compared");
+        if (pairs->count == before && part->figures[baseline].count && part->figures[variant].count)
+            results_note(
+                part->results,
+                series_find(&part->figures[variant], part->figures[baseline].items[0].labels)
+                    ? "a variant shares no round with its baseline's newest results; running the "
+                      "configuration gives it some"
+                    : "a variant has no series with the labels of its baseline, so the two cannot "
+                      "be compared");
         if (!isnan(part->gate_margin))
             gate_on_status(part, baseline, variant, pairs->count > before);
     }
@@ -87,6 +90,14 @@ static void check_labels(json_t *results, const entry *member, const series_set 
                      wanted);
 }
 
+static const char *setting_to_raise(const json_t *settings, const comparison *pair)
+{
+    if (value_get_flag(settings, "budget") &&
+        (int64_t)pair->rounds < value_get_integer(settings, "most_rounds"))
+        return NULL;
+    return value_get_flag(settings, "automatic") ? "measure.max_rounds" : "measure.rounds";
+}
+
 static void add_comparisons(const section *part)
 {
     AUTO_JSON json_t *groups = compared_groups(part->in);
@@ -102,11 +113,10 @@ static void add_comparisons(const section *part)
     for (size_t g = 0; g < group_count; g++) {
         for (comparison *pair = pairs[g].items; pair && pair < pairs[g].items + pairs[g].count;
              pair++) {
-            pairing_judge(pair, alpha / (double)(gated ? deciding : pairs[g].count),
+            pairing_judge(pair,
+                          alpha / (double)(gated && pair->deciding ? deciding : pairs[g].count),
                           gated ? part->gate_margin : value_get_number(settings, "margin", 0.02));
-            results_add_comparison(part->results, pair,
-                                   value_get_flag(settings, "automatic") ? "measure.max_rounds"
-                                                                         : "measure.rounds");
+            results_add_comparison(part->results, pair, setting_to_raise(settings, pair));
             if (gated && pair->deciding)
                 results_raise_gate(part->results, stats_gate(pair->speedup, part->gate_margin));
         }

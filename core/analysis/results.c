@@ -253,6 +253,10 @@ static json_t *advise(const comparison *pair, const char *rounds_setting)
     if (needed > 1000)
         return value_text("it would take over 1000 rounds: quieten the machine, make each run "
                           "longer or widen compare.margin");
+    if (!rounds_setting)
+        return value_format(
+            "about %.0f rounds should settle it: run again with a longer measure.budget",
+            ceil(needed));
     return value_format("about %.0f rounds should settle it: run again with --set %s=%.0f",
                         ceil(needed), rounds_setting, ceil(needed));
 }
@@ -267,9 +271,10 @@ json_t *results_add_comparison(json_t *results, const comparison *pair, const ch
         if (!text_equal(axis, value_get_text(baseline, "compared_axis")) &&
             json_equal(value, json_object_get(value_get(variant, "axes"), axis)))
             value_set(axes, axis, value_share(value));
-    /* More rounds settle nothing where a case has dropped out. */
+    /* A higher limit settles nothing where a case has dropped out or has rounds to come. */
     bool both_ok = text_equal(value_get_text(baseline, "status"), "ok") &&
-                   text_equal(value_get_text(variant, "status"), "ok");
+                   text_equal(value_get_text(variant, "status"), "ok") &&
+                   value_get_flag(variant, "finished");
     AUTO_FREE char *baseline_title = results_case_title(baseline),
                    *variant_title = results_case_title(variant);
     json_t *described = json_pack(

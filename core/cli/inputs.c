@@ -162,6 +162,8 @@ json_t *input_quick_revisions(const input *in)
     AUTO_JSON json_t *argument = argument_for(in, NULL);
     AUTO_REPLY hook_reply reply =
         plugin_call(in->importer, &(hook_call){"list_revisions", .argument = argument});
+    if (reply.died)
+        notice(NOTICE_WARNING, "%s", reply.reason);
     return reply.status == BFW_OK ? json_incref(value_get(reply.answer, "reply")) : NULL;
 }
 

@@ -28,6 +28,27 @@ json_t *layers_variables(const matrix *in, const json_t *axes, const json_t *lay
     return variables;
 }
 
+json_t *layers_unread_axes(const matrix *in, const json_t *axes, const json_t *layers,
+                           const json_t *variables)
+{
+    AUTO_JSON json_t *read = json_object();
+    json_t *unread = json_object();
+    references_collect(value_get(in->in->tree, "runner"), read);
+    EACH_ITEM (layer, layers)
+        EACH_MEMBER (key, value, value_get(layer, "values")) {
+            if (!is_variable(in, layer, key))
+                references_collect(value, read);
+            else if (value_get(axes, key))
+                value_set(unread, key, value_share(value));
+        }
+    /* Names are added at the end, so this also reaches those that variables refer to. */
+    EACH_MEMBER (name, unused, read) {
+        json_object_del(unread, name);
+        references_collect(value_get(variables, name), read);
+    }
+    return unread;
+}
+
 static const json_t *last_layer_with(const json_t *layers, const char *key)
 {
     const json_t *found = NULL;

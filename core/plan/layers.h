@@ -18,6 +18,9 @@ typedef struct recipe {
 
 /* The variables of a point: `vars`, then its axes and overlays. */
 json_t *layers_variables(const matrix *in, const json_t *axes, const json_t *layers);
+/* The axes of values that nothing in these layers refers to, with their values. */
+json_t *layers_unread_axes(const matrix *in, const json_t *axes, const json_t *layers,
+                           const json_t *variables);
 bool layers_resolve(recipe *out, const matrix *in, const json_t *layers, const json_t *variables,
                     failure *why);
 /* Fails with the place at which `param` was last set. */

@@ -27,6 +27,15 @@ static bool add_case(void *user, const json_t *point, const json_t *layers, fail
     AUTO_JSON json_t *variables = layers_variables(&out->matrix, point, layers);
     if (!layers_resolve(&added->recipe, &out->matrix, layers, variables, why))
         return false;
+    /* A baseline that ignores an axis still belongs to one value of it, whichever others are there.
+     */
+    AUTO_JSON json_t *unread = layers_unread_axes(&out->matrix, point, layers, variables);
+    json_object_del(unread, text_or(out->settings.compare.axis, ""));
+    identifier *keys[] = {&added->recipe.key, &added->recipe.portable_key};
+    for (size_t i = 0; i < LENGTH(keys) && json_object_size(unread); i++) {
+        AUTO_JSON json_t *both = json_pack("[sO]", keys[i]->hex, unread);
+        *keys[i] = identifier_of_value(both);
+    }
     added->axes = expand_shown(point, variables, why);
     if (!added->axes)
         return config_refuse(&out->file, "matrix", NULL, why, "%s", why->text);
@@ -214,9 +223,11 @@ json_t *plan_definitions(const plan *in)
 json_t *plan_report_settings(const plan *in)
 {
     const compare_settings *compare = &in->settings.compare;
-    return json_pack("{s:o, s:f, s:f, s:b}", "axis", value_text(compare->axis), "margin",
-                     compare->margin, "alpha", compare->alpha, "automatic",
-                     !in->settings.measure.rounds);
+    const measure_settings *measure = &in->settings.measure;
+    return json_pack("{s:o, s:f, s:f, s:b, s:b, s:I}", "axis", value_text(compare->axis), "margin",
+                     compare->margin, "alpha", compare->alpha, "automatic", !measure->rounds,
+                     "budget", measure->budget_s > 0, "most_rounds",
+                     (json_int_t)(measure->rounds ? measure->rounds : measure->max_rounds));
 }
 
 char *plan_case_title(const plan *in, size_t index)

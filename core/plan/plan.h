@@ -52,7 +52,7 @@ void plan_free(plan *in);
 /* What is stored of a case: {runner, axes, key, group, variant, baseline, metric, labels}. */
 json_t *plan_case_definition(const plan *in, size_t index);
 json_t *plan_definitions(const plan *in);
-/* What reports need of the settings: {axis, margin, alpha, automatic}. */
+/* What reports need of the settings: {axis, margin, alpha, automatic, budget, most_rounds}. */
 json_t *plan_report_settings(const plan *in);
 /* "mode=cpu_pin threads=4", or the name where there is no axis. */
 char *plan_case_title(const plan *in, size_t index);

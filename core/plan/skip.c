@@ -3,6 +3,8 @@
 #include "base/words.h"
 #include "plan/references.h"
 
+#include <ctype.h>
+
 bool skip_check_rules(const matrix *in, failure *why)
 {
     EACH_ITEM (rule, value_get(in->in->tree, "skip")) {
@@ -28,6 +30,10 @@ static bool test_bound(const char *condition, const char *value, bool *holds, fa
     double bound, number;
     if (!text_to_number(bound_text + strspn(bound_text, " "), &bound))
         return FAIL(why, "\"%s\" must compare with a number, as in \"> 8\"", condition);
+    if (isdigit((unsigned char)*value) && !text_to_number(value, &number))
+        return FAIL(why,
+                    "\"%s\" cannot be compared with \"%s\", which is no number; list the values",
+                    condition, value);
     *holds =
         text_to_number(value, &number) &&
         ((or_equal && number == bound) || (*condition == '>' ? number > bound : number < bound));

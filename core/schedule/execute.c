@@ -39,9 +39,28 @@ static run begin_run(const sitting *in, turn when)
     return fresh;
 }
 
+/* The revision under which `bfw compare` finds the run. A failure has one too, or a gate would
+ * pass over a commit that does not build; and a dirty build never pools with its commit. */
+static void settle_revision(const sitting *in, const subject *member, run *ended)
+{
+    AUTO_FREE char *own = ended->revision;
+    const char *revision = own;
+    ended->revision = NULL;
+    if (!text_equal(in->options.kind, "run") ||
+        (ended->role != ROLE_MEASURED && ended->status == BFW_OK))
+        return;
+    for (size_t i = member->take.runs.count; i && !revision && ended->status != BFW_OK; i--)
+        revision = member->take.runs.items[i - 1].revision;
+    revision = text_or(revision, value_get_text(member->build, "commit"));
+    const char *suffix = text_or(value_get_text(member->build, "suffix"), "");
+    if (revision)
+        ended->revision = text_format("%s%s", revision, text_ends(revision, suffix) ? "" : suffix);
+}
+
 /* The measured command stands for the run, or else the last one. */
 static bool commit(sitting *in, subject *member, run *ended, const json_t *processes, failure *why)
 {
+    settle_revision(in, member, ended);
     AUTO_BUFFER buffer out = {0}, err = {0};
     const json_t *main_process = NULL;
     EACH_ITEM (process, processes) {
@@ -110,22 +129,9 @@ static void keep_records(run *ended, const subject *member, const json_t *record
         has_sources |= value_get(record, "row") || value_get(record, "settings");
     }
     ended->sources = has_sources ? json_incref(sources) : NULL;
-    const json_t *first = json_array_get(records, 0);
-    ended->tool = text_copy(value_get_text(first, "tool"));
-    AUTO_FREE char *own =
-        foreign_revision(value_get(plugin_description(member->recipe->runner), "tools"), first);
-    const char *revision = text_or(own, value_get_text(member->build, "commit"));
-    /* A run that gave no record still counts against the revision of those before it. */
-    for (size_t i = member->take.runs.count; i && !first; i--)
-        if (member->take.runs.items[i - 1].revision) {
-            ended->revision = text_copy(member->take.runs.items[i - 1].revision);
-            ended->tool = text_copy(member->take.runs.items[i - 1].tool);
-            break;
-        }
-    const char *suffix = text_or(value_get_text(member->build, "suffix"), "");
-    /* A dirty build must never pool with its commit. */
-    if (revision && first && ended->role == ROLE_MEASURED)
-        ended->revision = text_format("%s%s", revision, text_ends(revision, suffix) ? "" : suffix);
+    ended->tool = text_copy(value_get_text(json_array_get(records, 0), "tool"));
+    ended->revision = foreign_revision(
+        value_get(plugin_description(member->recipe->runner), "tools"), json_array_get(records, 0));
 }
 
 static void check_figures(const sitting *in, const subject *member, run *ended)

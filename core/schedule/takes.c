@@ -143,7 +143,7 @@ void takes_store(sitting *in, subject *member)
     json_object_del(definition, "fingerprint");
     json_object_update(definition, json_array_get(in->definitions, member->index));
     value_set_text(definition, "name", in->plan->settings.name);
-    value_set_text(definition, "axis", in->plan->settings.compare.axis);
+    json_object_update(definition, value_get(in->row, "settings"));
     own->id = identifier_random();
     own->row = json_pack("{s:s, s:I, s:s, s:o, s:s, s:s, s:s, s:O, s:O, s:o}", "id", own->id.hex,
                          "stamp", (json_int_t)store_stamp(in->db), "kind", own->kind, "scope",

@@ -118,3 +118,15 @@ CONFIG
     contains "$output" 'only one value'
     [[ ! -e builds ]]
 }
+
+@test "compare's gate follows a commit under any name, and fails on one that does not build" {
+    git -C src tag base
+    commit 120
+    measure --set ref=base,.
+    measure --set ref=base,master
+    run -0 bfw compare --gate 5
+    sleep 1
+    commit broken
+    measure --set ref=base,master
+    run -3 bfw compare --gate 5 -b "$(git -C src rev-parse base)"
+}

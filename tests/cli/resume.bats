@@ -149,3 +149,15 @@ again() {
         contains "$(bfw plan -c t.cfg)" "stale: $changed changed"
     done
 }
+
+@test "an axis that only a variant reads can change without the other groups running again" {
+    config 'vars = { v = 100; }; matrix = { size = [200, 300]; mode = { plain = {}; sized = { v = "${size}"; }; }; };
+            compare = { axis = "mode"; }; measure = { rounds = 2; warmup = 0; };'
+    measure
+    for size in 200 300; do
+        again --set size=$size
+        [[ $(calls) == 0 ]]
+    done
+    again --set size=200,300,400
+    [[ $(calls) == 4 ]]
+}

@@ -71,7 +71,7 @@ setup() {
     engine 'sleep 0.1; echo "speed 1.0"'
     versus '1, 2' 'measure = { rounds = 1000; budget = "300ms"; warmup = 0; };'
     measure
-    holds "$output" '.comparisons[0].rounds <= 2'
+    holds "$output" '.comparisons[0].rounds <= 2 and (.comparisons[0].advice | test("budget|coarsely"))'
     before=$(calls)
     measure
     [[ $(calls) == "$before" ]]
@@ -139,6 +139,8 @@ setup() {
     sed -i 's/"speed (.S+)"/"(?<test>[ab]) (?<value>.+)"/; s/axis = "v";/& labels = { test = "a"; };/' t.cfg
     measure
     holds "$output" '[.comparisons[] | [.labels.test, .verdict, .rounds < 12]] == [["a", "faster", true], ["b", "inconclusive", true]]'
+    run -0 bfw -c t.cfg --gate 5
+    run -0 bfw compare --gate 5
 }
 
 @test "nothing measured at all is exit code 1" {
