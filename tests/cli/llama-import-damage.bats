@@ -82,6 +82,24 @@ loses_line() {
     contains "$stderr" "bad.md:5: "
 }
 
+@test "a Markdown speed that was edited by hand is read rightly or not at all" {
+    {
+        echo '| model | test | t/s |'
+        printf '| m | pp%s | %s |\n' 1 '1,234 ± 12' 2 '120.5 -> 150.2' 3 '150.2 → 120.5' 4 1e3 \
+            5 "1'234.50" 6 '10.50 +/- 0.20' 7 '11.50 Â± 0.20' 8 '12.50 ?? 0.20' 9 '13,50±0,20'
+    } >edited.md
+    read_rows edited.md
+    speeds_are '[10.5, 11.5, 12.5, 13.5]'
+    for line in 2 3 4 5 6; do contains "$stderr" "edited.md:$line: t/s is"; done
+}
+
+@test "two tables that name no build are not pooled in silence" {
+    printf '%s\n| model | test | t/s |\n| m | pp1 | %s ± 1.00 |\n\n' Before 100.00 After 200.00 >both.md
+    read_rows both.md
+    speeds_are '[100, 200]'
+    contains "$stderr" "both.md:7: line 3 has the same test"
+}
+
 @test "a header without rows is no measurement" {
     run -2 bfw import "$SAMPLES/faults/header-only.md"
     contains "$output" "no measurements"

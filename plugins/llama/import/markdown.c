@@ -9,13 +9,19 @@
 /* The first build known to default to `-fa auto`, and so to hide the column for that. */
 enum { FLASH_AUTO_BUILD = 9749 };
 
+enum { MOST_REMEMBERED_ROWS = 1000 };
+
 static const char BUILD[] = "\\bbuild: (?<commit>[0-9a-f]{6,40}|unknown) \\((?<number>[0-9]+)\\)";
 static const char GPU[] = "(?|Device ([0-9]+): (.+?), (?:compute capability|gfx)|ggml_vulkan: "
                           "([0-9]+) = (.+) \\(.*\\) \\| uma)";
 
-/* Anything may stand for the plus-minus sign: consoles and forums mangle it in many ways. */
-static const char SPEED[] = "^(?<mean>[0-9]+(?:[.,][0-9]+)?)"
-                            "(?: *[^0-9., ]{1,12} *(?<deviation>[0-9]+(?:[.,][0-9]+)?))?$";
+/* llama-bench prints two decimals, so three digits after a comma are someone's thousands. */
+#define NUMBER "[0-9]+(?:\\.[0-9]+|,[0-9]{1,2})?"
+
+/* Consoles and forums mangle the sign in many ways, but an arrow or a dash joins two speeds. */
+#define PLUS_MINUS "(?:\\+/?-|\\?+|&plusmn;|&#177;|\\\\pm|(?!→|⇒|–|—|’)[^\\x00-\\x7f]{1,12})"
+
+static const char SPEED[] = "^(?<mean>" NUMBER ")(?: *" PLUS_MINUS " *(?<deviation>" NUMBER "))?$";
 
 static const char *text_of(const bfw_host *host, const bfw_value *map, const char *key)
 {
@@ -114,7 +120,6 @@ static void note_gpu(markdown *reader, const char *line)
     host->put(reader->table, "gpus", host->new_text(name));
 }
 
-/* The table never groups thousands, so a comma is a decimal mark. */
 static const bfw_value *with_point(const bfw_host *host, const char *number)
 {
     const char *comma = number ? strchr(number, ',') : NULL;
@@ -194,6 +199,28 @@ static bfw_value *new_row(const markdown *reader, const bfw_value *known)
     return row;
 }
 
+/* "Before" and "after" are often pasted without the lines that tell their builds apart. */
+static void warn_if_repeated(markdown *reader, const bfw_value *row)
+{
+    source *from = reader->from;
+    const bfw_host *host = from->host;
+    bfw_value *test = host->new_map();
+    for (const char *name = NULL; (name = host->next_key(row, name));)
+        if (strcmp(name, "avg_ts") != 0 && strcmp(name, "stddev_ts") != 0)
+            host->put(test, name, host->get(row, name));
+    const char *key = host->to_json(test, 0), *earlier = text_of(host, reader->unnamed, key);
+    if (earlier) {
+        source_warn(from, from->number,
+                    host->format("line %s has the same test and no build either, so the two count "
+                                 "as runs of one case; if they are different builds, save them as "
+                                 "two files and compare with --by file",
+                                 earlier));
+        reader->unnamed = NULL;
+    } else if (host->count(reader->unnamed) < MOST_REMEMBERED_ROWS) {
+        host->put(reader->unnamed, key, host->new_integer((int64_t)from->number));
+    }
+}
+
 static void read_row(markdown *reader, const char *line, const bfw_value *known,
                      const bfw_value *settings)
 {
@@ -211,6 +238,8 @@ static void read_row(markdown *reader, const char *line, const bfw_value *known,
                       host->integer(host->get(row, "build_number")) >= FLASH_AUTO_BUILD;
     if (flash_auto && !host->get(row, "flash_attn"))
         host->put(row, "flash_attn", host->new_integer(-1));
+    if (!fault && !known && reader->unnamed && !host->get(row, "build_commit"))
+        warn_if_repeated(reader, row);
     if (fault)
         source_bad_row(from, from->number, fault);
     else

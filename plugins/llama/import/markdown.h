@@ -12,6 +12,8 @@ typedef struct markdown {
     /* Holds the open table's `columns`, the `build` that its last line names, and the `gpus` that
      * the backend listed. */
     bfw_value *table;
+    /* The line of each test that named no build; NULL once a repeat has been warned of. */
+    bfw_value *unnamed;
     buffer ahead;    /* for lines after the current one */
     bool bordered;   /* its lines have a bar at each end */
     bool foreign;    /* another program's table is being passed over */

@@ -35,7 +35,10 @@ int32_t import_text(source *from)
     const bfw_host *host = from->host;
     text_reader reader = {
         .from = from,
-        .tables = {.from = from, .table = host->new_map(), .ahead = buffer_new(host)},
+        .tables = {.from = from,
+                   .table = host->new_map(),
+                   .unnamed = host->new_map(),
+                   .ahead = buffer_new(host)},
         .log = {.from = from, .columns = host->new_map(), .settings = host->new_map()}};
     source_each_line(from, read_line, &reader);
     scenarios_finish(&reader.log);
