@@ -153,6 +153,8 @@ int32_t bench_describe(const llama_engine *build)
         host->warn(
             host,
             "a later -ot replaces an earlier one; to keep both, join their rules with a comma");
+    if (build->request->history.replaced_pair)
+        host->warn(host, "a later -pg replaces an earlier one; to measure both, make -pg an axis");
     show_command(&self, args);
     detail_downloads(&self);
     detail_note(&self, fitted);

@@ -211,13 +211,15 @@ const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value *
         }
         if (spelling[1] == '-')
             spelling = text_swap(host, spelling, '_', '-');
-        const bfw_value *rules = host->get(*flags, "-ot");
+        const bfw_value *rules = host->get(*flags, "-ot"), *pair = host->get(*flags, "-pg");
         const char *fault = read_flag(host, *flags, spelling, value);
         if (fault)
             return host->format("%s %s", spelling, fault);
         const flag *known = flags_find(spelling);
         if (known && known->kind == FLAG_RULES && rules)
             history->replaced_rules = true;
+        if (known && known->kind == FLAG_PAIR && pair)
+            history->replaced_pair = true;
         if (known && known->kind == FLAG_LAYERS)
             history->open_layers = text_is(value, "-1");
     }

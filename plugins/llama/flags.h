@@ -54,6 +54,7 @@ const flag *flags_find(const char *spelling);
 /* What `args` said that its flags no longer show. */
 typedef struct flags_history {
     bool replaced_rules; /* a later -ot replaced an earlier one */
+    bool replaced_pair;  /* the same for -pg, which llama-bench's users repeat to get several */
     bool open_layers;    /* -ngl was -1: all layers to llama-bench, but any number to the fitter */
 } flags_history;
 

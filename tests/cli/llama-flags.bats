@@ -80,6 +80,8 @@ refuses() {
     translates "-ngl 5 -ngl auto -o md -v -d 8192,0,4096" "-d 0,4096,8192"
     translates "-ot a=CPU -ot b=CPU" "-ot b=CPU"
     contains "$output$stderr" "a later -ot replaces an earlier one"
+    translates "-pg 4,2 -pg 8,2" "-pg 8,2"
+    contains "$output$stderr" "a later -pg replaces an earlier one"
 }
 
 @test "a fork's own flag passes where its --help lists it" {
