@@ -19,7 +19,7 @@ follow() {
 use_llama() {
     need_llama
     PATH=$PATH:$LLAMA_BIN
-    cp "$(tiny_model)" model.gguf
+    cp "$(tiny_model --layers 1 --width 64 --ff 128 --heads 2)" model.gguf
     export OMP_THREAD_LIMIT=1 # its threads spin, which on a busy machine takes minutes
     export GGML_DISABLE_VULKAN=1 # so that all builds have the same backends
 }
