@@ -84,11 +84,22 @@ static int check_configuration(struct submission *submission)
     return code ? code : take_answer(submission, answer);
 }
 
+static int check_store_directory(const struct submission *submission)
+{
+    const char *store = submission->store;
+    AUTO_TEXT directory = text_format("%.*s", (int)(strrchr(store, '/') - store + 1), store);
+    if (access(directory, W_OK | X_OK) == 0)
+        return EXIT_SUCCESS;
+    warnx("cannot write in %s (%s): give --store a place that you and the nodes can write",
+          directory, strerror(errno));
+    return EXIT_USAGE;
+}
+
 /* A store that cannot be read would otherwise be found out only after the queue. */
 static int check_store(const struct submission *submission)
 {
     if (access(submission->store, F_OK))
-        return EXIT_SUCCESS;
+        return check_store_directory(submission);
     AUTO_WORDS command = {0};
     words_add(&command, "%s", submission->bfw);
     words_add(&command, "history");

@@ -59,6 +59,13 @@ submit() { PATH=/nonexistent "$bfw" submit "$@"; }
     submit -c lab.cfg --jobs 2 --store idle.sqlite --dry-run
 }
 
+@test "--dry-run refuses a store whose directory is missing, as a submission does" {
+    run -2 submit -c lab.cfg --jobs 2 --store absent/bfw.sqlite --dry-run
+    contains "$output" "absent/"
+    contains "$output" "give --store a place"
+    lacks "$output" "#SBATCH"
+}
+
 @test "bad usage gets a remedy" {
     for jobs in 0 -1 two 2x 2% 2%0 99999999999999999999 ""; do
         run -2 submit -c lab.cfg --jobs "$jobs"
