@@ -134,16 +134,27 @@ static void note_drift(const comparer *state, drift between, double alpha, const
     free(line);
 }
 
+/* Parameters are no columns, so a difference that no axis accounts for has to be said. */
 static void note_other_params(const comparer *state, const matched_row *row)
 {
-    const json_t *a = row->members[BASELINE][0]->take, *b = row->members[VARIANT][0]->take;
-    const json_t *axes_a = value_get(value_get(a, "definition"), "axes"),
-                 *axes_b = value_get(value_get(b, "definition"), "axes");
-    if (axes_a && json_equal(axes_a, axes_b) &&
-        !json_equal(value_get(a, "portable_key"), value_get(b, "portable_key")))
-        results_note(
-            state->results,
-            "the two sides were run with different parameters; `bfw compare -r json` shows them");
+    const json_t *a = value_get(row->members[BASELINE][0]->take, "definition"),
+                 *b = value_get(row->members[VARIANT][0]->take, "definition");
+    const run *first_a = &row->members[BASELINE][0]->run, *first_b = &row->members[VARIANT][0]->run;
+    if (!value_get(a, "axes") || !value_get(b, "axes") ||
+        text_equal(first_a->sitting.hex, first_b->sitting.hex))
+        return;
+    AUTO_JSON json_t *differing = json_object();
+    value_note_differences(differing, value_get(a, "params"), value_get(b, "params"));
+    if (json_equal(value_get(value_get(value_get(a, "params"), "build"), "steps"),
+                   value_get(value_get(value_get(b, "params"), "build"), "steps")))
+        json_object_del(differing, "build");
+    AUTO_JSON json_t *names = value_keys(differing);
+    AUTO_FREE char *listed = words_join(names, ", ");
+    if (*listed)
+        results_note(state->results,
+                     "the two sides were also run with different parameters: %s; `bfw compare -r "
+                     "json` shows them",
+                     listed);
 }
 
 static void judge(const comparer *state, const matched_row *row, comparison *pair,

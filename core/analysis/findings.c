@@ -139,12 +139,17 @@ static void add_race(const context *where, const json_t *finding)
     json_t *best = json_pack("{s:o, s:o, s:I, s:o, s:b, s:[]}", "name", value_text(where->in->name),
                              "axes", value_copy_map(value_get(winner, "axes")), "case",
                              (json_int_t)index_of(where, value_get(finding, "case")), "command",
-                             value_share(value_get(winner, "command")), "tied", false, "race");
+                             value_share(value_get(finding, "command")), "tied", false, "race");
     EACH_ITEM (round, value_get(finding, "race"))
         value_push(value_get(best, "race"),
                    json_pack("{s:I, s:o}", "round", (json_int_t)round_index + 1, "entries",
                              renumber(where, round)));
     value_push(results_list(where->results, "best"), best);
+    if (value_get(finding, "mixed"))
+        results_note(
+            where->results,
+            "the cases did not all measure the same tests: those that lack one left the race, and "
+            "different tests cannot be ranked; keep an axis that changes the test out of --over");
     AUTO_JSON json_t *title = raced_title(winner, finding);
     AUTO_FREE char *within = value_show_pairs(value_get(finding, "axes"));
     AUTO_BUFFER buffer sentence = {0};

@@ -47,8 +47,8 @@ static void gather_case(json_t *gathered, const json_t *reported, bool planned)
         EACH_ITEM (warning, value_get(one, "warnings"))
             gather(gathered, reported, text_or(json_string_value(warning), ""));
         AUTO_FREE char *excluded = value_get_flag(one, "excluded")
-                                       ? text_format("the run %s is excluded from the statistics; "
-                                                     "`bfw exclude --undo` brings it back",
+                                       ? text_format("a run is excluded from the statistics; `bfw "
+                                                     "exclude --undo %s` brings it back",
                                                      value_get_text(one, "id"))
                                        : NULL;
         if (excluded)

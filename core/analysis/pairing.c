@@ -33,6 +33,9 @@ static void pair_rounds(comparison *pair, const measurements *of_baseline,
         if (!partner)
             continue;
         const point *a = &of_baseline->points[json_integer_value(partner)];
+        /* The order inside one process is never shuffled. */
+        if (text_equal(a->origin->id.hex, b->origin->id.hex))
+            continue;
         pair->a[pair->rounds] = a->value;
         pair->b[pair->rounds++] = b->value;
         *(b->origin->position < a->origin->position ? &ran_before : &ran_after) = true;
@@ -46,8 +49,7 @@ void pairing_add(comparison_list *list, size_t baseline, const series_set *of_ba
                  size_t variant, const series_set *of_variant, const char *metric,
                  const json_t *deciding)
 {
-    size_t first = list->count;
-    bool any_decides = false;
+
     for (size_t i = 0; i < of_baseline->count; i++) {
         const series *own = &of_baseline->items[i];
         const measurements *a = series_metric(own, metric),
@@ -56,18 +58,16 @@ void pairing_add(comparison_list *list, size_t baseline, const series_set *of_ba
             continue;
         comparison pair = {baseline,       variant,
                            own->labels,    a->name,
-                           .paired = true, .deciding = series_matches(own->labels, deciding)};
+                           .paired = true, .deciding = series_decides(of_baseline, own, deciding)};
         pair_rounds(&pair, a, b);
         if (!pair.rounds) {
             free(pair.a);
             free(pair.b);
             continue;
         }
-        any_decides |= pair.deciding;
+
         APPEND(list->items, list->count, pair);
     }
-    for (size_t i = first; i < list->count && !any_decides; i++)
-        list->items[i].deciding = true;
 }
 
 void pairing_judge(comparison *pair, double alpha, double margin)

@@ -22,8 +22,8 @@ typedef struct comparison_list {
     size_t count;
 } comparison_list;
 
-/* Adds one comparison for each series with a round in which both cases ran well. Those whose
- * labels match `deciding` decide; if none does, all do. */
+/* Adds one comparison for each series with a round in which both cases ran well. `deciding`
+ * is as for series_decides(). */
 void pairing_add(comparison_list *list, size_t baseline, const series_set *of_baseline,
                  size_t variant, const series_set *of_variant, const char *metric,
                  const json_t *deciding);

@@ -38,6 +38,19 @@ static json_t *compared_groups(const campaign *in)
     return groups;
 }
 
+static bool lacks_a_series(const section *part, size_t baseline, size_t variant)
+{
+    const json_t *definition = part->in->entries[baseline].definition;
+    const char *metric = value_get_text(definition, "metric");
+    const series_set *all = &part->figures[baseline];
+    for (size_t i = 0; i < all->count; i++)
+        if (series_metric(&all->items[i], metric) &&
+            series_decides(all, &all->items[i], value_get(definition, "labels")) &&
+            !series_metric(series_find(&part->figures[variant], all->items[i].labels), metric))
+            return true;
+    return false;
+}
+
 /* A variant that cannot do what its baseline did is a regression, however fast the rest is. */
 static void gate_on_status(const section *part, size_t baseline, size_t variant, bool compared)
 {
@@ -45,13 +58,18 @@ static void gate_on_status(const section *part, size_t baseline, size_t variant,
     int status_a = status_from_name(value_get_text(a, "status")),
         status_b = status_from_name(value_get_text(b, "status"));
     bool fails_now = value_get_integer(b, "failed_runs") && !value_get_integer(a, "failed_runs");
-    if (status_a == BFW_OK && status_b != BFW_PENDING && (status_b != BFW_OK || fails_now)) {
+    if (status_a == BFW_OK && status_b != BFW_PENDING &&
+        (status_b != BFW_OK || fails_now || lacks_a_series(part, baseline, variant))) {
         AUTO_FREE char *title = value_show_pairs(value_get(b, "axes"));
         results_raise_gate(part->results, GATE_FAIL);
         results_note(part->results,
                      "the gate fails because %s did not run as well as its baseline did", title);
     } else if (!compared && status_a != BFW_SKIPPED && status_a != BFW_OOM) {
         results_raise_gate(part->results, GATE_INCONCLUSIVE);
+    } else if (!compared && status_b == BFW_OK) {
+        AUTO_FREE char *title = value_show_pairs(value_get(b, "axes"));
+        results_note(part->results, "the gate leaves %s unchecked, since its baseline did not run",
+                     title);
     }
 }
 
@@ -65,14 +83,14 @@ static void pair_group(const section *part, const json_t *members, comparison_li
         pairing_add(pairs, part->reported_as[baseline], &part->figures[baseline],
                     part->reported_as[variant], &part->figures[variant],
                     value_get_text(definition, "metric"), deciding);
-        if (pairs->count == before && part->figures[baseline].count && part->figures[variant].count)
+        if (part->figures[variant].count && lacks_a_series(part, baseline, variant))
             results_note(
                 part->results,
-                series_find(&part->figures[variant], part->figures[baseline].items[0].labels)
-                    ? "a variant shares no round with its baseline's newest results; running the "
-                      "configuration gives it some"
-                    : "a variant has no series with the labels of its baseline, so the two cannot "
-                      "be compared");
+                "a variant lacks a series that its baseline has, so that one is not compared");
+        else if (pairs->count == before && part->figures[baseline].count &&
+                 part->figures[variant].count)
+            results_note(part->results, "a variant shares no round with its baseline's newest "
+                                        "results; running the configuration gives it some");
         if (!isnan(part->gate_margin))
             gate_on_status(part, baseline, variant, pairs->count > before);
     }
@@ -81,7 +99,8 @@ static void pair_group(const section *part, const json_t *members, comparison_li
 static void check_labels(json_t *results, const entry *member, const series_set *figures)
 {
     const json_t *deciding = value_get(member->definition, "labels");
-    bool found = !figures->count;
+    bool found = !figures->count || (value_get(member->definition, "variant") &&
+                                     !value_get_flag(member->definition, "baseline"));
     for (size_t i = 0; i < figures->count; i++)
         found |= series_matches(figures->items[i].labels, deciding);
     AUTO_FREE char *wanted = value_show_pairs(deciding);

@@ -101,6 +101,16 @@ bool series_matches(const json_t *labels, const json_t *wanted)
     return true;
 }
 
+bool series_decides(const series_set *set, const series *one, const json_t *wanted)
+{
+    if (series_matches(one->labels, wanted))
+        return true;
+    for (size_t i = 0; i < set->count; i++)
+        if (series_matches(set->items[i].labels, wanted))
+            return false;
+    return true;
+}
+
 double *measurements_values(const measurements *in)
 {
     double *values = NEW(double, in->count);

@@ -43,6 +43,8 @@ const series *series_find(const series_set *set, const json_t *labels);
 const measurements *series_metric(const series *in, const char *name);
 /* Whether `labels` has all of `wanted`. */
 bool series_matches(const json_t *labels, const json_t *wanted);
+/* Whether `one` has the `wanted` labels; if no series of the set has, all decide. */
+bool series_decides(const series_set *set, const series *one, const json_t *wanted);
 double *measurements_values(const measurements *in);
 bool measurements_lower_is_better(const measurements *in);
 

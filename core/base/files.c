@@ -272,19 +272,12 @@ bool files_replace(const char *path, const void *data, size_t length, failure *w
     return !draft || files_publish(draft, path, why);
 }
 
-int files_scratch(failure *why)
+char *files_temporary(failure *why)
 {
     AUTO_FREE char *path = path_join(text_or(getenv("TMPDIR"), "/tmp"), "bfw-XXXXXX");
-    int file = mkostemp(path, O_CLOEXEC);
+    AUTO_CLOSE int file = mkostemp(path, O_CLOEXEC);
     if (file < 0)
         failure_set(why, "cannot create a temporary file %s: %s; set TMPDIR", path,
                     strerror(errno));
-    else
-        unlink(path);
-    return file;
-}
-
-char *files_scratch_path(int descriptor)
-{
-    return text_format("/proc/%d/fd/%d", (int)getpid(), descriptor);
+    return file < 0 ? NULL : text_copy(path);
 }

@@ -45,9 +45,7 @@ bool files_publish(const char *draft, const char *path, failure *why);
 /* Afterwards `path` holds all of the data, or what it held before. */
 bool files_replace(const char *path, const void *data, size_t length, failure *why);
 
-/* A nameless temporary file, which no crash can leave behind. Returns its descriptor or -1. */
-int files_scratch(failure *why);
-/* A path by which this process and its workers can open that file. */
-char *files_scratch_path(int descriptor);
+/* Creates an empty file in $TMPDIR, for the caller to remove. */
+char *files_temporary(failure *why);
 
 #endif

@@ -14,7 +14,7 @@ int command_import(const arguments *given, failure *why)
     size_t imported = 0;
     EACH_ITEM (item, names) {
         const char *name = json_string_value(item);
-        CLEANUP(input_close) input one = {.copy = -1};
+        CLEANUP(input_close) input one = {0};
         size_t new_runs = 0;
         failure cause;
         /* Even opening the store a second time would drop SQLite's locks on it. */

@@ -43,8 +43,10 @@ static bool copy_input(input *out, failure *why)
     FILE *from = text_equal(out->name, "-") ? stdin : fopen(out->name, "rbe");
     if (!from)
         return FAIL(why, "cannot read %s: %s", out->name, strerror(errno));
-    out->copy = files_scratch(why);
-    FILE *to = out->copy < 0 ? NULL : memory_checked(fdopen(dup(out->copy), "wb"));
+    free(out->path);
+    out->path = files_temporary(why);
+    out->is_copy = out->path != NULL;
+    FILE *to = out->path ? memory_checked(fopen(out->path, "wbe")) : NULL;
     errno = 0;
     bool copied = to && (decode_stream(from, to) ||
                          FAIL(why, "cannot read %s: %s", out->name,
@@ -53,8 +55,7 @@ static bool copy_input(input *out, failure *why)
         fclose(to);
     if (from != stdin)
         fclose(from);
-    free(out->path);
-    out->path = files_scratch_path(out->copy);
+
     return copied;
 }
 
@@ -83,7 +84,7 @@ static bool find_importer(input *out, failure *why)
 
 bool input_open(input *out, const char *name, failure *why)
 {
-    *out = (input){text_copy(name), text_copy(name), -1};
+    *out = (input){text_copy(name), text_copy(name)};
     if (needs_copy(name) && !copy_input(out, why))
         return false;
     /* A store that was created a moment ago is still empty. */
@@ -95,9 +96,10 @@ bool input_open(input *out, const char *name, failure *why)
 
 void input_close(input *in)
 {
+    if (in->is_copy)
+        unlink(in->path);
     free(in->name);
     free(in->path);
-    files_close(&in->copy);
 }
 
 static bool read_foreign(const input *in, store *db, const char *name, const json_t *revisions,

@@ -8,7 +8,7 @@
 
 typedef struct input {
     char *name, *path; /* as typed, and where it can be read as often as needed */
-    int copy;          /* the nameless file behind `path`, or -1 */
+    bool is_copy;      /* `path` is a temporary file */
     bool is_store, is_bundle;
     plugin *importer;
     bool without_rows; /* the engines' own rows are not wanted, which halves the work */

@@ -163,7 +163,7 @@ static bool read_settings(plan *out, const plan_request *request, failure *why)
 
 bool plan_make(plan *out, const plan_request *request, failure *why)
 {
-    *out = (plan){.sets = value_share(request->sets)};
+    *out = (plan){.sets = value_share(request->sets), .range = request->range};
     if (!read_settings(out, request, why) || !matrix_read(&out->matrix, &out->file, why) ||
         !skip_check_rules(&out->matrix, why))
         return false;

@@ -35,6 +35,7 @@ typedef struct plan {
     size_t group_count;
     size_t groups_elsewhere; /* compared groups that --shard has left to others */
     json_t *sets;
+    const char *range;
     json_t *subjects; /* under --range: each commit's subject, by hash */
 } plan;
 

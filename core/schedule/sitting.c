@@ -75,6 +75,7 @@ static json_t *describe_config(const plan *in)
         json_pack("{s:o, s:O, s:o, s:{s:o, s:o}}", "path", value_text(in->file.path), "files",
                   in->file.files, "sets", value_share(in->sets), "account", "user",
                   value_text(getenv("USER")), "home", value_text(getenv("HOME")));
+    value_set_text(as_run, "range", in->range);
     return secrets_mask_value(as_run);
 }
 

@@ -14,6 +14,8 @@ enum { MOST_ROUNDS = 40 }; /* a million entrants take 35 */
 typedef struct entrant {
     subject *member;
     double logs[MOST_ROUNDS], score;
+    double coverage;  /* how much of the aim its last run measured */
+    identifier tests; /* which series that was */
 } entrant;
 
 typedef struct race {
@@ -58,21 +60,25 @@ bool tune_check(const plan *in, const json_t *over, failure *why)
                           over ? "the axes of --over have" : "every axis has");
 }
 
-/* The mean log speed over the series that decide; NaN if the run gave none. */
-static double log_speed(const bench_case *planned, const run *one)
+/* The mean log speed over the series that decide, NaN if there are none; and which those are. */
+static void read_run(entrant *one, size_t round, const bench_case *planned, const run *ran)
 {
-    AUTO_SERIES series_set figures = series_collect(&(run_list){(run *)one, 1}, planned->metric);
-    double sums[2] = {0}, counts[2] = {0};
-    for (size_t i = 0; i < figures.count && one->status == BFW_OK; i++) {
+    AUTO_SERIES series_set figures =
+        series_collect(&(run_list){(run *)ran, ran && ran->status == BFW_OK}, planned->metric);
+    AUTO_JSON json_t *tests = json_object();
+    double sum = 0;
+    bool aimed = false;
+    for (size_t i = 0; i < figures.count; i++) {
         const measurements *metric = series_metric(&figures.items[i], planned->metric);
-        bool deciding = series_matches(figures.items[i].labels, planned->labels);
-        if (metric) {
-            sums[deciding] +=
-                log(metric->points[0].value) * (measurements_lower_is_better(metric) ? -1 : 1);
-            counts[deciding]++;
-        }
+        if (!metric || !series_decides(&figures, &figures.items[i], planned->labels))
+            continue;
+        sum += log(metric->points[0].value) * (measurements_lower_is_better(metric) ? -1 : 1);
+        aimed = series_matches(figures.items[i].labels, planned->labels);
+        value_set(tests, identifier_of_value(figures.items[i].labels).hex, NULL);
     }
-    return counts[1] ? sums[1] / counts[1] : sums[0] / counts[0];
+    one->logs[round] = sum / (double)json_object_size(tests);
+    one->coverage = (double)json_object_size(tests) * (aimed ? 1 : 1e-6);
+    one->tests = identifier_of_value(tests);
 }
 
 static const run *run_in_round(const subject *member, const char *round_id)
@@ -138,12 +144,19 @@ static int best_first(const void *left, const void *right)
 static void score_round(race *state, size_t round, const char *round_id)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < state->survivors; i++) {
-        entrant *one = &state->field[i];
-        const run *ran = run_in_round(one->member, round_id);
-        one->logs[round] = ran ? log_speed(&state->in->plan->cases[one->member->index], ran) : NAN;
-        if (isfinite(one->logs[round]))
+    double fullest = 0;
+    for (entrant *one = state->field; one < state->field + state->survivors; one++) {
+        read_run(one, round, &state->in->plan->cases[one->member->index],
+                 run_in_round(one->member, round_id));
+        fullest = fmax(fullest, one->coverage);
+    }
+    /* Leaving a slow test out must not win the race. */
+    for (const entrant *one = state->field; one < state->field + state->survivors; one++) {
+        if (isfinite(one->logs[round]) && one->coverage == fullest)
             state->field[kept++] = *one;
+        if (isfinite(one->logs[round]) &&
+            (one->coverage < fullest || !text_equal(one->tests.hex, state->field[0].tests.hex)))
+            value_set(state->finding, "mixed", json_true());
     }
     /* Those who were cut earlier move up, in case a runner-up is wanted. */
     memmove(state->field + kept, state->field + state->survivors,

@@ -3,6 +3,7 @@
 #include "program/commas.h"
 #include "program/definitions.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -61,6 +62,28 @@ static const bfw_value *labels_of(const bfw_host *h, const user_metric *metric,
     return labels;
 }
 
+/* A pattern that took the 06 of 1.2e+06 takes something else once a digit stands for the "e+". */
+static bool is_cut_at_exponent(const bfw_host *h, const user_metric *metric, const char *text,
+                               const char *line)
+{
+    if (strpbrk(text, "eE"))
+        return false;
+    for (const char *at = line; (at = strpbrk(at, "eE")); at++) {
+        const char *digits = at + 1 + (at[1] == '+' || at[1] == '-');
+        if (at == line || !isdigit((unsigned char)at[-1]) || !isdigit((unsigned char)*digits))
+            continue;
+        size_t mark = h->mark();
+        const bfw_value *other =
+            h->match(metric->pattern, h->format("%.*s7%s", (int)(at - line), line, digits));
+        const char *other_text = h->text(h->get(other, metric->value_group));
+        bool cut = other_text && strcmp(other_text, text) != 0;
+        h->release(mark);
+        if (cut)
+            return true;
+    }
+    return false;
+}
+
 /* Returns why the figure cannot be taken, or NULL. */
 static const char *take(metrics *all, const user_metric *metric, const bfw_value *groups,
                         const char *line)
@@ -82,6 +105,11 @@ static const char *take(metrics *all, const user_metric *metric, const bfw_value
         return h->format("\"%.60s\" is only part of a number with a comma in \"%.200s\"; %s, or "
                          "write the comma in the pattern if it separates two numbers",
                          text, line, COMMAS_REMEDY);
+
+    if (is_cut_at_exponent(h, metric, text, line))
+        return h->format("\"%.60s\" is only part of a number with an exponent in \"%.200s\"; let "
+                         "the pattern take all of it, as ([0-9.eE+-]+) does",
+                         text, line);
 
     const char *key = h->to_json(labels_of(h, metric, groups), 0);
     if (!h->get(all->tallies, key)) {

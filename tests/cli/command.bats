@@ -92,6 +92,14 @@ END
     holds "$first" '.status == "failed" and (.reason | contains("comma"))'
 }
 
+@test "a part of a number with an exponent is never taken for the number" {
+    prints 'build 3e5a: 1.2e+06 tokens per second'
+    measure 'metrics = ({ name = "speed"; pattern = "([0-9.]+) tokens per"; });'
+    holds "$first" '.status == "failed" and (.reason | contains("exponent"))'
+    measure 'metrics = ({ name = "speed"; pattern = "([0-9.e+]+) tokens per"; });'
+    holds "$first" '.series[0].metrics.speed.median == 1200000'
+}
+
 @test "commas between fields, or elsewhere in the line, do no harm" {
     prints 'tg,128,50.39' '4,17' 'after 1,024 tokens: 7.5 tokens per second'
     measure 'metrics = ({ name = "a"; pattern = "^tg.*,([0-9.]+)$"; },

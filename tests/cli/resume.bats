@@ -91,6 +91,7 @@ again() {
     rm t.cfg engine
     [[ $(bfw report -r json) == "$output" ]]
     holds "$(bfw compare -r json)" '.comparisons[0] | .paired and .variant == "120"'
+    [[ $(bfw report - -r json <bfw.sqlite) == "$output" ]]
 }
 
 @test "an excluded run leaves the statistics until it is brought back" {

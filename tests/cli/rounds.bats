@@ -165,3 +165,14 @@ setup() {
     holds "$output" '.cases[0].series[0].metrics.speed.values == [7, 7]'
     [[ $(xargs <inside/calls) == 'before 1 before 1' ]]
 }
+
+@test "a variant that leaves a test out passes no gate and wins no race" {
+    engine 'echo "pp 100.000"; [[ $1 == 1 ]] && echo "tg 50.000"; true'
+    versus '1, 2'
+    sed -i 's/"speed (.S+)"/"(?<test>pp|tg) (?<value>.+)"/' t.cfg
+    for aim in compare.margin=2% compare.labels.test=tg; do
+        run -3 bfw -c t.cfg --gate 5 --set $aim
+        holds "$(bfw tune -q -c t.cfg -r json --set $aim)" '.best[0].axes.v == 1 and any(.notes[]; contains("same tests"))'
+    done
+    holds "$(bfw compare --by test --only v=1 -r json)" '.comparisons[0].paired == false'
+}
