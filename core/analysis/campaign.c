@@ -13,7 +13,7 @@ static bool share(const json_t *a, const json_t *b, const char *key)
 static bool belong_together(const json_t *newest, const json_t *other)
 {
     return share(newest, other, "name") && share(newest, other, "kind") &&
-           (share(newest, other, "host") || value_get_integer(other, "shared"));
+           (share(newest, other, "machine") || value_get_integer(other, "shared"));
 }
 
 json_t *campaign_sittings(const json_t *all_sittings, const json_t *newest)
@@ -59,9 +59,14 @@ static void load_planned(campaign_list *list, store *db, const json_t *sitting,
                 store_runs_of_take(db, value_get_text(outcome, "take"), only_sitting, true);
         APPEND(loaded->entries, loaded->count, added);
     }
-    EACH_MEMBER (id, other, together)
+    EACH_MEMBER (id, other, together) {
         if (share(sitting, other, "plan"))
             value_set(same_plan, id, json_true());
+        if (value_get(other, "host"))
+            value_set(value_map_at(loaded->settings, "hosts"),
+                      text_or(value_get_text(other, "machine"), ""),
+                      value_share(value_get(other, "host")));
+    }
     AUTO_JSON json_t *findings = store_newest_findings(db, same_plan);
     EACH_MEMBER (slot, row, findings)
         value_push(loaded->findings, value_share(value_get(row, "finding")));
@@ -96,7 +101,7 @@ static bool load_sitting(campaign_list *list, store *db, const json_t *all, cons
     return true;
 }
 
-/* Of each name, each host's newest campaign; and what was imported under it. */
+/* Of each name, each machine's newest campaign; and what was imported under it. */
 static bool load_named(campaign_list *list, store *db, const json_t *all, const char *wanted,
                        failure *why)
 {
@@ -104,7 +109,7 @@ static bool load_named(campaign_list *list, store *db, const json_t *all, const 
     EACH_ITEM (sitting, all) {
         const char *name = text_or(value_get_text(sitting, "name"), "");
         AUTO_FREE char *place =
-            text_format("%s\n%s", name, text_or(value_get_text(sitting, "host"), ""));
+            text_format("%s\n%s", name, text_or(value_get_text(sitting, "machine"), ""));
         value_set(names, name, NULL);
         if ((wanted && !text_equal(name, wanted)) ||
             value_get(covered, value_get_text(sitting, "id")) || value_get(covered, place))

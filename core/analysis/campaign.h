@@ -37,7 +37,7 @@ typedef struct campaign_query {
 } campaign_query;
 
 /* The sittings, by id, that add up to one campaign with `newest`: those of its name and kind on
- * its host, and the shards. */
+ * its machine, and the shards. */
 json_t *campaign_sittings(const json_t *all_sittings, const json_t *newest);
 bool campaign_load(campaign_list *list, store *db, const campaign_query *query, failure *why);
 /* An empty one with the name, kind and settings of that sitting. */

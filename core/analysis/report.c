@@ -143,7 +143,20 @@ static void add_comparisons(const section *part)
     }
 }
 
-static void add_campaign(json_t *results, const campaign *in, double gate_margin)
+static void note_hidden_machines(json_t *results, const campaign *in)
+{
+    AUTO_JSON json_t *hidden = value_copy_map(value_get(in->settings, "hosts"));
+    for (size_t i = 0; i < in->count; i++)
+        json_object_del(hidden, text_or(value_get_text(in->entries[i].state, "machine"), ""));
+    EACH_MEMBER (machine, host,
+                 json_object_size(value_get(in->settings, "hosts")) > 1 ? hidden : NULL)
+        results_note(results,
+                     "%s also worked on %s, but each case shows only its newest results; `bfw "
+                     "compare --by host` compares machines",
+                     json_string_value(host), in->name);
+}
+
+static void add_campaign(json_t *results, const campaign *in, double gate_margin, bool with_hosts)
 {
     size_t first_case = json_array_size(results_list(results, "cases"));
     size_t first_comparison = json_array_size(results_list(results, "comparisons"));
@@ -167,9 +180,10 @@ static void add_campaign(json_t *results, const campaign *in, double gate_margin
         json_array_size(results_list(results, "comparisons")) == first_comparison)
         conclusion_add_sweep(results, first_case);
     findings_add(results, in, figures, reported_as);
+    note_hidden_machines(results, in);
     if (!bisected)
         tables_add_figures(results, first_case,
-                           value_get(value_get(in->settings, "tool"), "titles"));
+                           value_get(value_get(in->settings, "tool"), "titles"), with_hosts);
     tables_add_problems(results, first_case,
                         (const char *[]){"skipped", "oom", "timeout", "failed", "invalid",
                                          bisected ? NULL : "pending", NULL});
@@ -184,8 +198,11 @@ json_t *report_make(const campaign_list *list, double gate_margin)
         value_push_once(names, value_text(list->items[i].name));
     AUTO_FREE char *title = words_join(names, ", ");
     json_t *results = results_new("report", title);
+    AUTO_JSON json_t *machines = json_object();
     for (size_t i = 0; i < list->count; i++)
-        add_campaign(results, &list->items[i], gate_margin);
+        json_object_update(machines, value_get(list->items[i].settings, "hosts"));
+    for (size_t i = 0; i < list->count; i++)
+        add_campaign(results, &list->items[i], gate_margin, json_object_size(machines) > 1);
     if (!isnan(gate_margin))
         conclusion_add_gate(results, gate_margin);
     if (json_array_size(results_list(results, "machines")) > 1)

@@ -173,12 +173,14 @@ static void set_figures(table *grid, const json_t *reported, const json_t *metri
                     ok ? NULL : value_get_text(reported, "status"), "bad");
 }
 
-/* Whether the cases differ in the first `length` bytes of a member. */
+/* Whether the cases with figures differ in the first `length` bytes of a member. */
 static bool varies(const json_t *cases, size_t first_case, const char *key, size_t length)
 {
     const char *seen = NULL;
     for (size_t index = first_case; index < json_array_size(cases); index++) {
-        const char *text = value_get_text(json_array_get(cases, index), key);
+        const json_t *reported = json_array_get(cases, index);
+        const char *text =
+            json_array_size(value_get(reported, "series")) ? value_get_text(reported, key) : NULL;
         if (text && seen && strncmp(text, seen, length) != 0)
             return true;
         seen = text_or(text, seen);
@@ -189,6 +191,7 @@ static bool varies(const json_t *cases, size_t first_case, const char *key, size
 static char *describe_metric(const char *name, const json_t *metric)
 {
     const char *unit = value_get_text(metric, "unit"), *better = value_get_text(metric, "better");
+    unit = unit && *unit ? unit : NULL;
     return text_format("%s%s%s%s%s%s%s", name, unit ? " (" : "", text_or(unit, ""), unit ? ")" : "",
                        better ? ", " : "", text_or(better, ""), better ? " is better" : "");
 }
@@ -203,7 +206,7 @@ static void set_other_metric(table *grid, const char *name, const json_t *metric
 }
 
 /* One table for each family of metrics, and one for the rest. */
-static void add_breakdowns(json_t *results, const json_t *rows, const json_t *titles)
+static void add_breakdowns(json_t *results, const json_t *rows, const json_t *titles, bool hosts)
 {
     const json_t *cases = results_list(results, "cases");
     AUTO_JSON json_t *families = json_object();
@@ -229,6 +232,8 @@ static void add_breakdowns(json_t *results, const json_t *rows, const json_t *ti
                 if (!started)
                     set_case_names(&grid, reported, one);
                 started = true;
+                table_set(&grid, (column){"Host", COLUMN_NAME},
+                          hosts ? value_get_text(reported, "host") : NULL);
                 set_other_metric(&grid, name + strlen(family), metric);
             }
         }
@@ -238,12 +243,12 @@ static void add_breakdowns(json_t *results, const json_t *rows, const json_t *ti
     }
 }
 
-void tables_add_figures(json_t *results, size_t first_case, const json_t *titles)
+void tables_add_figures(json_t *results, size_t first_case, const json_t *titles, bool with_hosts)
 {
     const json_t *cases = results_list(results, "cases");
     AUTO_JSON json_t *rows = order_rows(cases, first_case),
                      *comparisons = index_comparisons(results);
-    bool hosts = varies(cases, first_case, "machine", SIZE_MAX),
+    bool hosts = with_hosts || varies(cases, first_case, "machine", SIZE_MAX),
          dates = varies(cases, first_case, "measured", strlen("2026-01-31"));
     bool metrics = varies(cases, first_case, "metric", SIZE_MAX);
     table grid = table_new();
@@ -262,7 +267,7 @@ void tables_add_figures(json_t *results, size_t first_case, const json_t *titles
             title = text_format("%s%s%s", named ? value_get_text(reported, "name") : "",
                                 named && !metrics ? ": " : "", metrics ? "" : described);
         set_case_names(&grid, reported, one);
-        table_set(&grid, (column){"Host", COLUMN_TEXT},
+        table_set(&grid, (column){"Host", COLUMN_NAME},
                   hosts ? value_get_text(reported, "host") : NULL);
         table_set(&grid, (column){"Metric", COLUMN_TEXT}, metrics ? name : NULL);
         set_figures(&grid, reported, metric, find_comparison(comparisons, index, one));
@@ -270,7 +275,7 @@ void tables_add_figures(json_t *results, size_t first_case, const json_t *titles
                          dates ? text_or(value_get_text(reported, "measured"), "") : "");
     }
     table_publish(&grid, results, "results", text_or(title, ""));
-    add_breakdowns(results, rows, titles);
+    add_breakdowns(results, rows, titles, hosts);
 }
 
 /* "mode=a,b size=1": the values that these cases have. */

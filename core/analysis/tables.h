@@ -5,7 +5,7 @@
 #include "analysis/table.h"
 
 /* For the cases from `first_case` on: figures and verdicts, other metrics, and what went wrong. */
-void tables_add_figures(json_t *results, size_t first_case, const json_t *titles);
+void tables_add_figures(json_t *results, size_t first_case, const json_t *titles, bool with_hosts);
 /* Only cases with one of `statuses`, gathered by reason. */
 void tables_add_problems(json_t *results, size_t first_case, const char *const *statuses);
 json_t *tables_data(const json_t *results);

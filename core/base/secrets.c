@@ -44,9 +44,51 @@ void secrets_add(const char *value)
     json_array_insert_new(known, position, value_text(value));
 }
 
+/* scheme://user:password@host */
+static char *mask_passwords_in_urls(const char *text)
+{
+    buffer out = {0};
+    for (const char *scheme; (scheme = strstr(text, "://"));) {
+        const char *login = scheme + strlen("://");
+        size_t length = strcspn(login, "@/ \t\n\"'");
+        bool secret = login[length] == '@' && memchr(login, ':', length);
+        buffer_add(&out, text, login - text);
+        buffer_text(&out, secret ? SECRET_MASK : "");
+        text = secret ? login + length : login;
+    }
+    buffer_text(&out, text);
+    return buffer_take(&out);
+}
+
+char *secrets_mask_assignments(const char *text)
+{
+    buffer out = {0};
+    for (const char *at = text; *at;) {
+        size_t length =
+            strspn(at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+        AUTO_FREE char *name = text_slice(at, length);
+        const char *equals = at + length + strspn(at + length, " \t"),
+                   *end = at + (length ? length : 1);
+        bool assigned = (*equals == '=' || *equals == ':') && secrets_is_name(name);
+        const char *value = assigned ? equals + 1 + strspn(equals + 1, " \t") : end;
+        bool quoted = assigned && *value == '"';
+        assigned =
+            assigned && (quoted || value == at + length + 1) && !text_starts(value + quoted, "${");
+        for (const char *next = value + quoted; assigned; next += 1 + (*next == '\\' && next[1])) {
+            end = next;
+            if (!*next || strchr(quoted ? "\"" : "\"' \n;", *next))
+                break;
+        }
+        buffer_add(&out, at, (assigned ? value + quoted : end) - at);
+        buffer_text(&out, assigned ? SECRET_MASK : "");
+        at = end;
+    }
+    return buffer_take(&out);
+}
+
 char *secrets_mask(const char *text)
 {
-    char *masked = text_copy(text);
+    char *masked = text ? mask_passwords_in_urls(text) : NULL;
     EACH_ITEM (secret, known_secrets())
         if (masked && strstr(masked, json_string_value(secret))) {
             char *next = text_replace(masked, json_string_value(secret), SECRET_MASK, false);
@@ -64,8 +106,7 @@ static char *mask_string(const char *text, void *unused)
 
 json_t *secrets_mask_value(const json_t *value)
 {
-    return json_array_size(known_secrets()) ? value_rewrite(value, mask_string, NULL)
-                                            : value_share(value);
+    return value_rewrite(value, mask_string, NULL);
 }
 
 json_t *secrets_mask_variables(const json_t *variables)

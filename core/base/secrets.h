@@ -12,6 +12,8 @@ bool secrets_is_name(const char *name);
 void secrets_add(const char *value);
 /* NULL stays NULL. */
 char *secrets_mask(const char *text);
+/* In configuration text: the values given to secret names, however short or escaped. */
+char *secrets_mask_assignments(const char *text);
 json_t *secrets_mask_value(const json_t *value);
 /* A copy of a map of variables in which secret names have lost their values, however short. */
 json_t *secrets_mask_variables(const json_t *variables);

@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
+/* From the second column: tmux files the whole screen in its history when the corner is erased. */
+#define ERASE "\r \033[J\r"
 #define REDRAW_PERIOD_S 0.25
 #define PLAIN_PERIOD_S 15.0
 enum { BAR_WIDTH = 20, MOST_FIGURES = 4 };
@@ -36,7 +38,7 @@ int display_width(int descriptor)
 void display_clear(void)
 {
     if (screen.drawn)
-        emit("\r\033[J");
+        emit(ERASE);
     screen.drawn = false;
 }
 
@@ -126,7 +128,7 @@ static void draw(void)
     AUTO_BUFFER buffer frame = {0};
     size_t lines = 0;
     width = width ? width : 80;
-    buffer_text(&frame, "\r\033[J");
+    buffer_text(&frame, ERASE);
     if (screen.running)
         add_campaign(&frame, &lines, width);
     if (screen.activity) {

@@ -153,6 +153,9 @@ static bool read_settings(plan *out, const plan_request *request, failure *why)
     EACH_ITEM (assignment, request->sets)
         if (!overrides_apply(&out->file, json_string_value(assignment), why))
             return false;
+    EACH_MEMBER (name, value, value_get(out->file.tree, "vars"))
+        if (secrets_is_name(name) && !text_starts(json_string_value(value), "${"))
+            secrets_add(json_string_value(value));
     if (!settings_read(&out->settings, &out->file, why))
         return false;
     EACH_ITEM (directory, value_get(out->settings.checked, "plugin_dirs"))
@@ -232,6 +235,12 @@ json_t *plan_report_settings(const plan *in)
 
 char *plan_case_title(const plan *in, size_t index)
 {
-    const json_t *axes = in->cases[index].axes;
+    /* What all cases share would only push what varies off a narrow window. */
+    AUTO_JSON json_t *axes = value_copy_map(in->cases[index].axes);
+    EACH_ITEM (axis, json_array_size(in->matrix.groups) == 1 && in->case_count > 1
+                         ? value_get(json_array_get(in->matrix.groups, 0), "axes")
+                         : NULL)
+        if (json_array_size(value_get(axis, "values")) == 1)
+            json_object_del(axes, value_get_text(axis, "name"));
     return json_object_size(axes) ? value_show_pairs(axes) : text_copy(in->settings.name);
 }

@@ -143,7 +143,8 @@ static void check_figures(const sitting *in, const subject *member, run *ended)
         json_t *metrics = value_get(record, "metrics");
         const json_t *figure = value_get(metrics, planned->metric);
         double value = value_get_number(figure, "value", NAN);
-        any |= json_object_size(metrics) > 0;
+        EACH_MEMBER (name, other, metrics)
+            any |= value_get(other, "value") != NULL;
         found |= figure != NULL;
         if (compared && figure && !(value > 0)) {
             if (ended->status == BFW_OK)
@@ -154,7 +155,7 @@ static void check_figures(const sitting *in, const subject *member, run *ended)
         }
     }
     if (ended->status == BFW_OK && !any)
-        set_status(ended, BFW_FAILED, "no measurements: the run gave no result");
+        set_status(ended, BFW_FAILED, "no measurements: the run gave no finite figure");
     else if (ended->status == BFW_OK && compared && !found)
         set_status(ended, BFW_FAILED, "no measurements of the compared metric %s", planned->metric);
 }

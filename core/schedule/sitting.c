@@ -18,7 +18,7 @@ static void read_known(sitting *out)
                      *same_plan = json_object();
     /* A shard's outcomes are read beside other hosts', so they must not lean on this host's own. */
     if (out->options.shared)
-        json_object_del(like_this, "host");
+        json_object_del(like_this, "machine");
     AUTO_JSON json_t *together = campaign_sittings(all, like_this);
     EACH_MEMBER (id, other, together)
         if (json_equal(value_get(other, "plan"), value_get(out->row, "plan")))
@@ -68,6 +68,12 @@ void sitting_free(sitting *in)
     watch_free(&in->watch);
 }
 
+static char *mask_assignments(const char *text, void *unused)
+{
+    (void)unused;
+    return secrets_mask_assignments(text);
+}
+
 static json_t *describe_config(const plan *in)
 {
     /* `account` lets a bundle leave these names out even when another user packs it. */
@@ -76,7 +82,8 @@ static json_t *describe_config(const plan *in)
                   in->file.files, "sets", value_share(in->sets), "account", "user",
                   value_text(getenv("USER")), "home", value_text(getenv("HOME")));
     value_set_text(as_run, "range", in->range);
-    return secrets_mask_value(as_run);
+    AUTO_JSON json_t *without_values = value_rewrite(as_run, mask_assignments, NULL);
+    return secrets_mask_value(without_values);
 }
 
 /* Inside a transaction. */

@@ -81,12 +81,18 @@ void takes_attach(sitting *in, subject *member, const char *kind, identifier sco
     member->take.scope = scope;
 }
 
+static bool is_from_a_bundle(const sitting *in, const json_t *row)
+{
+    AUTO_JSON json_t *machine = store_machine(in->db, value_get_text(row, "machine"));
+    return value_get_flag(machine, "anonymous");
+}
+
 /* Across a cluster the hardware differs, and with it the libraries and whatever is built there. */
 static bool fits_elsewhere(const sitting *in, const subject *member, const json_t *row)
 {
     const json_t *theirs = value_get(row, "fingerprint");
     if (!in->options.any_machine)
-        return member->status == BFW_OK &&
+        return member->status == BFW_OK && !is_from_a_bundle(in, row) &&
                text_equal(value_get_text(row, "key"), member->recipe->key.hex) &&
                json_equal(theirs, member->fingerprint);
     static const char *const of_the_node[] = {"hardware", "driver", "libraries", "environment",

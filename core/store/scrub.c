@@ -14,6 +14,7 @@ typedef struct scrubber {
     store *to;
     const char *label;
     json_t *words; /* each word to replace, and by what */
+    bool in_names; /* inside labels, axes or a name, where only paths are rewritten */
 } scrubber;
 
 static void add_word(scrubber *job, const char *word, const char *replacement)
@@ -66,7 +67,8 @@ static char *scrub_text(const char *text, void *user)
     const scrubber *job = user;
     char *clean = secrets_mask(text);
     /* Directories first: they contain the user's name. */
-    for (int directories = 1; directories >= 0; directories--)
+    int last_pass = job->in_names && !strchr(text, '/');
+    for (int directories = 1; directories >= last_pass; directories--)
         EACH_MEMBER (word, replacement, job->words)
             if ((*word == '/') == directories && strlen(word) > 1 && strstr(clean, word)) {
                 char *next = text_replace(clean, word, json_string_value(replacement), true);
@@ -76,12 +78,12 @@ static char *scrub_text(const char *text, void *user)
     return clean;
 }
 
-/* Names that bfw or a plugin gave: a user called "test" must not rename a label. */
-static bool is_structural(const char *key)
+/* A user called "test" or a host called "cuda" must not rename or merge results. */
+static bool holds_names(const char *key)
 {
-    static const char *const keys[] = {"runner", "tool",    "metric", "labels",      "metrics",
-                                       "status", "kind",    "role",   "description", "records",
-                                       "type",   "outcome", "axis",   "vendor"};
+    static const char *const keys[] = {
+        "runner",  "tool",    "metric", "labels", "status", "kind",    "role", "description",
+        "records", "outcome", "axis",   "vendor", "axes",   "variant", "name", "value"};
     for (size_t i = 0; i < LENGTH(keys); i++)
         if (text_equal(keys[i], key))
             return true;
@@ -97,9 +99,10 @@ static json_t *scrub_value(const json_t *value, scrubber *job)
         value_push(clean, scrub_value(item, job));
     EACH_MEMBER (key, member, value) {
         AUTO_FREE char *path = strchr(key, '/') ? scrub_text(key, job) : NULL;
+        scrubber inside = *job;
+        inside.in_names |= holds_names(key);
         if (!text_equal(key, "account"))
-            value_set(clean, text_or(path, key),
-                      is_structural(key) ? value_share(member) : scrub_value(member, job));
+            value_set(clean, text_or(path, key), scrub_value(member, &inside));
     }
     return clean;
 }

@@ -98,3 +98,23 @@ PYTHON
     done
     [[ $(find .. | sort) == "$before" ]]
 }
+
+@test "secrets in variables, short values and URLs, and paths in labels, are left out too" {
+    engine 'echo "$2 $3"; echo "$HOME/m.gguf speed 1.000"'
+    config 'vars = { HUB_TOKEN = "vartoken"; }; matrix = { v = ["casey", "user"]; };' \
+        'args = "${HUB_TOKEN} http://me:urlword@proxy"; env = { DB_PASSWORD = "p\"w1"; };'
+    sed -i 's/"speed (.S+)"/"(?<model>.+) speed (?<value>.+)"/' t.cfg
+    bfw -q -c t.cfg --store other.sqlite --bundle other.tar >/dev/null
+    run ! grep -aE 'vartoken|urlword|"w1|/home/casey' other.tar
+    holds "$(bfw report other.tar -r json)" '[.cases[] | [.axes.v, .series[0].labels.model]] == [["casey", "~/m.gguf"], ["user", "~/m.gguf"]]'
+}
+
+@test "a stranger's bundle satisfies no resume, and each machine's table names it" {
+    bfw import --store mine.sqlite b.tar.gz
+    rm calls
+    BFW_HOST=mine measure --store mine.sqlite
+    [[ $(calls) == 10 ]]
+    run -0 bfw report --store mine.sqlite
+    contains "$output" 'Host = mine'
+    contains "$output" 'Host = host-'
+}

@@ -34,7 +34,7 @@ CFG
 # add_variants: makes each group a comparison of `old` with `new`, which scores 50 more.
 add_variants() {
     sed -i 's/^matrix = {/& version = { old = { args = "0"; }; new = { args = "50"; }; };/' lab.cfg
-    echo 'compare = { axis = "version"; }; measure = { rounds = 6; warmup = 0; };' >>lab.cfg
+    echo 'compare = { axis = "version"; }; measure = { rounds = 6; seed = 1; warmup = 0; };' >>lab.cfg
 }
 
 # build_step COMMAND: prints a `build` parameter that adds a line to `builds`, then runs the command.

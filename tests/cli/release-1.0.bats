@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# What release 1.0 wrote and read, which every later release must still take. Never remake the data.
+# shellcheck disable=SC2016
+load common
+
+setup() {
+    common_setup
+    cp -r "$DATA"/v1.0/* .
+}
+
+# Later releases may add keys and reword sentences, but every other value stays.
+keeps_the_report() {
+    jq -e --slurpfile old report.json '. as $new | $old[0] as $old
+        | [$old | paths(type | IN("string", "number", "boolean"))
+           | select(all(.[]; IN("notes", "conclusions", "advice") | not)) | . as $path
+           | ($old | getpath($path)) as $was | ($new | getpath($path)) as $is
+           | select(if $was | type == "number" then ($was - $is | fabs) > 1e-6 * ($was | fabs) else $was != $is end)]
+        | if . == [] then true else debug | false end'
+}
+
+@test "the store opens whole, with its runs, race, bisection and import" {
+    holds "$(<report.json)" '.best[0].axes.v >= 1000 and .first_bad[0].value == 900 and any(.cases[]; .runner == "llama-bench")'
+    bfw report --store store.sqlite -r json | keeps_the_report
+    cmp store.sqlite "$DATA/v1.0/store.sqlite"
+}
+
+@test "the bundle verifies and imports" {
+    bfw verify bundle.tar.gz
+    bfw import bundle.tar.gz
+    bfw report -r json | keeps_the_report
+}
+
+@test "the store takes new runs, under the same keys" {
+    keys() { sqlite3 store.sqlite "SELECT DISTINCT key FROM takes WHERE kind = 'run' ORDER BY key"; }
+    before=$(keys)
+    bfw -q -c frozen.cfg --store store.sqlite --fresh
+    [[ $(keys) == "$before" && $(wc -l <<<"$before") == 4 ]]
+}
+
+@test "the example configurations are still accepted" {
+    for example in examples/*.cfg; do
+        holds "$(bfw plan --check -c "$example")" '.cases > 0'
+    done
+}
