@@ -36,10 +36,13 @@ static const char *read_range(const bfw_host *host, const char *text, bfw_value 
     bool multiplies = text_is(text_at(host, range, "by"), "*");
     if (last < first || (multiplies ? first * step : first + step) <= first)
         return host->format("has the range %s, which does not rise; write it as 1-8+2", text);
+    bool alone = host->count(values) == 0; /* a range never repeats itself */
     for (int64_t n = first; n <= last; n = multiplies ? n * step : n + step) {
         if (host->count(values) == FLAGS_MAX_TESTS)
             return host->format("has over %d values; take larger steps", FLAGS_MAX_TESTS);
-        add_once(host, values, host->format("%" PRId64, n));
+        const char *value = host->format("%" PRId64, n);
+        if (alone || !words_have(host, values, value))
+            words_add(host, values, value, NULL);
     }
     return NULL;
 }
