@@ -93,6 +93,8 @@ def run(scenarios, count, seed, home):
             print(f"kill {kills.total() + 1} ({scenario.name}): see {home}/work", file=sys.stderr)
             raise
         kills[scenario.name] += 1
+        if kills.total() % 50 == 0:
+            print(f"{kills.total()} of {count}", file=sys.stderr)
     print(f"{count} kills, no damage:", ", ".join(f"{n} {name}" for name, n in kills.items()))
 
 
