@@ -10,7 +10,10 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { ABANDONED_AFTER_S = 3600 };
 
 void files_close(int *descriptor)
 {
@@ -218,6 +221,24 @@ static bool is_stream(const char *path)
     return path_exists(path) && !path_is_file(path) && !path_is_directory(path);
 }
 
+/* What killed writers left. The age spares a writer whose process is on another machine. */
+static void remove_old_drafts(const char *directory, const char *name)
+{
+    AUTO_FREE char *prefix = text_format(".%.200s.", name);
+    AUTO_JSON json_t *names = files_list(directory);
+    EACH_ITEM (item, names) {
+        const char *other = json_string_value(item);
+        if (!text_starts(other, prefix))
+            continue;
+        AUTO_FREE char *path = path_join(directory, other);
+        const char *number = other + strlen(prefix);
+        struct stat file;
+        if (text_equal(number + strspn(number, "0123456789"), ".draft") &&
+            lstat(path, &file) == 0 && time(NULL) - file.st_ctime > ABANDONED_AFTER_S)
+            unlink(path);
+    }
+}
+
 bool files_check_writable(const char *path, failure *why)
 {
     if (!*path || path_is_directory(path) || text_ends(path, "/"))
@@ -228,6 +249,7 @@ bool files_check_writable(const char *path, failure *why)
     if ((path_exists(path) && access(path, W_OK) != 0) ||
         (!is_stream(path) && access(directory, W_OK) != 0))
         return FAIL(why, "cannot write %s: %s", path, strerror(errno));
+    remove_old_drafts(directory, path_name(target));
     return true;
 }
 

@@ -36,7 +36,8 @@ bool files_remove_tree(const char *path);
 /* Copies the content and permissions of a regular file. */
 bool files_copy(const char *from, const char *to, failure *why);
 
-/* Whether files_replace() is going to work, found without touching `path`. */
+/* Whether files_replace() is going to work, found without touching `path`. Clears away the
+ * drafts of it that a crash left. */
 bool files_check_writable(const char *path, failure *why);
 /* The hidden name beside `path` under which it is prepared. */
 char *files_draft_path(const char *path);

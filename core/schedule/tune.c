@@ -276,7 +276,7 @@ static bool confirm(race *state, failure *why)
     if (!value_get(value_get(in->plan->settings.checked, "measure"), "rounds"))
         rules.measure.rounds = 0;
     take raced[LENGTH(finalists)];
-    subject *lenders[LENGTH(finalists)];
+    subject *lenders[LENGTH(finalists)] = {0};
     for (size_t m = 0; m < rules.count; m++) {
         lenders[m] = finalists[m];
         raced[m] = finalists[m]->take;
@@ -286,11 +286,11 @@ static bool confirm(race *state, failure *why)
     in->progress.open_ended = true;
     bool going = rules.count < 2 || rounds_run(in, &rules, why);
     promote_faster(in, finalists, rules.count);
-    for (size_t m = 0; m < rules.count; m++)
+    for (size_t m = 0; m < LENGTH(finalists) && finalists[m]; m++)
         value_push(value_list_at(state->finding, "confirmation"),
                    json_pack("{s:I, s:s}", "case", (json_int_t)finalists[m]->index, "take",
                              finalists[m]->take.id.hex));
-    for (size_t m = 0; m < rules.count; m++) {
+    for (size_t m = 0; m < LENGTH(lenders) && lenders[m]; m++) {
         const run *cause;
         int status = series_standing(&lenders[m]->take.runs, &cause);
         if (cause) {

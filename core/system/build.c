@@ -44,8 +44,10 @@ json_t *build_locate(const json_t *parameter, failure *why)
 static void show_progress(void *title, int stream, const char *line)
 {
     (void)stream;
+    if (*line != '[')
+        return;
     char *end;
-    double done = *line == '[' ? strtod(line + 1, &end) : 0;
+    double done = strtod(line + 1, &end);
     if (done > 0 && (*end == '%' || *end == '/'))
         notice_activity(title, done, *end == '%' ? 100 : strtod(end + 1, NULL), NULL);
 }
