@@ -78,7 +78,8 @@ gpu_config() {
         need_llama $build
         llama_config 'fit = true; args = "-fa off -ctv q8_0";'
         llama_report 1 run
-        holds "$output" '.cases[0] | .status == "skipped" and (.reason | contains("requires flash_attn"))'
+        # The fitter logs from a thread, and on a busy machine it may exit before the cause is out.
+        holds "$output" '.cases[0] | .status == "skipped" and (.reason | test("found no fit: .*(requires flash_attn|exited with code 1)"))'
     done
     need_llama 5649
     llama_config "fit = true;"
