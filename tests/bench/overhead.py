@@ -9,7 +9,7 @@ from harness import BFW, TOOLS, arguments, forget_results, goal, load, row, run,
 
 TRUE = shutil.which("true")
 REBENCH = TOOLS / "bench-venv/bin/rebench"
-REBENCH_TURNS = 2  # each takes half a minute
+REBENCH_TURNS = 2  # it is the slowest by far
 
 
 def by_bfw(runs):
