@@ -1,7 +1,7 @@
 /*
  * A runner with a known truth: run number t of a trial, counting warm-ups and every variant, gives
  * 100 * speed * exp(noise[t]) to four decimals. It starts no process, so a million runs are cheap.
- * The models are those of docs/verdicts.md.
+ * The models are those of docs/performance.md.
  */
 #include <bfw/plugin.h>
 
