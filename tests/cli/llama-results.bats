@@ -31,7 +31,7 @@ answers() {
 @test "llama-quick.cfg gives an interval on a model of the user's" {
     need_llama
     PATH=$PATH:$LLAMA_BIN run -0 --separate-stderr bfw -c llama-quick -r json \
-        --set model="$(tiny_model)" --set measure.rounds=8 --set measure.warmup=0
+        --set model="$(tiny_model)" --set measure.rounds=8 --set measure.warmup=0 --set measure.seed=3
     holds "$output" '.comparisons | map(.labels.test) == ["pp128", "tg32"] and all(.paired and .ci != null)'
 }
 

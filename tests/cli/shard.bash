@@ -32,9 +32,10 @@ CFG
 }
 
 # add_variants: makes each group a comparison of `old` with `new`, which scores 50 more.
+# With this seed the first groups run in both orders, as a verdict within six rounds needs.
 add_variants() {
     sed -i 's/^matrix = {/& version = { old = { args = "0"; }; new = { args = "50"; }; };/' lab.cfg
-    echo 'compare = { axis = "version"; }; measure = { rounds = 6; seed = 1; warmup = 0; };' >>lab.cfg
+    echo 'compare = { axis = "version"; }; measure = { rounds = 6; seed = 3; warmup = 0; };' >>lab.cfg
 }
 
 # build_step COMMAND: prints a `build` parameter that adds a line to `builds`, then runs the command.
