@@ -117,10 +117,10 @@ static void judge_variants(demand *state, const series_set *figures)
     }
     rules->deciding_rows = pairing_count_deciding(&pairs);
     bool gated = !isnan(rules->gate_margin);
-    size_t sharing =
-        gated ? rules->other_rows + rules->deciding_rows * (1 + rules->unseen_groups) : pairs.count;
+    size_t gate_rows = rules->other_rows + rules->deciding_rows * (1 + rules->unseen_groups);
     for (size_t i = 0; i < pairs.count; i++) {
         comparison *pair = &pairs.items[i];
+        size_t sharing = gated && pair->deciding ? gate_rows : pairs.count;
         pairing_judge(pair, compare->alpha / (double)sharing,
                       gated ? rules->gate_margin : compare->margin);
         if (pair->deciding && !is_decided(rules, pair))
