@@ -275,22 +275,23 @@ static bool confirm(race *state, failure *why)
         finalists[rules.count++] = baseline;
     if (!value_get(value_get(in->plan->settings.checked, "measure"), "rounds"))
         rules.measure.rounds = 0;
+    const size_t count = rules.count;
     take raced[LENGTH(finalists)];
     subject *lenders[LENGTH(finalists)] = {0};
-    for (size_t m = 0; m < rules.count; m++) {
+    for (size_t m = 0; m < count; m++) {
         lenders[m] = finalists[m];
         raced[m] = finalists[m]->take;
         finalists[m]->take = (take){0};
         takes_attach(in, finalists[m], "confirmation", state->scope);
     }
     in->progress.open_ended = true;
-    bool going = rules.count < 2 || rounds_run(in, &rules, why);
-    promote_faster(in, finalists, rules.count);
-    for (size_t m = 0; m < LENGTH(finalists) && finalists[m]; m++)
+    bool going = count < 2 || rounds_run(in, &rules, why);
+    promote_faster(in, finalists, count);
+    for (size_t m = 0; m < count; m++)
         value_push(value_list_at(state->finding, "confirmation"),
                    json_pack("{s:I, s:s}", "case", (json_int_t)finalists[m]->index, "take",
                              finalists[m]->take.id.hex));
-    for (size_t m = 0; m < LENGTH(lenders) && lenders[m]; m++) {
+    for (size_t m = 0; m < count; m++) {
         const run *cause;
         int status = series_standing(&lenders[m]->take.runs, &cause);
         if (cause) {
