@@ -2,6 +2,7 @@
 
 #include "analysis/compare_table.h"
 #include "analysis/conclusion.h"
+#include "analysis/notes.h"
 #include "analysis/results.h"
 #include "analysis/unpaired.h"
 #include "base/status.h"
@@ -320,6 +321,6 @@ json_t *compare_make(const compare_request *request, failure *why)
     conclusion_add(results, 0);
     if (!isnan(request->gate_margin))
         conclusion_add_gate(results, request->gate_margin);
-    results_finish(results);
+    notes_add(results);
     return json_incref(results);
 }

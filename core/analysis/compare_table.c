@@ -155,7 +155,7 @@ static bool check_shown(const compare_request *request, const json_t *rows, fail
 bool compare_table_add(json_t *results, const compare_request *request, const char *tool,
                        const json_t *rows, failure *why)
 {
-    plugin *owner = catalog_find_tool(tool, "arrange");
+    plugin *owner = catalog_find_arranger(tool);
     if (!owner && request->classic)
         return FAIL(why, "%s has no classic table; leave out --classic", tool);
     AUTO_JSON json_t *asked = arrange_request(results, request, tool, rows), *arranged = NULL;

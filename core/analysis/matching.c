@@ -15,6 +15,7 @@ typedef struct matcher {
     json_t *values[SIDES]; /* by column: the values seen, as keys */
     json_t *dropped, *followers;
     json_t *names; /* of all columns and labels */
+    json_t *keyed; /* those that a row is matched on */
     matching *out;
 } matcher;
 
@@ -30,6 +31,7 @@ int matching_side(const match_request *request, const observation *one)
 static void gather(matcher *state)
 {
     const observations *list = state->request->list;
+    AUTO_BUFFER buffer shown = {0};
     for (const observation *one = list->items; one && one < list->items + list->count; one++) {
         int side = text_equal(one->tool, state->out->tool) && observation_has_figures(one)
                        ? matching_side(state->request, one)
@@ -38,8 +40,11 @@ static void gather(matcher *state)
             continue;
         APPEND(state->members, state->count, (sided){one, side});
         EACH_MEMBER (name, value, one->columns) {
-            AUTO_FREE char *shown = value_show(value);
-            value_set(value_map_at(state->values[side], name), shown, json_true());
+            json_t *seen = value_map_at(state->values[side], name);
+            buffer_cut(&shown, 0);
+            value_show_in(&shown, value);
+            if (!value_get(seen, buffer_view(&shown)))
+                value_set(seen, buffer_view(&shown), json_true());
         }
     }
 }
@@ -125,30 +130,34 @@ static void choose_columns(matcher *state)
         classify(state, name);
     for (size_t i = 0; i < state->count; i++)
         json_object_update_missing(names, state->members[i].one->labels);
-    state->names = value_keys(names);
+    state->names = json_incref(names);
 }
 
 static json_t *without(const json_t *map, const matcher *state)
 {
-    json_t *kept = json_object();
-    EACH_MEMBER (name, value, map)
-        if (!value_get(state->dropped, name) && !value_get(state->followers, name))
-            value_set(kept, name, value_share(value));
+    json_t *kept = value_copy_map(map);
+    EACH_MEMBER (name, unused, state->dropped)
+        json_object_del(kept, name);
+    EACH_MEMBER (name, unused, state->followers)
+        json_object_del(kept, name);
     return kept;
+}
+
+static void choose_keyed(matcher *state)
+{
+    json_decref(state->keyed);
+    state->keyed = without(state->names, state);
 }
 
 /* As text, so that 8 and "8" match. */
 static char *key_of(const matcher *state, const observation *one)
 {
     buffer key = {0};
-    EACH_ITEM (item, state->names) {
-        const char *name = json_string_value(item);
+    EACH_MEMBER (name, unused, state->keyed) {
         const json_t *values[] = {value_get(one->columns, name), value_get(one->labels, name)};
-        bool counts = !value_get(state->dropped, name) && !value_get(state->followers, name);
-        for (size_t i = 0; i < LENGTH(values) && counts; i++) {
-            AUTO_FREE char *shown = values[i] ? value_show(values[i]) : NULL;
-            buffer_text(&key, shown);
-            buffer_text(&key, shown ? "\x1f" : "\x1e");
+        for (size_t i = 0; i < LENGTH(values); i++) {
+            value_show_in(&key, values[i]);
+            buffer_add(&key, values[i] ? "\x1f" : "\x1e", 1);
         }
     }
     return buffer_take(&key);
@@ -277,11 +286,14 @@ matching matching_make(const match_request *request, const char *tool)
                      .out = &out};
     gather(&state);
     choose_columns(&state);
+    choose_keyed(&state);
     check_followers(&state);
+    choose_keyed(&state);
     note_followers(&state);
     form_rows(&state);
     free(state.members);
     json_decref(state.names);
+    json_decref(state.keyed);
     return out;
 }
 

@@ -3,8 +3,10 @@
 #include "analysis/series.h"
 #include "base/status.h"
 #include "plan/selection.h"
+#include "store/foreign.h"
 #include "store/sittings.h"
 
+/* Where runs come from. */
 typedef struct loader {
     observations *list;
     store *db;
@@ -58,7 +60,7 @@ static void observation_free(observation *one)
     json_decref(one->take);
 }
 
-static void add_record(const loader *job, const run *whole, const json_t *record,
+static void add_record(const loader *job, const run *whole, json_t *take, const json_t *record,
                        const json_t *source)
 {
     run part = *whole;
@@ -67,7 +69,7 @@ static void add_record(const loader *job, const run *whole, const json_t *record
     part.records = records;
     part.sources = sources;
     observation one = {run_copy(&part), .labels = value_copy_map(value_get(record, "labels")),
-                       .take = json_incref(take_of(job, whole)), .db = job->db};
+                       .take = json_incref(take), .db = job->db};
     one.tool = text_or(value_get_text(source, "tool"), text_or(one.run.tool, ""));
     one.columns = columns_of(job, &one, source);
     AUTO_JSON json_t *both = job->filter->only ? value_copy_map(one.columns) : NULL;
@@ -78,46 +80,68 @@ static void add_record(const loader *job, const run *whole, const json_t *record
         observation_free(&one);
 }
 
-static bool is_wanted(const loader *job, const run *one)
+static void add_run(const loader *job, const run *one, json_t *take, const char *name)
 {
-    const char *name = value_get_text(value_get(job->sittings, one->sitting.hex), "name");
-    bool repeated = !job->filter->repeats && value_get(job->list->seen, one->id.hex);
-    return series_counts(one) && !repeated && take_of(job, one) &&
-           (!job->filter->name || text_equal(name, job->filter->name));
+    const observation_filter *filter = job->filter;
+    bool repeated = !filter->repeats && value_get(job->list->seen, one->id.hex);
+    if (!series_counts(one) || repeated || !take ||
+        (filter->name && !text_equal(name, filter->name)))
+        return;
+    value_set(job->list->seen, one->id.hex, json_true());
+    if (!json_array_size(one->records))
+        add_record(job, one, take, NULL, NULL);
+    EACH_ITEM (record, one->records)
+        add_record(job, one, take, record, json_array_get(one->sources, record_index));
+}
+
+static void add_tools(observations *list, const json_t *tools)
+{
+    if (!list->tools)
+        *list = (observations){.tools = json_object(), .seen = json_object()};
+    json_object_update(list->tools, (json_t *)tools);
 }
 
 void observations_load(observations *list, store *db, const char *file,
                        const observation_filter *filter)
 {
-    if (!list->tools)
-        *list = (observations){.tools = json_object(), .seen = json_object()};
     AUTO_JSON json_t *tools = store_tools(db), *takes = json_object(), *rows = store_sittings(db),
                      *sittings = json_object();
-    json_object_update(list->tools, tools);
+    add_tools(list, tools);
     EACH_ITEM (row, rows)
         value_set(sittings, text_or(value_get_text(row, "id"), ""), value_share(row));
     loader job = {list, db, file, filter, takes, sittings};
     CLEANUP(run_list_free) run_list runs = store_runs_of_revisions(db, filter->revisions);
-    for (size_t i = 0; i < runs.count; i++) {
-        const run *one = &runs.items[i];
-        if (!is_wanted(&job, one))
-            continue;
-        value_set(list->seen, one->id.hex, json_true());
-        if (!json_array_size(one->records))
-            add_record(&job, one, NULL, NULL);
-        EACH_ITEM (record, one->records)
-            add_record(&job, one, record, json_array_get(one->sources, record_index));
-    }
+    for (const run *one = runs.items; one && one < runs.items + runs.count; one++)
+        add_run(&job, one, take_of(&job, one),
+                value_get_text(value_get(sittings, one->sitting.hex), "name"));
 }
 
-void observations_free(observations *list)
+observation_feed observations_feed(observations *list, const json_t *tools, const char *file,
+                                   const observation_filter *filter)
 {
-    for (size_t i = 0; i < list->count; i++)
-        observation_free(&list->items[i]);
-    free(list->items);
-    json_decref(list->tools);
-    json_decref(list->seen);
-    *list = (observations){0};
+    add_tools(list, tools);
+    return (observation_feed){list, file, filter, identifier_random(), json_object()};
+}
+
+bool observations_add(void *user, json_t *record)
+{
+    observation_feed *feed = user;
+    AUTO_FOREIGN foreign_run one = foreign_run_of(record, feed->list->tools);
+    if (feed->filter->revisions && !value_has_text(feed->filter->revisions, one.run.revision))
+        return true;
+    int64_t occurrence = value_get_integer(feed->occurrences, one.run.id.hex) + 1;
+    value_set(feed->occurrences, one.run.id.hex, json_integer(occurrence));
+    foreign_number(&one, occurrence);
+    one.run.sitting = feed->sitting;
+    AUTO_JSON json_t *take = json_pack("{s:s, s:s, s:O}", "id", one.run.take.hex, "kind", "import",
+                                       "definition", one.definition);
+    add_run(&(loader){feed->list, NULL, feed->file, feed->filter}, &one.run, take, FOREIGN_NAME);
+    return true;
+}
+
+void observation_feed_free(observation_feed *feed)
+{
+    json_decref(feed->occurrences);
 }
 
 bool observation_has_figures(const observation *one)

@@ -9,13 +9,13 @@ typedef struct observation {
     json_t *columns; /* settings, axes, host, sitting, file and REVISION_COLUMN */
     json_t *labels;
     json_t *take;
-    store *db;
+    store *db; /* NULL for a record straight from an importer */
     const char *tool;
 } observation;
 
 #define REVISION_COLUMN "revision"
 
-/* Starts zeroed. */
+/* Starts zeroed, and lasts until bfw ends. */
 typedef struct observations {
     observation *items;
     size_t count;
@@ -32,7 +32,20 @@ typedef struct observation_filter {
 /* `db` must stay open for as long as the list is used. */
 void observations_load(observations *list, store *db, const char *file,
                        const observation_filter *filter);
-void observations_free(observations *list);
+
+/* Takes an importer's records as they come, with the ids that a store would give them. */
+typedef struct observation_feed {
+    observations *list;
+    const char *file;
+    const observation_filter *filter;
+    identifier sitting;
+    json_t *occurrences;
+} observation_feed;
+
+observation_feed observations_feed(observations *list, const json_t *tools, const char *file,
+                                   const observation_filter *filter);
+bool observations_add(void *feed, json_t *record);
+void observation_feed_free(observation_feed *feed);
 
 bool observation_has_figures(const observation *one);
 /* Whether bfw measured it. */

@@ -2,6 +2,7 @@
 
 #include "analysis/conclusion.h"
 #include "analysis/findings.h"
+#include "analysis/notes.h"
 #include "analysis/results.h"
 #include "analysis/tables.h"
 #include "base/status.h"
@@ -210,6 +211,6 @@ json_t *report_make(const campaign_list *list, double gate_margin)
                      "these results come from %zu machines; each case was measured on one, and "
                      "none are pooled",
                      json_array_size(results_list(results, "machines")));
-    results_finish(results);
+    notes_add(results);
     return results;
 }

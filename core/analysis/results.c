@@ -1,7 +1,5 @@
 #include "analysis/results.h"
 
-#include "analysis/notes.h"
-#include "analysis/tables.h"
 #include "base/status.h"
 #include "base/units.h"
 #include "store/sittings.h"
@@ -186,7 +184,8 @@ size_t results_add_case(json_t *results, const campaign *in, const entry *member
     const char *status = status_name(series_standing(&member->runs, &cause));
     json_t *reported = json_pack("{s:o}", "name", value_text(in->name));
     copy_members(reported, definition, (const char *[]){"runner", "axes", NULL});
-    value_set(reported, "params", value_copy_map(value_get(state, "params")));
+    const json_t *params = value_get(state, "params");
+    value_set(reported, "params", json_is_object(params) ? value_share(params) : json_object());
     copy_members(reported, definition, (const char *[]){"group", "variant", NULL});
     value_set(
         reported, "compared_axis",
@@ -301,13 +300,6 @@ void results_raise_gate(json_t *results, gate outcome)
         if (text_equal(value_get_text(report, "gate"), names[worse]))
             return;
     value_set_text(report, "gate", names[outcome]);
-}
-
-void results_finish(json_t *results)
-{
-    notes_add(results);
-    if (!value_get(results, "data"))
-        value_set(results, "data", tables_data(results));
 }
 
 char *results_case_title(const json_t *reported_case)

@@ -19,8 +19,6 @@ size_t results_add_case(json_t *results, const campaign *in, const entry *member
 json_t *results_add_comparison(json_t *results, const comparison *pair, const char *rounds_setting);
 /* Makes the report's gate at least this bad. */
 void results_raise_gate(json_t *results, gate outcome);
-/* Adds the heading, the notes on the cases and the table for spreadsheets. */
-void results_finish(json_t *results);
 
 /* "cpu_pin", or else "threads=4 size=2", or else the campaign's name. */
 char *results_case_title(const json_t *reported_case);

@@ -1,14 +1,14 @@
 /* Choosing two revisions: by branch, tag or hash, or else from the history of master or main. */
 #include "analysis/sides.h"
-#include "base/status.h"
+
 #include "base/words.h"
 #include "system/git.h"
 
 enum { SHORTEST_HASH = 4, USUAL_HASH = 7 };
 
 typedef struct chooser {
-    json_t *times;  /* each revision's newest time, in order of appearance */
-    json_t *refs;   /* [name, hash] of branches, then of tags; NULL outside a repository */
+    json_t *times; /* each revision's newest time, in order of appearance */
+    const checkout *here;
     json_t *depths; /* of the main branch's ancestors that have data, by revision */
 } chooser;
 
@@ -22,23 +22,6 @@ static bool same_commit(const char *a, const char *b)
 {
     return text_equal(a, b) ||
            (is_hash(a) && is_hash(b) && (text_starts(a, b) || text_starts(b, a)));
-}
-
-static void add_ref(void *refs, int stream, const char *line)
-{
-    AUTO_JSON json_t *fields = words_split(line, " ");
-    if (stream == BFW_STDOUT && json_array_size(fields) >= 2)
-        value_push(refs, json_pack("[OO]", json_array_get(fields, 0), json_array_get(fields, 1)));
-}
-
-static json_t *read_refs(void)
-{
-    failure no_repository;
-    AUTO_JSON json_t *refs = json_array();
-    const char *const words[] = {"for-each-ref",
-                                 "--format=%(refname:strip=2) %(*objectname) %(objectname)",
-                                 "refs/heads", "refs/tags", NULL};
-    return git_each_line(".", words, add_ref, refs, &no_repository) ? json_incref(refs) : NULL;
 }
 
 static json_t *spellings_of(const chooser *state, const char *hash)
@@ -62,7 +45,7 @@ static bool is_one_commit(const json_t *spellings)
 static json_t *resolve(const chooser *state, const char *typed, const char *side, failure *why)
 {
     bool exact = value_get(state->times, typed) != NULL;
-    AUTO_FREE char *hash = exact || !state->refs ? NULL : git_resolve(".", typed, why);
+    AUTO_FREE char *hash = exact || !state->here->refs ? NULL : git_resolve(".", typed, why);
     AUTO_JSON json_t *spellings = spellings_of(state, text_or(hash, typed)),
                      *known = value_keys(state->times);
     if (exact && !is_one_commit(spellings))
@@ -76,54 +59,27 @@ static json_t *resolve(const chooser *state, const char *typed, const char *side
     return NULL;
 }
 
-static void add_parents(void *parents, int stream, const char *line)
-{
-    json_t *hashes = words_split(line, " ");
-    if (stream == BFW_STDOUT && json_array_size(hashes))
-        value_set(parents, value_text_at(hashes, 0), json_incref(hashes));
-    json_decref(hashes);
-}
-
-static const char *main_branch(const chooser *state)
-{
-    for (const char *const *name = (const char *[]){"master", "main", NULL}; *name; name++)
-        EACH_ITEM (ref, state->refs)
-            if (text_equal(value_text_at(ref, 0), *name))
-                return value_text_at(ref, 1);
-    return NULL;
-}
-
 static void note_depth(chooser *state, const char *hash, uint64_t lengths, size_t rank)
 {
-    for (size_t length = SHORTEST_HASH; length <= strlen(hash); length++) {
-        AUTO_FREE char *prefix = lengths >> (length - 1) & 1 ? text_slice(hash, length) : NULL;
+    for (size_t length = SHORTEST_HASH, whole = strlen(hash); length <= whole; length++) {
+        if (!(lengths >> (length - 1) & 1))
+            continue;
+        AUTO_FREE char *prefix = text_slice(hash, length);
         if (value_get(state->times, prefix) && !value_get(state->depths, prefix))
             value_set(state->depths, prefix, json_integer((json_int_t)rank));
     }
 }
 
-/* Breadth first, so `depths` lists the nearest ancestor first. */
-static void walk_history(chooser *state)
+/* `depths` lists the nearest ancestor first. */
+static void find_depths(chooser *state)
 {
-    const char *tip = main_branch(state);
-    AUTO_JSON json_t *parents = json_object(), *queue = json_array();
-    failure unreadable;
-    if (!tip || !git_each_line(".", (const char *[]){"rev-list", "--parents", tip, "--", NULL},
-                               add_parents, parents, &unreadable))
-        return;
     uint64_t lengths = 0;
     EACH_MEMBER (revision, time, state->times)
         lengths |=
             is_hash(revision) && strlen(revision) <= 64 ? (uint64_t)1 << (strlen(revision) - 1) : 0;
-    value_push(queue, value_text(tip));
-    EACH_ITEM (commit, queue) {
-        json_t *line = value_get(parents, json_string_value(commit));
-        if (!line || json_string_length(commit) > 64)
-            continue;
-        note_depth(state, json_string_value(commit), lengths, commit_index);
-        json_array_extend(queue, line);
-        json_object_del(parents, json_string_value(commit));
-    }
+    EACH_ITEM (commit, state->here->ancestors)
+        if (json_string_length(commit) <= 64)
+            note_depth(state, json_string_value(commit), lengths, commit_index);
 }
 
 /* The newest revision that is not taken; with `off_main`, only one outside the main branch. */
@@ -139,7 +95,7 @@ static const char *newest_other(const chooser *state, const json_t *taken, bool 
 
 static bool choose_defaults(sides *out, chooser *state, failure *why)
 {
-    walk_history(state);
+    find_depths(state);
     EACH_MEMBER (revision, depth, state->depths)
         if (!out->values[BASELINE] && !value_has_text(out->values[VARIANT], revision))
             out->values[BASELINE] = spellings_of(state, revision);
@@ -163,14 +119,15 @@ static bool choose_defaults(sides *out, chooser *state, failure *why)
             "only %s has data, so there is nothing to compare; --by compares on something else",
             listed);
     return FAIL(why, "%s, so choose the baseline with -b; there is data for %.600s",
-                state->refs ? "no commit of master or main has data" : "this is no git repository",
+                state->here->refs ? "no commit of master or main has data"
+                                  : "this is no git repository",
                 listed);
 }
 
 static char *name_side(const chooser *state, const json_t *spellings, const char *typed)
 {
     const char *revision = value_text_at(spellings, 0), *name = NULL;
-    EACH_ITEM (ref, is_hash(revision) && strlen(revision) >= USUAL_HASH ? state->refs : NULL)
+    EACH_ITEM (ref, is_hash(revision) && strlen(revision) >= USUAL_HASH ? state->here->refs : NULL)
         if (same_commit(revision, value_text_at(ref, 1)) &&
             (!name || text_equal(value_text_at(ref, 0), typed)))
             name = value_text_at(ref, 0);
@@ -178,17 +135,18 @@ static char *name_side(const chooser *state, const json_t *spellings, const char
                                       : text_slice(revision, 12);
 }
 
-bool sides_of_revisions(sides *out, const json_t *revisions, const char *const typed[SIDES],
-                        bool own_names, failure *why)
+bool sides_of_revisions(sides *out, const json_t *revisions, checkout *here,
+                        const char *const typed[SIDES], bool own_names, failure *why)
 {
-    AUTO_JSON json_t *times = json_object(), *refs = read_refs(), *depths = json_object();
+    AUTO_JSON json_t *times = json_object(), *depths = json_object();
     EACH_ITEM (one, revisions) {
         AUTO_FREE char *revision = value_show(value_get(one, "revision"));
         const char *time = text_or(value_get_text(one, "time"), "");
         if (strcmp(time, text_or(value_get_text(times, revision), "")) >= 0)
             value_set_text(times, revision, time);
     }
-    chooser state = {times, refs, depths};
+    checkout_read(here);
+    chooser state = {times, here, depths};
     for (int side = 0; side < SIDES; side++)
         if (typed[side] &&
             !(out->values[side] = resolve(&state, typed[side],

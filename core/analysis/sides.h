@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_SIDES_H
 #define ANALYSIS_SIDES_H
 
+#include "analysis/checkout.h"
 #include "analysis/observations.h"
 
 enum { BASELINE, VARIANT, SIDES };
@@ -12,10 +13,9 @@ typedef struct sides {
     char *names[SIDES];
 } sides;
 
-/* From [{revision, time}] and the git repository around the current directory. `typed` holds what
- * -b and -c gave, or NULL. */
-bool sides_of_revisions(sides *out, const json_t *revisions, const char *const typed[SIDES],
-                        bool own_names, failure *why);
+/* From [{revision, time}]. `typed` holds what -b and -c gave, or NULL. */
+bool sides_of_revisions(sides *out, const json_t *revisions, checkout *here,
+                        const char *const typed[SIDES], bool own_names, failure *why);
 bool sides_of_column(sides *out, const observations *list, const char *column,
                      const char *const typed[SIDES], failure *why);
 void sides_free(sides *in);

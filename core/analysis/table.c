@@ -12,7 +12,10 @@ void table_add_row(table *grid)
 
 void table_set_toned(table *grid, column where, const char *text, const char *tone)
 {
-    AUTO_FREE char *key = text_format("%d%s", where.kind == COLUMN_NAME, where.title);
+    AUTO_BUFFER buffer kind_and_title = {0};
+    buffer_text(&kind_and_title, where.kind == COLUMN_NAME ? "1" : "0");
+    buffer_text(&kind_and_title, where.title);
+    const char *key = kind_and_title.data;
     if (!value_get(grid->columns, key))
         value_set(grid->columns, key,
                   json_pack("{s:o, s:i, s:i}", "title", value_text(where.title), "kind", where.kind,

@@ -24,3 +24,11 @@ void *memory_grow(void *items, size_t count, size_t size)
         return items;
     return memory_checked(reallocarray(items, count ? count * 2 : 1, size));
 }
+
+void memory_abandon(const void *owner, size_t size)
+{
+    /* Still reachable, so that a leak checker reports only what was forgotten. */
+    static void **volatile owners;
+    static size_t count;
+    APPEND(owners, count, memcpy(memory_zeroed(1, size), owner, size));
+}

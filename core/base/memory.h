@@ -18,6 +18,10 @@ void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Makes room for item number `count` of an array that only this function has grown. */
 void *memory_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* Leaves what the struct at `owner` points to for the end of the process, which is near. Freeing a
+ * large tree of values takes a tenth of the time that making it did. */
+void memory_abandon(const void *owner, size_t size);
+
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 /* Appends one item to `items`, which holds `count` of them. */
 #define APPEND(items, count, ...)                                                                  \

@@ -73,18 +73,23 @@ void value_push_once(json_t *list, json_t *value)
     value_push(list, value);
 }
 
+static json_t *container_at(json_t *map, const char *key, json_type type)
+{
+    json_t *member = json_object_get(map, key);
+    if (member && json_typeof(member) == type)
+        return member;
+    value_set(map, key, type == JSON_OBJECT ? json_object() : json_array());
+    return json_object_get(map, key);
+}
+
 json_t *value_map_at(json_t *map, const char *key)
 {
-    if (!json_is_object(json_object_get(map, key)))
-        value_set(map, key, json_object());
-    return json_object_get(map, key);
+    return container_at(map, key, JSON_OBJECT);
 }
 
 json_t *value_list_at(json_t *map, const char *key)
 {
-    if (!json_is_array(json_object_get(map, key)))
-        value_set(map, key, json_array());
-    return json_object_get(map, key);
+    return container_at(map, key, JSON_ARRAY);
 }
 
 json_t *value_get(const json_t *map, const char *key)
@@ -138,34 +143,16 @@ json_t *value_keys(const json_t *map)
 
 void value_note_differences(json_t *names, const json_t *a, const json_t *b)
 {
-    const json_t *both[] = {a, b};
-    for (size_t i = 0; i < LENGTH(both); i++)
-        EACH_MEMBER (name, value, both[i])
-            if (!json_equal(value, json_object_get(both[!i], name)))
-                value_set(names, name, json_true());
-}
-
-char *value_show(const json_t *value)
-{
-    if (json_is_string(value))
-        return text_copy(json_string_value(value));
-    if (!value || json_is_null(value))
-        return text_copy("");
-    char *text = value_dump(value, VALUE_COMPACT);
-    if (json_is_real(value) && text_ends(text, ".0"))
-        text[strlen(text) - 2] = '\0';
-    return text;
-}
-
-char *value_show_pairs(const json_t *map)
-{
-    buffer out = {0};
-    EACH_MEMBER (key, member, map) {
-        AUTO_FREE char *shown = value_show(member);
-        buffer_separate(&out, " ");
-        buffer_format(&out, "%s=%s", key, shown);
+    size_t shared = 0;
+    EACH_MEMBER (name, value, a == b ? NULL : a) {
+        const json_t *other = json_object_get(b, name);
+        shared += other != NULL;
+        if (!json_equal(value, other))
+            value_set(names, name, json_true());
     }
-    return buffer_take(&out);
+    EACH_MEMBER (name, value, a == b || shared == json_object_size(b) ? NULL : b)
+        if (!json_object_get(a, name))
+            value_set(names, name, json_true());
 }
 
 const char **value_to_words(const json_t *list)

@@ -54,6 +54,7 @@ void value_note_differences(json_t *names, const json_t *a, const json_t *b);
 
 /* A scalar as it would be typed; a list or map as JSON. */
 char *value_show(const json_t *value);
+void value_show_in(buffer *out, const json_t *value);
 /* "a=1 b=2" */
 char *value_show_pairs(const json_t *map);
 /* A NULL-terminated array that borrows the list's strings. */

@@ -1,4 +1,4 @@
-/* JSON text. jansson's own differs between versions and prints 0.1 as 0.10000000000000001. */
+/* Values as text. jansson's JSON differs between versions and prints 0.1 as 0.10000000000000001. */
 #include "base/value.h"
 
 #include <stdio.h>
@@ -25,13 +25,21 @@ static void dump_string(buffer *out, const char *text)
     buffer_add(out, "\"", 1);
 }
 
-static void dump_number(buffer *out, const json_t *value)
+/* printf() would take most of the time of a dump. */
+static void dump_integer(buffer *out, json_int_t number)
+{
+    char text[24], *const end = text + sizeof text, *at = end;
+    for (uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number; rest || at == end;
+         rest /= 10)
+        *--at = (char)('0' + rest % 10);
+    if (number < 0)
+        *--at = '-';
+    buffer_add(out, at, end - at);
+}
+
+static void dump_real(buffer *out, const json_t *value)
 {
     char text[32];
-    if (json_is_integer(value)) {
-        buffer_add(out, text, snprintf(text, sizeof text, "%lld", json_integer_value(value)));
-        return;
-    }
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, json_real_value(value));
         if (strtod(text, NULL) == json_real_value(value))
@@ -100,8 +108,10 @@ static void dump(buffer *out, const json_t *value, unsigned style, int depth)
         dump_list(out, value, style, depth);
     else if (json_is_string(value))
         dump_string(out, json_string_value(value));
-    else if (json_is_number(value))
-        dump_number(out, value);
+    else if (json_is_integer(value))
+        dump_integer(out, json_integer_value(value));
+    else if (json_is_real(value))
+        dump_real(out, value);
     else
         buffer_text(out, json_is_true(value) ? "true" : json_is_false(value) ? "false" : "null");
 }
@@ -110,5 +120,34 @@ char *value_dump(const json_t *value, unsigned style)
 {
     buffer out = {0};
     dump(&out, value, style, 0);
+    return buffer_take(&out);
+}
+
+void value_show_in(buffer *out, const json_t *value)
+{
+    if (json_is_string(value))
+        buffer_add(out, json_string_value(value), strlen(json_string_value(value)));
+    else if (value && !json_is_null(value))
+        dump(out, value, VALUE_COMPACT, 0);
+    if (json_is_real(value) && memcmp(out->data + out->length - 2, ".0", 2) == 0)
+        buffer_cut(out, out->length - 2);
+}
+
+char *value_show(const json_t *value)
+{
+    buffer out = {0};
+    value_show_in(&out, value);
+    return buffer_take(&out);
+}
+
+char *value_show_pairs(const json_t *map)
+{
+    buffer out = {0};
+    EACH_MEMBER (key, member, map) {
+        buffer_separate(&out, " ");
+        buffer_text(&out, key);
+        buffer_text(&out, "=");
+        value_show_in(&out, member);
+    }
     return buffer_take(&out);
 }

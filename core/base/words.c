@@ -40,8 +40,10 @@ json_t *words_split(const char *text, const char *separators)
             start++;
         while (end > start && isspace((unsigned char)end[-1]))
             end--;
-        if (end > start)
-            value_push(words, value_format("%.*s", (int)(end - start), start));
+        if (end > start) {
+            AUTO_FREE char *word = text_slice(start, end - start);
+            value_push(words, value_text(word));
+        }
     }
     return words;
 }

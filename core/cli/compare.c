@@ -14,7 +14,8 @@
 
 typedef struct opened_input {
     input file;
-    store *db; /* NULL until its rows are needed */
+    store
+        *db; /* NULL until its rows are needed, and for rows that come straight from an importer */
 } opened_input;
 
 typedef struct comparing {
@@ -23,13 +24,15 @@ typedef struct comparing {
     size_t count;
     json_t *only;
     observations list;
+    checkout here;
     sides chosen;
     char *by;
 } comparing;
 
 static void comparing_free(comparing *state)
 {
-    observations_free(&state->list);
+    memory_abandon(&state->list, sizeof state->list);
+    checkout_free(&state->here);
     for (size_t i = 0; i < state->count; i++) {
         store_close(&state->inputs[i].db);
         input_close(&state->inputs[i].file);
@@ -40,15 +43,29 @@ static void comparing_free(comparing *state)
     sides_free(&state->chosen);
 }
 
-/* The store; else a database of the name that a tool's users know; else the only database here. */
+/* The database that one of its tools' users keep, if it is here. */
+static const char *usual_database(const plugin *one)
+{
+    EACH_MEMBER (tool, description, plugin_tools(one))
+        if (path_is_file(text_or(value_get_text(description, "database"), "")))
+            return value_get_text(description, "database");
+    return NULL;
+}
+
+static bool has_usual_database(plugin *one, const void *unused)
+{
+    (void)unused;
+    return usual_database(one) != NULL;
+}
+
+/* The store; else a tool's usual database; else the only database here. */
 static char *default_input(const arguments *given, failure *why)
 {
     if (value_get(given, "store") || path_exists(inputs_store_path(given)))
         return text_copy(inputs_store_path(given));
-    for (plugin *const *one = catalog_all(); *one; one++)
-        EACH_MEMBER (tool, description, value_get(plugin_description(*one), "tools"))
-            if (path_is_file(text_or(value_get_text(description, "database"), "")))
-                return text_copy(value_get_text(description, "database"));
+    const plugin *owner = catalog_search(has_usual_database, NULL);
+    if (owner)
+        return text_copy(usual_database(owner));
     AUTO_JSON json_t *names = files_list("."), *databases = json_array();
     EACH_ITEM (name, names)
         if (text_ends(json_string_value(name), ".sqlite"))
@@ -79,20 +96,27 @@ static bool open_inputs(comparing *state, const outputs *reports, failure *why)
     return true;
 }
 
-/* With `revisions`, an importer may skip the rows of all others. */
-static bool read_input(opened_input *one, const json_t *revisions, failure *why)
+static bool open_store(opened_input *one, failure *why)
 {
     if (!one->db)
-        one->db = input_as_store(&one->file, revisions, why);
+        one->db = input_as_store(&one->file, why);
     return one->db != NULL;
 }
 
-static json_t *list_revisions(comparing *state, failure *why)
+static void read_checkout(void *here)
 {
+    checkout_read(here);
+}
+
+/* A file whose importer cannot list them goes through a scratch store, to be read only once. */
+static json_t *list_revisions(comparing *state, bool to_choose, failure *why)
+{
+    state->here.wants_ancestors = to_choose;
     AUTO_JSON json_t *all = json_array();
     for (size_t i = 0; i < state->count; i++) {
-        AUTO_JSON json_t *own = input_quick_revisions(&state->inputs[i].file);
-        if (!own && !read_input(&state->inputs[i], NULL, why))
+        AUTO_JSON json_t *own =
+            input_quick_revisions(&state->inputs[i].file, to_choose, read_checkout, &state->here);
+        if (!own && !open_store(&state->inputs[i], why))
             return NULL;
         if (!own)
             own = store_revisions(state->inputs[i].db);
@@ -101,22 +125,32 @@ static json_t *list_revisions(comparing *state, failure *why)
     return json_incref(all);
 }
 
+static bool load_input(comparing *state, opened_input *one, const observation_filter *filter,
+                       failure *why)
+{
+    const input *file = &one->file;
+    if (file->importer && !one->db) {
+        CLEANUP(observation_feed_free)
+        observation_feed feed =
+            observations_feed(&state->list, plugin_tools(file->importer), file->name, filter);
+        return input_each_record(file, filter->revisions, observations_add, &feed, why);
+    }
+    if (!open_store(one, why))
+        return false;
+    /* A lone store knows the files that were imported into it. */
+    observations_load(&state->list, one->db,
+                      state->count == 1 && !file->importer ? NULL : file->name, filter);
+    return store_check(one->db, why);
+}
+
 static bool load(comparing *state, const json_t *revisions, failure *why)
 {
     observation_filter filter = {revisions, json_object_size(state->only) ? state->only : NULL,
                                  value_get_text(state->given, "name"),
                                  text_equal(state->by, "file")};
-    for (size_t i = 0; i < state->count; i++) {
-        opened_input *one = &state->inputs[i];
-        if (!read_input(one, revisions, why))
+    for (size_t i = 0; i < state->count; i++)
+        if (!load_input(state, &state->inputs[i], &filter, why))
             return false;
-        /* A lone store knows the files that were imported into it. */
-        observations_load(&state->list, one->db,
-                          state->count == 1 && !one->file.importer ? NULL : one->file.name,
-                          &filter);
-        if (!store_check(one->db, why))
-            return false;
-    }
     return true;
 }
 
@@ -134,14 +168,13 @@ static char *compared_axis(const comparing *state)
     return NULL;
 }
 
-static bool names_the_revision(const char *column)
+static bool has_as_revision(plugin *one, const void *column)
 {
-    for (plugin *const *one = catalog_all(); *one; one++)
-        EACH_MEMBER (tool, description, value_get(plugin_description(*one), "tools"))
-            if (value_get(description, "follows") &&
-                text_equal(value_get_text(description, "revision"), column))
-                return true;
-    return text_equal(column, REVISION_COLUMN);
+    EACH_MEMBER (tool, description, plugin_tools(one))
+        if (value_get(description, "follows") &&
+            text_equal(value_get_text(description, "revision"), column))
+            return true;
+    return false;
 }
 
 static bool has_two(const json_t *revisions)
@@ -158,8 +191,11 @@ static bool choose_sides(comparing *state, failure *why)
     const char *typed[] = {value_get_text(state->given, "baseline"),
                            value_get_text(state->given, "compare")};
     const char *by = value_get_text(state->given, "by");
-    bool by_revision = !by || names_the_revision(by);
-    AUTO_JSON json_t *revisions = by_revision ? list_revisions(state, why) : json_array();
+    bool by_revision =
+        !by || text_equal(by, REVISION_COLUMN) || catalog_search(has_as_revision, by);
+    AUTO_JSON json_t *revisions =
+        by_revision ? list_revisions(state, !typed[BASELINE] || !typed[VARIANT], why)
+                    : json_array();
     if (!revisions)
         return false;
     state->by = !by_revision               ? text_copy(by)
@@ -172,8 +208,8 @@ static bool choose_sides(comparing *state, failure *why)
         return FAIL(why, "these results have no commit and no compared axis; choose what to "
                          "compare with --by, such as --by file or --by sitting");
     state->by = text_copy(REVISION_COLUMN);
-    if (!sides_of_revisions(&state->chosen, revisions, typed, !value_get(state->given, "classic"),
-                            why))
+    if (!sides_of_revisions(&state->chosen, revisions, &state->here, typed,
+                            !value_get(state->given, "classic"), why))
         return false;
     AUTO_JSON json_t *wanted = json_copy(state->chosen.values[BASELINE]);
     json_array_extend(wanted, state->chosen.values[VARIANT]);

@@ -22,8 +22,8 @@ int command_import(const arguments *given, failure *why)
              opened = itself || input_open(&one, name, &cause);
         if (opened && !db && !(db = store_open_writer(path, why)))
             return EXIT_USAGE;
-        if (opened && (itself || input_import(&one, db, value_get_text(given, "name"), NULL,
-                                              &new_runs, &cause))) {
+        if (opened &&
+            (itself || input_import(&one, db, value_get_text(given, "name"), &new_runs, &cause))) {
             notice(NOTICE_INFO, "%s: %zu new run%s", name, new_runs, text_plural(new_runs));
             imported++;
         } else {

@@ -13,8 +13,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define DEFAULT_NAME "imported"
-
 json_t *inputs_named(const arguments *given, bool with_operands)
 {
     json_t *names = json_array();
@@ -66,18 +64,21 @@ static json_t *argument_for(const input *in, const json_t *revisions)
                      value_text(in->path), "revisions", value_share(revisions));
 }
 
+static bool recognises(plugin *candidate, const void *argument)
+{
+    if (!plugin_has(candidate, "recognise"))
+        return false;
+    AUTO_REPLY hook_reply reply =
+        plugin_call(candidate, &(hook_call){"recognise", .argument = argument});
+    if (reply.died)
+        notice(NOTICE_WARNING, "%s", reply.reason);
+    return reply.status == BFW_OK;
+}
+
 static bool find_importer(input *out, failure *why)
 {
     AUTO_JSON json_t *argument = argument_for(out, NULL);
-    for (plugin *const *candidate = catalog_all(); *candidate && !out->importer; candidate++) {
-        if (!plugin_has(*candidate, "recognise"))
-            continue;
-        AUTO_REPLY hook_reply reply =
-            plugin_call(*candidate, &(hook_call){"recognise", .argument = argument});
-        if (reply.died)
-            notice(NOTICE_WARNING, "%s", reply.reason);
-        out->importer = reply.status == BFW_OK ? *candidate : NULL;
-    }
+    out->importer = catalog_search(recognises, argument);
     return out->importer || FAIL(why, "%s holds no results in a format that bfw knows",
                                  value_get_text(argument, "name"));
 }
@@ -102,25 +103,29 @@ void input_close(input *in)
     free(in->path);
 }
 
-static bool read_foreign(const input *in, store *db, const char *name, const json_t *revisions,
-                         size_t *new_runs, failure *why)
+bool input_each_record(const input *in, const json_t *revisions, record_handler on_record,
+                       void *user, failure *why)
 {
-    foreign_import import = {db, text_or(name, DEFAULT_NAME), in->name,
-                             value_get(plugin_description(in->importer), "tools"), revisions};
     AUTO_JSON json_t *argument = argument_for(in, revisions);
     AUTO_JSON json_t *context = json_pack("{s:b}", "without_rows", in->without_rows);
     AUTO_REPLY hook_reply reply =
         plugin_call(in->importer, &(hook_call){"read", .context = context, .argument = argument,
-                                               .on_record = foreign_add, .user = &import});
+                                               .on_record = on_record, .user = user});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
-    *new_runs += import.added;
-    if (!store_check(db, why))
-        return false;
     if (reply.status != BFW_OK)
         return FAIL(why, "%s", reply.reason);
-    return import.seen || revisions ||
+    return reply.record_count || revisions ||
            FAIL(why, "%s holds no measurements", value_get_text(argument, "name"));
+}
+
+static bool read_foreign(const input *in, store *db, const char *name, size_t *new_runs,
+                         failure *why)
+{
+    foreign_import import = {db, text_or(name, FOREIGN_NAME), in->name, plugin_tools(in->importer)};
+    bool whole = input_each_record(in, NULL, foreign_add, &import, why);
+    *new_runs += import.added;
+    return store_check(db, why) && whole;
 }
 
 static bool read_own(const input *in, store *db, size_t *new_runs, failure *why)
@@ -131,13 +136,11 @@ static bool read_own(const input *in, store *db, size_t *new_runs, failure *why)
     return from && store_merge(db, from, new_runs, why);
 }
 
-bool input_import(const input *in, store *db, const char *name, const json_t *revisions,
-                  size_t *new_runs, failure *why)
+bool input_import(const input *in, store *db, const char *name, size_t *new_runs, failure *why)
 {
     size_t added = 0;
     store_begin(db);
-    if (!(in->importer ? read_foreign(in, db, name, revisions, &added, why)
-                       : read_own(in, db, &added, why)) ||
+    if (!(in->importer ? read_foreign(in, db, name, &added, why) : read_own(in, db, &added, why)) ||
         !store_commit(db, why)) {
         store_rollback(db);
         return false;
@@ -146,24 +149,27 @@ bool input_import(const input *in, store *db, const char *name, const json_t *re
     return true;
 }
 
-store *input_as_store(const input *in, const json_t *revisions, failure *why)
+store *input_as_store(const input *in, failure *why)
 {
     if (in->is_store)
         return store_open_reader(in->path, why);
     store *db = store_open_scratch(why);
     size_t new_runs = 0;
-    if (db && !input_import(in, db, NULL, revisions, &new_runs, why))
+    if (db && !input_import(in, db, NULL, &new_runs, why))
         store_close(&db);
     return db;
 }
 
-json_t *input_quick_revisions(const input *in)
+json_t *input_quick_revisions(const input *in, bool with_times, void (*meanwhile)(void *user),
+                              void *user)
 {
     if (!in->importer)
         return NULL;
     AUTO_JSON json_t *argument = argument_for(in, NULL);
-    AUTO_REPLY hook_reply reply =
-        plugin_call(in->importer, &(hook_call){"list_revisions", .argument = argument});
+    AUTO_JSON json_t *context = json_pack("{s:b}", "without_times", !with_times);
+    AUTO_REPLY hook_reply reply = plugin_call(
+        in->importer, &(hook_call){"list_revisions", .context = context, .argument = argument,
+                                   .meanwhile = meanwhile, .user = user});
     if (reply.died)
         notice(NOTICE_WARNING, "%s", reply.reason);
     return reply.status == BFW_OK ? json_incref(value_get(reply.answer, "reply")) : NULL;
@@ -179,10 +185,10 @@ store *inputs_read(const json_t *names, const arguments *given, failure *why)
         size_t new_runs = 0;
         bool opened = input_open(&one, json_string_value(name), why);
         if (opened && json_array_size(names) == 1)
-            return input_as_store(&one, NULL, why);
+            return input_as_store(&one, why);
         if (opened && !db)
             db = store_open_scratch(why);
-        if (!opened || !db || !input_import(&one, db, NULL, NULL, &new_runs, why)) {
+        if (!opened || !db || !input_import(&one, db, NULL, &new_runs, why)) {
             store_close(&db);
             break;
         }

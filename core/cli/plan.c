@@ -1,4 +1,5 @@
 /* bfw plan */
+#include "analysis/notes.h"
 #include "analysis/results.h"
 #include "analysis/tables.h"
 #include "base/files.h"
@@ -129,7 +130,7 @@ static json_t *describe_plan(const sitting *in)
     table_publish(&grid, results, "plan", "Plan");
     tables_add_problems(results, 0, (const char *[]){"skipped", NULL});
     conclude(results, in);
-    results_finish(results);
+    notes_add(results);
     return results;
 }
 

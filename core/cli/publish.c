@@ -2,6 +2,7 @@
 
 #include "analysis/report.h"
 #include "analysis/results.h"
+#include "analysis/tables.h"
 #include "base/files.h"
 #include "base/status.h"
 #include "base/words.h"
@@ -38,8 +39,10 @@ static json_t *context_for(const output *report, const char *draft)
     return context;
 }
 
-static hook_reply render(const output *report, const json_t *context, const json_t *results)
+static hook_reply render(const output *report, const json_t *context, json_t *results)
 {
+    if (report->reads_data && !value_get(results, "data"))
+        value_set(results, "data", tables_data(results));
     hook_reply reply = plugin_call(
         report->reporter, &(hook_call){"report", report->options, context, .argument = results});
     EACH_ITEM (warning, reply.warnings)
@@ -48,7 +51,7 @@ static hook_reply render(const output *report, const json_t *context, const json
     return reply;
 }
 
-static int publish_one(const output *report, const json_t *results, failure *why)
+static int publish_one(const output *report, json_t *results, failure *why)
 {
     AUTO_FREE char *draft = report->path ? files_draft_path(report->path) : NULL;
     AUTO_JSON json_t *context = context_for(report, draft);
@@ -73,8 +76,9 @@ static int publish_one(const output *report, const json_t *results, failure *why
     return errno == EPIPE ? EXIT_SIGNAL + SIGPIPE : EXIT_WRONG_RESULTS;
 }
 
-int publish_results(const outputs *list, const json_t *results)
+int publish_results(const outputs *list, json_t *results)
 {
+    memory_abandon(&(json_t *){json_incref(results)}, sizeof(json_t *));
     int worst = 0;
     interrupt_set_aside(true);
     for (size_t i = 0; i < list->count; i++) {

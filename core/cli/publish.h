@@ -9,7 +9,7 @@
 /* Adds the reports of -r; or, if there are none and `fallback` is not NULL, that one. */
 bool publish_choose(outputs *list, const arguments *given, const char *fallback, failure *why);
 /* Writes every report that can be written, and says why not of the others. Returns an exit code. */
-int publish_results(const outputs *list, const json_t *results);
+int publish_results(const outputs *list, json_t *results);
 /* With a `name`, only those results. */
 bool publish_bundle(const char *path, store *db, const char *name, const char *label, failure *why);
 /* 0, 3 or 4. */

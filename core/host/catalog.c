@@ -6,10 +6,11 @@
 #include "system/installation.h"
 
 #define BUNDLED "lib/bfw/plugins"
+#define IMPORTER_PREFIX "import-"
 
 static plugin **plugins;
 static size_t count;
-static json_t *directories, *tried;
+static json_t *directories, *tried, *users_own;
 static size_t directories_read;
 
 static plugin *loaded_plugin(const char *name)
@@ -25,8 +26,10 @@ static plugin *load_bundled(const char *name);
 static void load(const char *path, bool bundled)
 {
     AUTO_FREE char *real = realpath(path, NULL);
-    if (!tried)
+    if (!tried) {
         tried = json_object();
+        users_own = json_array();
+    }
     if (value_get(tried, text_or(real, path)))
         return;
     value_set(tried, text_or(real, path), json_true());
@@ -44,8 +47,10 @@ static void load(const char *path, bool bundled)
         plugin_free(fresh);
         return;
     }
-    if (!bundled)
+    if (!bundled) {
         plugin_rest(fresh);
+        value_push(users_own, value_text(plugin_name(fresh)));
+    }
     plugins = memory_checked(reallocarray(plugins, count + 2, sizeof(plugin *)));
     plugins[count++] = fresh;
     plugins[count] = NULL;
@@ -127,13 +132,35 @@ plugin *catalog_find(const char *name, const char *hook, failure *why)
     return NULL;
 }
 
-plugin *catalog_find_tool(const char *tool, const char *hook)
+plugin *catalog_search(bool (*wanted)(plugin *, const void *user), const void *user)
 {
-    for (plugin *const *other = catalog_all(); *other; other++)
-        if (value_get(value_get(plugin_description(*other), "tools"), tool) &&
-            plugin_has(*other, hook))
-            return *other;
+    load_users_plugins();
+    AUTO_FREE char *bundled = installation_path(BUNDLED);
+    AUTO_JSON json_t *files = files_list(bundled), *names = json_array(), *last = json_array();
+    json_array_extend(names, users_own);
+    EACH_ITEM (file, files) {
+        const char *name = json_string_value(file);
+        if (text_ends(name, ".so"))
+            value_push(text_starts(name, IMPORTER_PREFIX) ? names : last,
+                       value_format("%.*s", (int)(strlen(name) - strlen(".so")), name));
+    }
+    json_array_extend(names, last);
+    EACH_ITEM (name, names) {
+        plugin *candidate = load_bundled(json_string_value(name));
+        if (candidate && wanted(candidate, user))
+            return candidate;
+    }
     return NULL;
+}
+
+static bool arranges(plugin *candidate, const void *tool)
+{
+    return value_get(plugin_tools(candidate), tool) && plugin_has(candidate, "arrange");
+}
+
+plugin *catalog_find_arranger(const char *tool)
+{
+    return catalog_search(arranges, tool);
 }
 
 void catalog_rest(void)

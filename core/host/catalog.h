@@ -10,8 +10,11 @@ bool catalog_add_directory(const char *directory, failure *why);
 plugin *catalog_find(const char *name, const char *hook, failure *why);
 /* Every plugin, ending with NULL. Valid until the next call into the catalog. */
 plugin *const *catalog_all(void);
-/* The plugin that describes this tool's rows, or NULL. */
-plugin *catalog_find_tool(const char *tool, const char *hook);
+/* The first that is `wanted`, or NULL: the user's own, then the bundled ones named import-*, then
+ * the rest. Later ones are not loaded, which spares the runners' large libraries. */
+plugin *catalog_search(bool (*wanted)(plugin *, const void *user), const void *user);
+/* The plugin that lays out comparisons of this tool's rows, or NULL. */
+plugin *catalog_find_arranger(const char *tool);
 /* Ends all workers, so that the next ones inherit what bfw holds by then. */
 void catalog_rest(void);
 void catalog_close(void);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* All but MESSAGE_OUTPUT carry JSON. */
+/* All but MESSAGE_OUTPUT carry a packed value. */
 typedef enum message_type {
     MESSAGE_SUBJECT, /* {params, context} of the calls that follow */
     MESSAGE_CALL,    /* {hook, argument, context, timeout_s} */

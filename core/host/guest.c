@@ -1,6 +1,7 @@
 /* Calling one hook of a loaded plugin. */
 #include "base/files.h"
 #include "host/library.h"
+#include "host/packing.h"
 #include "host/services.h"
 #include "system/machine.h"
 
@@ -14,10 +15,11 @@ hook_state current_hook;
 void hook_send(message_type type, json_t *value)
 {
     guest *plugin = current_hook.plugin;
-    AUTO_FREE char *text = value_dump(value, VALUE_COMPACT);
+    AUTO_BUFFER buffer packed = {0};
+    packing_add(&packed, value);
     json_decref(value);
     plugin->pulse->beats++;
-    plugin->send(plugin->user, type, text, strlen(text));
+    plugin->send(plugin->user, type, packed.data, packed.length);
 }
 
 int32_t hook_stop(int32_t status, const char *reason)

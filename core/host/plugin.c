@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "base/status.h"
 #include "host/common_params.h"
+#include "host/packing.h"
 #include "host/worker.h"
 #include "system/cache.h"
 #include "system/interrupt.h"
@@ -19,7 +20,8 @@
 enum { TICK_MS = 100, MOST_WARNINGS = 100, MOST_PROCESSES = 100 };
 
 struct plugin {
-    char *path, *last_subject;
+    char *path;
+    buffer last_subject;
     json_t *description, *schema;
     guest guest;
     worker worker;
@@ -49,6 +51,7 @@ static void accept_record(exchange *state, json_t *record)
             if (!value_get(figure, *key) && value_get(declared, *key))
                 value_set(figure, *key, value_share(value_get(declared, *key)));
     }
+    state->reply.record_count++;
     if (!state->call->on_record)
         value_push(state->reply.records, value_share(record));
     else if (!state->abandoned && !state->call->on_record(state->call->user, record))
@@ -63,7 +66,7 @@ static void accept_message(void *user, message_type type, const void *data, size
         buffer_add(&reply->output, data, length);
         return;
     }
-    AUTO_JSON json_t *value = json_loadb(data, length, JSON_DECODE_ANY, NULL);
+    AUTO_JSON json_t *value = packing_read(data, length);
     if (type == MESSAGE_RECORD) {
         accept_record(state, value);
     } else if (type == MESSAGE_WARNING) {
@@ -166,18 +169,23 @@ static void await_worker(exchange *state)
 static bool send_call(plugin *loaded, const json_t *subject, const json_t *call, failure *why)
 {
     if (!loaded->worker.pid) {
-        text_assign(&loaded->last_subject, NULL);
+        buffer_free(&loaded->last_subject);
         if (!worker_start(&loaded->worker, &loaded->guest, why))
             return false;
     }
     channel *link = &loaded->worker.link;
-    AUTO_FREE char *subject_text = value_dump(subject, VALUE_COMPACT),
-                   *call_text = value_dump(call, VALUE_COMPACT);
-    if (!text_equal(subject_text, loaded->last_subject)) {
-        channel_queue(link, MESSAGE_SUBJECT, subject_text, strlen(subject_text));
-        text_assign(&loaded->last_subject, subject_text);
+    buffer *last = &loaded->last_subject;
+    AUTO_BUFFER buffer packed = {0};
+    packing_add(&packed, subject);
+    if (!last->data || packed.length != last->length ||
+        memcmp(packed.data, last->data, last->length) != 0) {
+        channel_queue(link, MESSAGE_SUBJECT, packed.data, packed.length);
+        buffer_cut(last, 0);
+        buffer_add(last, packed.data, packed.length);
     }
-    channel_queue(link, MESSAGE_CALL, call_text, strlen(call_text));
+    buffer_cut(&packed, 0);
+    packing_add(&packed, call);
+    channel_queue(link, MESSAGE_CALL, packed.data, packed.length);
     if (channel_flush(link))
         return true;
     worker_stop(&loaded->worker);
@@ -199,6 +207,8 @@ static void exchange_messages(exchange *state, const json_t *subject, const json
     /* An idle worker may have been killed since the last call. */
     for (int attempt = 0; attempt < 2; attempt++)
         if (send_call(loaded, subject, call, &why)) {
+            if (state->call->meanwhile)
+                state->call->meanwhile(state->call->user);
             await_worker(state);
             return;
         }
@@ -300,7 +310,7 @@ void plugin_free(plugin *loaded)
     json_decref(loaded->description);
     json_decref(loaded->schema);
     json_decref(loaded->guest.memo);
-    free(loaded->last_subject);
+    buffer_free(&loaded->last_subject);
     free(loaded->path);
     free(loaded);
 }
@@ -318,6 +328,11 @@ const char *plugin_path(const plugin *loaded)
 const json_t *plugin_description(const plugin *loaded)
 {
     return loaded->description;
+}
+
+const json_t *plugin_tools(const plugin *loaded)
+{
+    return value_get(loaded->description, "tools");
 }
 
 const json_t *plugin_schema(const plugin *loaded)

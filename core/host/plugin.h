@@ -9,6 +9,9 @@
 
 typedef struct plugin plugin;
 
+/* False ends the hook. */
+typedef bool (*record_handler)(void *user, json_t *record);
+
 typedef struct hook_call {
     const char *hook;
     const json_t *params, *context;
@@ -16,8 +19,8 @@ typedef struct hook_call {
     const json_t *argument;
     const json_t *metrics; /* what `check` declared, for the units of records */
     double timeout_s;
-    /* Takes each record as it arrives, in place of `records` below. False ends the hook. */
-    bool (*on_record)(void *user, json_t *record);
+    record_handler on_record;      /* takes each as it arrives, in place of `records` below */
+    void (*meanwhile)(void *user); /* work for bfw itself, which may be done while it waits */
     void *user;
 } hook_call;
 
@@ -27,6 +30,7 @@ typedef struct hook_reply {
     /* {refused, metrics, fingerprint, watched, command, details, derived, reply, drafted} */
     json_t *answer;
     json_t *records; /* [{labels, metrics: {NAME: {value, unit, better, ...}}, tool, ...}] */
+    size_t record_count;
     json_t *warnings;
     json_t *processes; /* [{argv, env, cwd, measured, ok, terminated, wall_s, cpu_s, out, err}] */
     buffer output;
@@ -45,6 +49,8 @@ const char *plugin_name(const plugin *loaded);
 const char *plugin_path(const plugin *loaded);
 /* {name, version, help, hooks, params, metrics, inherit, tools} */
 const json_t *plugin_description(const plugin *loaded);
+/* The descriptions of the tools whose rows it emits, by name. */
+const json_t *plugin_tools(const plugin *loaded);
 /* Its parameters; a runner's include those that every runner takes. */
 const json_t *plugin_schema(const plugin *loaded);
 bool plugin_has(const plugin *loaded, const char *hook);

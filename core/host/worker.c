@@ -1,6 +1,7 @@
 #include "host/worker.h"
 
 #include "base/notice.h"
+#include "host/packing.h"
 #include "system/interrupt.h"
 #include "system/process.h"
 
@@ -13,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BATCH_BYTES = 64 << 10 };
+enum { BATCH_BYTES = 16 << 10 };
 
 static void send_to_parent(void *link, message_type type, const void *data, size_t length)
 {
@@ -45,7 +46,7 @@ static void serve_calls(guest *plugin, channel *link)
     message_type type;
     while (channel_fill(link))
         while (channel_next(link, &type, &payload)) {
-            AUTO_JSON json_t *message = value_parse(payload.data);
+            AUTO_JSON json_t *message = packing_read(payload.data, payload.length);
             if (type == MESSAGE_SUBJECT) {
                 json_decref(subject);
                 subject = json_incref(message);

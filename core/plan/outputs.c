@@ -45,7 +45,9 @@ static bool add(outputs *list, const json_t *group, const char **culprit, failur
         json_object_iter_at((json_t *)group, text_or(value_get_text(reply.answer, "refused"), "")));
     if (reply.status != BFW_OK)
         return FAIL(why, "%s", reply.reason);
-    APPEND(list->items, list->count, (output){reporter, text_copy(path), json_incref(options)});
+    bool reads_data = !value_get_flag(value_get(reply.answer, "reply"), "without_data");
+    APPEND(list->items, list->count,
+           (output){reporter, text_copy(path), json_incref(options), reads_data});
     return true;
 }
 

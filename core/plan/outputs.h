@@ -9,6 +9,7 @@ typedef struct output {
     plugin *reporter;
     char *path; /* NULL for standard output */
     json_t *options;
+    bool reads_data; /* the table for spreadsheets, which is costly to make */
 } output;
 
 /* Starts zeroed. */

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "store/database.h"
-#include "store/runs.h"
+
 #include "store/sittings.h"
 #include "store/tables.h"
 
@@ -29,7 +29,43 @@ static identifier content_of(const json_t *record, identifier take)
     return identifier_of_value(content);
 }
 
-static identifier run_id(foreign_import *import, identifier content)
+foreign_run foreign_run_of(const json_t *record, const json_t *tools)
+{
+    const json_t *tool = value_get(record, "tool"), *settings = value_get(record, "settings");
+    json_t *definition =
+        json_pack("{s:o, s:o}", "runner", value_share(tool), "params",
+                  json_is_object(settings) ? value_share(settings) : json_object());
+    run made = {
+        .take = identifier_of_value(definition),
+        .status = status_from_name(text_or(value_get_text(record, "status"), "ok")),
+        .wall_s = NAN,
+        .reason = text_copy(value_get_text(record, "reason")),
+        .tool = text_copy(json_string_value(tool)),
+        .revision = foreign_revision(tools, record),
+        .records = json_pack("[{s:o, s:o}]", "labels", value_share(value_get(record, "labels")),
+                             "metrics", value_share(value_get(record, "metrics"))),
+        .sources = json_pack("[{s:o, s:o}]", "tool", value_share(tool), "row",
+                             value_share(value_get(record, "row"))),
+    };
+    made.id = content_of(record, made.take);
+    snprintf(made.started, sizeof made.started, "%s", text_or(value_get_text(record, "time"), ""));
+    return (foreign_run){made, definition};
+}
+
+void foreign_number(foreign_run *one, int64_t occurrence)
+{
+    AUTO_FREE char *numbered = text_format("%s %lld", one->run.id.hex, (long long)occurrence);
+    one->run.id = identifier_of_text(numbered);
+}
+
+void foreign_run_free(foreign_run *one)
+{
+    run_free(&one->run);
+    json_decref(one->definition);
+}
+
+/* Counted in the database, since a file may have more rows than fit in memory. */
+static int64_t count_occurrence(foreign_import *import, identifier content)
 {
     if (!import->seen++)
         db_script(import->db, "DROP TABLE IF EXISTS temp.seen; CREATE TEMP TABLE seen (content "
@@ -38,11 +74,8 @@ static identifier run_id(foreign_import *import, identifier content)
         import->db,
         "INSERT INTO temp.seen VALUES (?, 1) ON CONFLICT (content) DO UPDATE SET times = times + 1",
         "s", content.hex);
-    AUTO_FREE char *numbered = text_format(
-        "%s %lld", content.hex,
-        (long long)db_integer(import->db, "SELECT times FROM temp.seen WHERE content = ?", "s",
-                              content.hex));
-    return identifier_of_text(numbered);
+    return db_integer(import->db, "SELECT times FROM temp.seen WHERE content = ?", "s",
+                      content.hex);
 }
 
 static void add_sitting(const foreign_import *import)
@@ -60,41 +93,18 @@ bool foreign_add(void *user, json_t *record)
 {
     foreign_import *import = user;
     store *db = import->db;
-    AUTO_FREE char *revision = foreign_revision(import->tools, record);
-    if (import->revisions && !value_has_text(import->revisions, revision))
-        return true;
     if (!import->seen)
         import->sitting = identifier_random();
-    AUTO_JSON json_t *definition =
-        json_pack("{s:o, s:o}", "runner", value_share(value_get(record, "tool")), "params",
-                  value_copy_map(value_get(record, "settings")));
-    AUTO_JSON json_t *records =
-        json_pack("[{s:o, s:o}]", "labels", value_share(value_get(record, "labels")), "metrics",
-                  value_share(value_get(record, "metrics")));
-    AUTO_JSON json_t *sources =
-        json_pack("[{s:o, s:o}]", "tool", value_share(value_get(record, "tool")), "row",
-                  value_share(value_get(record, "row")));
-    run imported = {
-        .sitting = import->sitting,
-        .take = identifier_of_value(definition),
-        .stamp = store_stamp(db),
-        .status = status_from_name(text_or(value_get_text(record, "status"), "ok")),
-        .wall_s = NAN,
-        .reason = (char *)value_get_text(record, "reason"),
-        .tool = (char *)value_get_text(record, "tool"),
-        .revision = revision,
-        .records = records,
-        .sources = sources,
-    };
-    imported.id = run_id(import, content_of(record, imported.take));
-    snprintf(imported.started, sizeof imported.started, "%s",
-             text_or(value_get_text(record, "time"), ""));
-    if (!store_add_run(db, &imported, &(run_log){0}))
+    AUTO_FOREIGN foreign_run one = foreign_run_of(record, import->tools);
+    foreign_number(&one, count_occurrence(import, one.run.id));
+    one.run.sitting = import->sitting;
+    one.run.stamp = store_stamp(db);
+    if (!store_add_run(db, &one.run, &(run_log){0}))
         return !db->failed;
     if (!import->added++)
         add_sitting(import);
-    if (!db_integer(db, "SELECT 1 FROM takes WHERE id = ?", "s", imported.take.hex))
+    if (!db_integer(db, "SELECT 1 FROM takes WHERE id = ?", "s", one.run.take.hex))
         db_run(db, "INSERT INTO takes (id, stamp, kind, definition) VALUES (?, ?, 'import', ?)",
-               "sij", imported.take.hex, imported.stamp, definition);
+               "sij", one.run.take.hex, one.run.stamp, one.definition);
     return !db->failed;
 }

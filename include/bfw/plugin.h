@@ -242,7 +242,7 @@ struct bfw_host {
     /* From run or read. A record counts from this moment, even if the run then fails; those of a
      * BFW_INVALID run are kept and never count. */
     int32_t (*record)(const bfw_host *, const bfw_record *);
-    /* From list_revisions or arrange: the answer. */
+    /* From list_revisions, arrange or a reporter's check: the answer. */
     void (*reply)(const bfw_host *, const bfw_value *value);
 
     /* Reporters. The host puts the output in place, whole, once the hook has returned BFW_OK. */

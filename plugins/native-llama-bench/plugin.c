@@ -1,4 +1,4 @@
-/* The runner for llama.cpp's programs on this machine. It also imports their results. */
+/* The runner for llama.cpp's programs on this machine. */
 #include "native.h"
 
 #include "llama/import/import.h"
@@ -46,10 +46,6 @@ const bfw_plugin *bfw_plugin_v1(void)
         .describe = describe,
         .prepare = prepare,
         .run = run,
-        .recognise = llama_import_recognise,
-        .read = llama_import_read,
-        .list_revisions = llama_import_list_revisions,
-        .arrange = llama_import_arrange,
     };
     return &plugin;
 }

@@ -179,3 +179,19 @@ two_commits() {
     { two_commits 60 && row aaaa111 900 '{"n_prompt": 512, "n_gen": 0}'; } >rows.jsonl
     run -3 bfw compare -i rows.jsonl "${AB[@]}" --gate 2
 }
+
+@test "a database gives the same document whether it is read or imported first" {
+    # The commits' rows alternate, and one is there twice.
+    for threads in 1 2 2 4; do
+        for commit in aaaa111 cccc333 bbbb222; do
+            row "$commit" "$((threads * 10 + ${commit:4:1}))" "{\"n_threads\": $threads}"
+        done
+    done | as_sql | sqlite3 rows.sqlite
+    compare "${AB[@]}" -i rows.sqlite
+    speedups_are '[102, 105, 109]'
+    holds "$output" '[.cases[].runs | length] == [1, 1, 2, 2, 1, 1]'
+    direct=$output
+    bfw import rows.sqlite
+    compare "${AB[@]}"
+    [[ $output == "$direct" ]]
+}

@@ -5,7 +5,7 @@ load common
 bundled() { printf '%s\n' "$BFW_BUILD"/lib/bfw/plugins/*.so; }
 
 @test "every runner and reporter is a bundled shared object" {
-    for name in command custom-engine native-llama-bench docker-llama-bench table json sql html; do
+    for name in command custom-engine native-llama-bench docker-llama-bench import-llama table json sql html; do
         run -0 bfw plugins --check "$BFW_BUILD/lib/bfw/plugins/$name.so"
     done
 }

@@ -9,7 +9,7 @@ enum { MOST_PLANNED = 64 };
 /* libconfig loses the string at which it finds a syntax error. */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
 {
-    return "leak:strbuf_append";
+    return "leak:strbuf_append\nleak:libconfig_yylex";
 }
 
 /* Whether planning is quick, and opens no file that the input names. */

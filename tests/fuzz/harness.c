@@ -1,8 +1,10 @@
 #include "harness.h"
 
 #include "analysis/report.h"
+#include "analysis/tables.h"
 #include "cli/inputs.h"
 #include "host/catalog.h"
+#include "host/packing.h"
 #include "host/services.h"
 #include "plan/outputs.h"
 
@@ -38,7 +40,7 @@ const char *harness_file(const uint8_t *data, size_t size)
 static void check_message(void *user, message_type type, const void *data, size_t length)
 {
     (void)user, (void)type;
-    AUTO_JSON json_t *message = json_loadb(data, length, JSON_DECODE_ANY, NULL);
+    AUTO_JSON json_t *message = packing_read(data, length);
     if (!message || value_get(message, "fault"))
         abort();
 }
@@ -70,6 +72,7 @@ void harness_report(store *db, size_t choice)
     if (!campaign_load(&campaigns, db, &(campaign_query){0}, &why) || !campaigns.count)
         return;
     AUTO_JSON json_t *results = report_make(&campaigns, NAN), *context = json_object();
+    value_set(results, "data", tables_data(results));
     hook_call call = {"report", reports.items->options, context, .argument = results};
     hook_reply reply = plugin_call(reports.items->reporter, &call);
     hook_reply_free(&reply);
@@ -81,8 +84,8 @@ void harness_import(const uint8_t *data, size_t size)
     CLEANUP(input_close) input file;
     if (!input_open(&file, harness_file(data, size), &why))
         return;
-    json_decref(input_quick_revisions(&file));
-    AUTO_STORE store *db = input_as_store(&file, NULL, &why);
+    json_decref(input_quick_revisions(&file, true, NULL, NULL));
+    AUTO_STORE store *db = input_as_store(&file, &why);
     if (db)
         harness_report(db, size);
 }

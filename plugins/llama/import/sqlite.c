@@ -135,6 +135,31 @@ static const bfw_value *column_value(const bfw_host *host, sqlite3_stmt *query, 
     return number ? number : host->new_text((const char *)sqlite3_column_text(query, column));
 }
 
+static const char *spans_key(const source *from, const table *results)
+{
+    return from->host->format("spans %s\n%s", results->name, from->input->path);
+}
+
+/* If the revisions were listed, their rows need not be searched for again. */
+static void add_span(const source *from, const table *results, const char *const *wanted,
+                     sqlite3_str *sql)
+{
+    const bfw_host *host = from->host;
+    const bfw_value *spans = host->memo_get(host, spans_key(from, results));
+    if (!spans)
+        return;
+    /* The first span is empty, for a table that has none of them. */
+    sqlite3_str_appendall(sql, " AND (rowid BETWEEN 1 AND 0");
+    for (; *wanted; wanted++) {
+        const bfw_value *span = host->get(spans, *wanted);
+        if (span)
+            sqlite3_str_appendf(sql, " OR rowid BETWEEN %lld AND %lld",
+                                (long long)host->integer(host->get(span, "first")),
+                                (long long)host->integer(host->get(span, "last")));
+    }
+    sqlite3_str_appendall(sql, ") ORDER BY +rowid");
+}
+
 static char *select_rows(const source *from, const table *results)
 {
     const char *const *wanted = from->host->words(from->input->revisions);
@@ -145,6 +170,7 @@ static char *select_rows(const source *from, const table *results)
         for (size_t i = 0; wanted[i]; i++)
             sqlite3_str_appendf(sql, "%s%Q", i ? "," : "", wanted[i]);
         sqlite3_str_appendall(sql, ")");
+        add_span(from, results, wanted, sql);
     }
     return sqlite3_str_finish(sql);
 }
@@ -173,73 +199,112 @@ int32_t import_sqlite(source *from)
     return status_of(host, from->input, each_table(host, from->input->path, read_rows, from));
 }
 
-typedef struct listing {
-    source from;
-    bfw_value *revisions; /* the reply */
-    bfw_value *places;    /* its entries, by tool and revision */
-} listing;
-
 /* The rows of one revision that follow each other, as most do. */
 typedef struct stretch {
     char revision[256], newest[32];
+    int64_t first, last; /* row ids */
 } stretch;
 
-static void list_stretch(listing *list, const char *tool, const stretch *rows)
+typedef struct listing {
+    source from;
+    bfw_value *revisions; /* the reply */
+    const char *tool;
+    bfw_value *spans; /* the current table's part of the reply, by revision */
+    stretch rows;
+} listing;
+
+static void list_stretch(listing *list)
 {
     const bfw_host *host = list->from.host;
+    const stretch *rows = &list->rows;
     if (!*rows->revision)
         return;
     size_t mark = host->mark();
-    const char *key = host->format("%s %s", tool, rows->revision);
-    if (!host->get(list->places, key)) {
-        bfw_value *entry = host->new_map();
-        host->put(entry, "tool", host->new_text(tool));
+    bfw_value *entry = (bfw_value *)host->get(list->spans, rows->revision);
+    if (!entry) {
+        entry = host->new_map();
+        host->put(entry, "tool", host->new_text(list->tool));
         host->put(entry, "revision", host->new_text(rows->revision));
-        host->put(list->places, key, entry);
+        host->put(entry, "first", host->new_integer(rows->first));
+        host->put(list->spans, rows->revision, entry);
         host->push(list->revisions, entry);
     }
-    bfw_value *entry = (bfw_value *)host->get(list->places, key);
+    host->put(entry, "last", host->new_integer(rows->last));
     const char *newest = host->text(host->get(entry, "time"));
     if (strcmp(rows->newest, newest ? newest : "") > 0)
         host->put(entry, "time", host->new_text(rows->newest));
     host->release(mark);
 }
 
-static const char *column_text(sqlite3_stmt *query, int column)
+/* Orders a value as text, cut to the `size` of `kept`. sqlite3_value_text() would copy it first. */
+static int compare_value(sqlite3_value *value, const char *kept, size_t size)
 {
-    const unsigned char *text = sqlite3_column_text(query, column);
-    return text ? (const char *)text : "";
+    const char *bytes = sqlite3_value_blob(value);
+    size_t length = (size_t)sqlite3_value_bytes(value);
+    if (length >= size)
+        length = size - 1;
+    int order = length ? memcmp(bytes, kept, length) : 0;
+    return order ? order : -(kept[length] != '\0');
 }
 
-/* One plain scan: GROUP BY would sort all the rows first. */
+static void keep_value(sqlite3_value *value, char *kept, size_t size)
+{
+    const unsigned char *text = sqlite3_value_text(value);
+    snprintf(kept, size, "%s", text ? (const char *)text : "");
+}
+
+/* The SQL aggregate list_row(rowid, revision[, time]). */
+static void list_row(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    listing *list = sqlite3_user_data(call);
+    stretch *rows = &list->rows;
+    int64_t id = sqlite3_value_int64(values[0]);
+    if (compare_value(values[1], rows->revision, sizeof rows->revision) != 0) {
+        list_stretch(list);
+        *rows = (stretch){.first = id};
+        keep_value(values[1], rows->revision, sizeof rows->revision);
+    }
+    rows->last = id;
+    if (count > 2 && compare_value(values[2], rows->newest, sizeof rows->newest) > 0)
+        keep_value(values[2], rows->newest, sizeof rows->newest);
+    if (!source_continues(&list->from))
+        sqlite3_result_error_code(call, SQLITE_INTERRUPT);
+}
+
+static void list_last_row(sqlite3_context *call)
+{
+    list_stretch(sqlite3_user_data(call));
+}
+
+/* One plain scan that stays inside SQLite: GROUP BY would sort all the rows first. */
 static int list_table(sqlite3 *database, const table *results, void *user)
 {
     listing *list = user;
-    sqlite3_stmt *query = NULL;
-    stretch rows = {0};
-    int code = prepare(
-        database,
-        sqlite3_mprintf("SELECT %s, %s FROM \"%w\"", results->commit, results->time, results->name),
-        &query);
+    const bfw_host *host = list->from.host;
     list->from.table = results->name;
-    while (code == SQLITE_OK && source_continues(&list->from) &&
-           sqlite3_step(query) == SQLITE_ROW) {
-        const char *revision = column_text(query, 0), *time = column_text(query, 1);
-        if (strcmp(revision, rows.revision) != 0) {
-            list_stretch(list, results->tool, &rows);
-            snprintf(rows.revision, sizeof rows.revision, "%s", revision);
-            rows.newest[0] = '\0';
-        }
-        if (strcmp(time, rows.newest) > 0)
-            snprintf(rows.newest, sizeof rows.newest, "%s", time);
-    }
-    list_stretch(list, results->tool, &rows);
-    return code == SQLITE_OK ? sqlite3_finalize(query) : code;
+    list->tool = results->tool;
+    list->spans = host->new_map();
+    list->rows = (stretch){0};
+    /* The time is among the last columns, so reaching it is most of the work. */
+    bool timed = !host->integer(host->get(host->context, "without_times"));
+    sqlite3_stmt *query = NULL;
+    sqlite3_create_function(database, "list_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, list, NULL,
+                            list_row, list_last_row);
+    int code = prepare(database,
+                       sqlite3_mprintf("SELECT list_row(rowid, %s%s%s) FROM \"%w\" NOT INDEXED",
+                                       results->commit, timed ? ", " : "",
+                                       timed ? results->time : "", results->name),
+                       &query);
+    if (code != SQLITE_OK)
+        return code;
+    sqlite3_step(query);
+    host->memo_put(host, spans_key(&list->from, results), list->spans);
+    return sqlite3_finalize(query);
 }
 
 int32_t import_sqlite_revisions(const bfw_host *host, const bfw_input *input)
 {
-    listing list = {{.host = host, .input = input}, host->new_list(), host->new_map()};
+    listing list = {{.host = host, .input = input}, host->new_list()};
     int code = each_table(host, input->path, list_table, &list);
     if (list.from.cancelled)
         return BFW_CANCELLED;

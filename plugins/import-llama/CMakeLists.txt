@@ -1,0 +1,1 @@
+bfw_plugin(import-llama SOURCES plugin.c LIBRARIES llama-import)
