@@ -147,6 +147,12 @@ loses_line() {
     done
 }
 
+@test "a column of remarks may be empty at the end of a row with tabs" {
+    three_rows | as_csv | tr , '\t' | sed '1s/$/\tremarks/;2s/$/\tchecked/;3,$s/$/\t/' >tabs.csv
+    read_rows tabs.csv
+    holds "$output" 'sort_by(.n_gen) | map([.avg_ts, .remarks]) == [[1358.581234, "checked"], [20.5, ""], [30.5, ""]]'
+}
+
 @test "what a spreadsheet lost is named" {
     three_rows | as_csv | sed 's/17659361280/1.76594E+10/;s|2026-01-01T00:00:00Z|1/2/2026 0:00|
         s/aaaa111/1.23E+59/' >lossy.csv

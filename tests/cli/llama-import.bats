@@ -106,6 +106,18 @@ SQL
     holds "$output" "any(.model_type == \"it's, (a)\")"
 }
 
+@test "a quoted value in SQL keeps its lines as they are" {
+    local name=$'one\n\ntwo  \n \nthree;\n(four),\n-- it\'s\nfive'
+    {
+        row aaaa111 50 "$(jq -n --arg name "${name//\'/\'\'}" '{model_type: $name}')"
+        row aaaa111 60
+    } | as_sql >rows.sql
+    read_rows rows.sql
+    speeds_are '[50, 60]'
+    name=$name holds "$output" '.[] | select(.avg_ts == 50) | .model_type == env.name'
+    lacks "$stderr" "rows.sql:"
+}
+
 @test "names keep their quotes, commas and bars" {
     local format
     for format in csv sql; do

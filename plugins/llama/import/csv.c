@@ -91,6 +91,9 @@ static void read_line(void *state, char *line)
     csv_reader *reader = state;
     source *from = reader->from;
     const bfw_host *host = from->host;
+    /* Between tabs, the last fields of a row may be empty. */
+    if (csv_get_delim(&reader->parser) != '\t')
+        source_trim_end(line);
     const bfw_value *columns = host->get(reader->header, "columns");
     const bfw_value *header = strcasestr(line, "avg_ts") ? host->match(CSV_HEADER, line) : NULL;
     if (header)

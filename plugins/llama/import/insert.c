@@ -1,7 +1,6 @@
 #include "insert.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
@@ -94,14 +93,28 @@ const bfw_value *insert_read_head(const bfw_host *host, const char **text, const
 }
 
 /* An apostrophe ends a string only where the value can end. NULL if none does. */
-static const char *take_string(const bfw_host *host, const char **text)
+static const char *string_end(const char *text)
 {
-    const char *end = *text;
-    for (; (end = strchr(end, '\'')); end += end[1] == '\'' ? 2 : 1) {
-        char next = *skip_blanks(end + 1);
-        if (next == ',' || next == ')')
+    for (; (text = strchr(text, '\'')); text += text[1] == '\'' ? 2 : 1) {
+        char next = *skip_blanks(text + 1);
+        if (!next || next == ',' || next == ')')
             break;
     }
+    return text;
+}
+
+bool insert_ends_in_string(const char *line, bool starts_in_string)
+{
+    bool in_string = starts_in_string;
+    for (const char *quote; (quote = in_string ? string_end(line) : strchr(line, '\''));
+         line = quote + 1)
+        in_string = !in_string;
+    return in_string;
+}
+
+static const char *take_string(const bfw_host *host, const char **text)
+{
+    const char *end = string_end(*text);
     if (!end)
         return NULL;
     char *value = host->alloc((size_t)(end - *text) + 1), *out = value;

@@ -3,8 +3,12 @@
 #define LLAMA_IMPORT_INSERT_H
 
 #include <bfw/plugin.h>
+#include <stdbool.h>
 
-/* Each function reads at *text, and on success moves it past what was read. */
+/* Whether a quoted value goes on after this line of an INSERT. */
+bool insert_ends_in_string(const char *line, bool starts_in_string);
+
+/* Each of the others reads at *text, and on success moves it past what was read. */
 
 /* "CREATE TABLE name (...)": the list of its columns, or NULL. */
 const bfw_value *insert_read_create(const bfw_host *host, const char **text, const char **table);

@@ -36,7 +36,8 @@ static const char *unquoted(const char *line)
 
 static const bfw_value *new_cell(const bfw_host *host, char *text)
 {
-    text = source_trim(text);
+    source_trim_end(text);
+    text += strspn(text, " \t");
     size_t length = strlen(text);
     for (; length > 1 && strchr("*`", *text) && text[length - 1] == *text; length -= 2) {
         text[length - 1] = '\0';

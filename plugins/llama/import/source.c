@@ -68,17 +68,11 @@ bool source_continues(source *from)
     return !from->cancelled;
 }
 
-static void trim_end(char *text)
+void source_trim_end(char *text)
 {
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         text[--length] = '\0';
-}
-
-char *source_trim(char *text)
-{
-    trim_end(text);
-    return text + strspn(text, " \t");
 }
 
 bool source_read_line(source *from, buffer *line)
@@ -91,7 +85,6 @@ bool source_read_line(source *from, buffer *line)
     if (c == '\r' && (c = getc_unlocked(from->file)) != '\n')
         ungetc(c, from->file);
     buffer_cut(line, length);
-    trim_end(line->text);
     return c != EOF || length > 0;
 }
 
@@ -101,8 +94,7 @@ void source_each_line(source *from, void (*read)(void *reader, char *line), void
     while (source_continues(from) && source_read_line(from, &line)) {
         size_t mark = from->host->mark();
         from->number++;
-        if (*line.text)
-            read(reader, line.text);
+        read(reader, line.text);
         from->host->release(mark);
     }
 }
@@ -122,7 +114,7 @@ void source_make_plain(char *line)
         }
     }
     *out = '\0';
-    trim_end(line);
+    source_trim_end(line);
 }
 
 static const char *place(const source *from, size_t line)

@@ -24,10 +24,10 @@ int32_t source_open(source *from, const bfw_host *host, const bfw_input *input);
 /* Closes the file and sums up. Returns the hook's status, given the reader's. */
 int32_t source_finish(source *from, int32_t status);
 
-/* Reads a line of any system, without NULs and trailing blanks. False at the end of the file. */
+/* Reads a line of any system, without its end and NULs. False at the end of the file. */
 bool source_read_line(source *from, buffer *line);
 
-/* Calls `read` for each line that is not blank, and then frees what the host gave it. */
+/* Calls `read` for each line, blank ones too, and then frees what the host gave it. */
 void source_each_line(source *from, void (*read)(void *reader, char *line), void *reader);
 
 /* Tells the host that reading goes on. False once the user has interrupted. */
@@ -44,10 +44,10 @@ void source_warn(source *from, size_t line, const char *message);
 /* Counts a line that is no part of the format. */
 void source_stray(source *from, size_t line, const char *text);
 
-/* Drops a terminal's colours and mends a web page's no-break spaces, in place. */
+/* Drops a terminal's colours and trailing blanks, and mends no-break spaces, in place. */
 void source_make_plain(char *line);
 
-/* Cuts the blanks off both ends, in place. */
-char *source_trim(char *text);
+/* Cuts off trailing blanks, in place. */
+void source_trim_end(char *text);
 
 #endif

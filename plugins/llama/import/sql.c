@@ -5,10 +5,15 @@
 
 #include <strings.h>
 
+/* Lines that a dump has besides its tables and rows. */
+static const char HOUSEKEEPING[] = "(?i)^\\s*(--|PRAGMA|BEGIN|COMMIT|END|ALTER|DROP|CREATE|\\);)";
+
 typedef struct sql_reader {
     source *from;
     buffer statement;  /* what is still to be read of the open statement */
     size_t start;      /* the line on which that began */
+    bool inserting;    /* it is an INSERT */
+    bool in_string;    /* its last line ended inside a quoted value */
     bool more_rows;    /* an INSERT goes on after a comma */
     bfw_value *tables; /* each table's columns */
     bfw_value *insert; /* holds `columns`, of the open INSERT */
@@ -95,33 +100,49 @@ static void finish_statement(sql_reader *reader)
     buffer_cut(&reader->statement, 0);
 }
 
+static void add_line(sql_reader *reader, char *text)
+{
+    buffer *statement = &reader->statement;
+    if (statement->length == 0) {
+        reader->start = reader->from->number;
+        reader->inserting = reader->more_rows || strncasecmp(text, "INSERT", 6) == 0;
+        reader->in_string = false;
+    }
+    reader->in_string = reader->inserting && insert_ends_in_string(text, reader->in_string);
+    if (!reader->in_string)
+        source_trim_end(text);
+    size_t length = strlen(text);
+    if (!buffer_add(statement, text, length) || !buffer_add(statement, "\n", 1)) {
+        source_bad_row(reader->from, reader->start, BUFFER_TOO_LONG);
+        buffer_cut(statement, 0);
+        return;
+    }
+    if (reader->in_string || length == 0)
+        return;
+    bool row_ends = reader->inserting && length > 1 && strcmp(text + length - 2, "),") == 0;
+    if (row_ends || text[length - 1] == ';') {
+        finish_statement(reader);
+        reader->more_rows = row_ends;
+    }
+}
+
 static void read_line(void *state, char *line)
 {
     sql_reader *reader = state;
     source *from = reader->from;
-    const char *opening = find_statement(line), *text = opening ? opening : line;
+    /* Even inside a quoted value, since a crash may have left that open. */
+    const char *opening = find_statement(line);
     if (opening) {
         finish_statement(reader);
         reader->more_rows = false;
-    } else if (reader->statement.length == 0 && !reader->more_rows) {
-        if (!from->host->match("(?i)^\\s*(--|PRAGMA|BEGIN|COMMIT|END|ALTER|DROP|CREATE|\\);)",
-                               line))
+        add_line(reader, (char *)opening);
+    } else if (reader->statement.length > 0) {
+        add_line(reader, line);
+    } else if (line[strspn(line, " \t")]) {
+        if (reader->more_rows)
+            add_line(reader, line);
+        else if (!from->host->match(HOUSEKEEPING, line))
             source_stray(from, from->number, line);
-        return;
-    }
-    if (reader->statement.length == 0)
-        reader->start = from->number;
-    size_t length = strlen(text);
-    if (!buffer_add(&reader->statement, text, length) || !buffer_add(&reader->statement, "\n", 1)) {
-        source_bad_row(from, reader->start, BUFFER_TOO_LONG);
-        buffer_cut(&reader->statement, 0);
-        return;
-    }
-    bool inserting = reader->more_rows || strncasecmp(reader->statement.text, "INSERT", 6) == 0;
-    bool row_ends = inserting && length > 1 && strcmp(text + length - 2, "),") == 0;
-    if (row_ends || text[length - 1] == ';') {
-        finish_statement(reader);
-        reader->more_rows = row_ends;
     }
 }
 

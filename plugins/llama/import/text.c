@@ -18,6 +18,8 @@ static void read_line(void *state, char *line)
     source *from = reader->from;
     const scenarios *log = &reader->log;
     source_make_plain(line);
+    if (!*line)
+        return;
     /* The script prints a failed run's output, table and all, after this word. */
     bool failure = log->open && strncmp(line, "ERROR:", strlen("ERROR:")) == 0;
     bool in_table = markdown_line(&reader->tables, line, log->open ? log->columns : NULL,
