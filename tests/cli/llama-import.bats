@@ -227,6 +227,16 @@ TEXT
     holds "$output" '.cases[] | select(.status == "failed") | .reason | test("create context")'
 }
 
+@test "an entry of a scenario log never takes the time of the one before" {
+    awk '/^--- Benchmark Started/ && seen++ { $0 = "--- Benchmark Started later ---" } 1' \
+        "$SAMPLES/scenarios.log" >undated.log
+    read_report "$SAMPLES/scenarios.log"
+    local first
+    first=$(jq '[.cases[].measured] | min' <<<"$output")
+    read_report undated.log
+    holds "$output" "[.cases[] | select(.measured == $first) | .status] == [\"ok\"]"
+}
+
 @test "bfw's own SQL and JSON rows are read back without a complaint" {
     local reporter
     for reporter in sql json; do

@@ -43,8 +43,7 @@ static void open_entry(scenarios *log, const char *started)
     scenarios_finish(log);
     log->open = true;
     const char *time = columns_parse_time(host, started, "%a %b %d %T %Y ---");
-    if (time)
-        host->put(log->columns, "test_time", host->new_text(time));
+    host->put(log->columns, "test_time", host->new_text(time));
 }
 
 /* A line of what a failed llama-bench printed. */
