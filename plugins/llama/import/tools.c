@@ -32,8 +32,8 @@ const char llama_import_tools[] =
     "\"fit_min_ctx\": \"Fit min. context\"},"
     "\"notes\": ["
     "\"models are matched by file name, size and parameter count, not by directory or content\","
-    "\"rows from CSV, SQL or Markdown do not say how many repetitions they had, so llama-bench's "
-    "default of 5 is assumed; -o jsonl keeps the samples\"]},"
+    "\"repetitions are read from the samples that -o json and -o jsonl keep; only for a row "
+    "without samples is llama-bench's default of 5 assumed\"]},"
 
     "\"test-backend-ops\": {"
     "\"metrics\": [\"flops\", \"gb_s\", \"runs_s\"], \"revision\": \"build_commit\","
