@@ -87,6 +87,31 @@ const char *escape_markdown(struct spot spot)
     return markup ? BACKSLASHED : NULL;
 }
 
+/* The backtick that closes a command such as `bfw log`, if one opens at `at`. Nothing in a command
+ * is markup, so it is harmless even to a parser that pairs the backticks otherwise. */
+static const char *command_end(const char *text, const char *at)
+{
+    if (at > text && !is_one_of(at[-1], " ("))
+        return NULL;
+    size_t program = strspn(at + 1, LETTERS);
+    const char *end = at + 1 + strspn(at + 1, DIGITS LETTERS " -=.,/");
+    return program > 0 && at[1 + program] == ' ' && *end == '`' && end[-1] != ' ' ? end : NULL;
+}
+
+static bool quotes_command(struct spot spot)
+{
+    if (*spot.at != '`')
+        return false;
+    const char *previous = memrchr(spot.text, '`', (size_t)(spot.at - spot.text));
+    return command_end(spot.text, spot.at) ||
+           (previous && command_end(spot.text, previous) == spot.at);
+}
+
+const char *escape_markdown_note(struct spot spot)
+{
+    return quotes_command(spot) ? NULL : escape_markdown(spot);
+}
+
 /* A cell is parsed like a page, so its start can open a list or a directive too. */
 const char *escape_rst(struct spot spot)
 {

@@ -17,6 +17,9 @@ typedef const char *escape_rule(struct spot spot);
 escape_rule escape_markdown, escape_rst, escape_org, escape_jira, escape_mediawiki, escape_html,
     escape_latex, escape_csv, escape_tsv;
 
+/* As escape_markdown, but a command of plain words between backticks stays code. */
+escape_rule escape_markdown_note;
+
 /* `text` under `rule`, which may be NULL. */
 const char *escape_text(const bfw_host *host, escape_rule *rule, const char *text, bool opens_line);
 

@@ -3,7 +3,8 @@
 /* clang-format off */
 static const struct markup
     plain = {NULL, false, "%s", "%s", "%s", NULL, "- %s", NULL, "  %s"},
-    markdown = {escape_markdown, false, "### %s", "#### %s", "%s", NULL, "- %s", NULL, "    %s"},
+    markdown = {escape_markdown, false, "### %s", "#### %s", "%s", NULL, "- %s", NULL, "    %s",
+                .escape_note = escape_markdown_note},
     org = {escape_org, false, "* %s", "** %s", "%s", NULL, "- %s", NULL, ": %s"},
     jira = {escape_jira, false, "h3. %s", "h4. %s", "%s", NULL, "* %s", NULL, "{{%s}}", escape_jira},
     rst = {escape_rst, false, "**%s**", "*%s*", "%s", NULL, "- %s", NULL, "::\n\n  %s"},

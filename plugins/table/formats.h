@@ -32,6 +32,7 @@ struct markup {
     const char *list_begin, *item, *list_end;
     const char *verbatim; /* a line to be copied, such as a command */
     escape_rule *escape_verbatim;
+    escape_rule *escape_note; /* NULL where `escape` serves for notes too */
 };
 
 enum format_kind { FORMAT_ALIGNED, FORMAT_FRAMED, FORMAT_TSV, FORMAT_CSV };

@@ -30,14 +30,20 @@ static bool is_aligned(const struct page *page)
     return page->printer->format->kind == FORMAT_ALIGNED;
 }
 
-static void print_text(struct page *page, const char *shape, const char *text, const char *tone)
+static void print_escaped(struct page *page, escape_rule *rule, const char *shape, const char *text,
+                          const char *tone)
 {
     const bfw_host *host = page->host;
-    text = escape_text(host, page->markup->escape, text_line(host, text), true);
+    text = escape_text(host, rule, text_line(host, text), true);
     if (is_aligned(page))
         aligned_print_prose(page->printer, host->format(shape, ""), text, tone);
     else
         fprintf(page->printer->out, "%s\n", host->format(shape, text));
+}
+
+static void print_text(struct page *page, const char *shape, const char *text, const char *tone)
+{
+    print_escaped(page, page->markup->escape, shape, text, tone);
 }
 
 /* Never wrapped, so that a command can be copied in one piece. */
@@ -54,7 +60,9 @@ static void print_paragraphs(struct page *page, const bfw_value *lines, const ch
     EACH_ITEM (lines, i) {
         const char *text = host->text(host->at(lines, i));
         continue_block(page);
-        if (text && *text == ' ')
+        /* A command is indented, and follows its sentence. Right after the list of notes, Markdown
+         * would take the unescaped line for more of that list. */
+        if (i > 0 && text && *text == ' ')
             print_verbatim(page, text);
         else
             print_text(page, page->markup->paragraph, text, tone);
@@ -69,8 +77,10 @@ static void print_notes(struct page *page, const bfw_value *notes)
     open_block(page);
     if (page->markup->list_begin)
         fprintf(page->printer->out, "%s\n", page->markup->list_begin);
+    escape_rule *rule =
+        page->markup->escape_note ? page->markup->escape_note : page->markup->escape;
     EACH_ITEM (notes, i)
-        print_text(page, page->markup->item, host->text(host->at(notes, i)), NULL);
+        print_escaped(page, rule, page->markup->item, host->text(host->at(notes, i)), NULL);
     if (page->markup->list_end)
         fprintf(page->printer->out, "%s\n", page->markup->list_end);
 }

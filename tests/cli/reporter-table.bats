@@ -67,6 +67,25 @@ as_tabulate() {
     lacks "$output" '[[l'
 }
 
+# shellcheck disable=SC2016 # the backticks are meant literally
+@test "a command in a Markdown note is code, and a name beside it stays text" {
+    measure plain '`d` `a <b>` `a *b*` x`a b` ``a b``'
+    local run
+    run=$(jq -r '.cases[1].runs[-1].id' report.json)
+    bfw exclude "$run"
+    run -0 bfw report -r table,format=pipe
+    contains "$output" "; \`bfw exclude --undo $run\` brings it back"
+    contains "$(grep -F 'brings it back' <<<"$output")" '\`d\` \`a &lt;b>\` \`a \*b\*\` x\`a b\` \`\`a b\`\`'
+}
+
+@test "a name that starts with a blank does not make its conclusion a command" {
+    measure plain ' <b>x</b>'
+    bfw exclude "$(jq -r '.cases[1].runs[-1].id' report.json)"
+    run -0 bfw report -r table,format=pipe
+    contains "$output" $']\n\n&lt;b>x&lt;/b> '
+    lacks "$output" '<b>'
+}
+
 @test "control characters are spelt out in every format" {
     measure $'red\e[31m' $'two\nlines' $'csi\xc2\x9b2J' $'back\xe2\x80\xaewards'
     local format
