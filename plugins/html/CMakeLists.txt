@@ -20,4 +20,4 @@ bfw_plugin(html
           draw/markup.c draw/numbers.c draw/scale.c draw/plot.c draw/rows.c
           data/value.c data/points.c data/families.c data/dimensions.c
           ${CMAKE_CURRENT_BINARY_DIR}/assets.c
-  LIBRARIES PkgConfig::NETTLE)
+  LIBRARIES bfw_reporting PkgConfig::NETTLE)

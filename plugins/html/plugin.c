@@ -1,21 +1,12 @@
 /* The html reporter: one self-contained page with charts. */
 #include "html/sections.h"
 
-#include <stdlib.h>
-
 static int32_t report(const bfw_host *caller, const bfw_value *results)
 {
     host = caller;
-    char *page = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&page, &length);
-    if (out)
-        page_write(out, results);
-    int32_t status = out && fclose(out) == 0
-                         ? host->write(host, page, length)
-                         : host->stop(host, BFW_FAILED, "out of memory while making the page");
-    free(page);
-    return status;
+    FILE *out = output_open(host);
+    page_write(out, results);
+    return output_close(host, out);
 }
 
 const bfw_plugin *bfw_plugin_v1(void)

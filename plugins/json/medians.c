@@ -11,7 +11,7 @@ static bool has_values(const bfw_host *host, const bfw_value *metric)
 static bool has_data(const bfw_host *host, const bfw_value *series)
 {
     const bfw_value *metrics = host->get(series, "metrics");
-    EACH_MEMBER (metrics, name)
+    EACH_MEMBER (name, metrics)
         if (has_values(host, host->get(metrics, name)))
             return true;
     return false;
@@ -26,7 +26,7 @@ static const char *spell(const bfw_host *host, const bfw_value *value)
 static void add_traits(const bfw_host *host, bfw_value *traits, const bfw_value *map,
                        const char *except)
 {
-    EACH_MEMBER (map, key) {
+    EACH_MEMBER (key, map) {
         if (strcmp(key, except) == 0)
             continue;
         const char *unique = host->get(traits, key) ? host->format("label.%s", key) : key;
@@ -38,10 +38,9 @@ static void add_traits(const bfw_host *host, bfw_value *traits, const bfw_value 
 static const bfw_value *list_entries(const bfw_host *host, const bfw_value *cases)
 {
     bfw_value *entries = host->new_list();
-    EACH_ITEM (cases, i) {
-        const bfw_value *item = host->at(cases, i), *all = host->get(item, "series");
-        EACH_ITEM (all, j) {
-            const bfw_value *series = host->at(all, j);
+    EACH_ITEM (item, cases) {
+        const bfw_value *all = host->get(item, "series");
+        EACH_ITEM (series, all) {
             if (!has_data(host, series))
                 continue;
             bfw_value *entry = host->new_map(), *traits = host->new_map();
@@ -66,11 +65,11 @@ static const bfw_value *common_traits(const bfw_host *host, const bfw_value *ent
 {
     const bfw_value *first = host->get(host->at(entries, 0), "traits");
     bfw_value *common = host->new_map();
-    EACH_MEMBER (first, key) {
+    EACH_MEMBER (key, first) {
         const char *value = member_text(host, first, key);
         bool everywhere = true;
-        EACH_ITEM (entries, i) {
-            const bfw_value *other = host->get(host->get(host->at(entries, i), "traits"), key);
+        EACH_ITEM (entry, entries) {
+            const bfw_value *other = host->get(host->get(entry, "traits"), key);
             everywhere = everywhere && other && strcmp(host->text(other), value) == 0;
         }
         if (everywhere)
@@ -83,7 +82,7 @@ static const char *entry_key(const bfw_host *host, const bfw_value *entry, const
 {
     const bfw_value *item = host->get(entry, "case"), *traits = host->get(entry, "traits");
     const char *key = host->text(host->get(item, "variant"));
-    EACH_MEMBER (traits, name)
+    EACH_MEMBER (name, traits)
         if (!host->get(common, name))
             key = host->format("%s%s%s=%s", key ? key : "", key ? " " : "", name,
                                member_text(host, traits, name));
@@ -116,7 +115,7 @@ static void put_median(const bfw_host *host, bfw_value *figures, const bfw_value
     const char *key = host->format("median_%s", family);
     const bfw_value *before = host->get(figures, key);
     bfw_value *members = host->new_map();
-    EACH_MEMBER (before, member)
+    EACH_MEMBER (member, before)
         host->put(members, member, host->get(before, member));
     host->put(members, dot + 1, median);
     host->put(figures, key, members);
@@ -139,10 +138,10 @@ static const bfw_value *entry_figures(const bfw_host *host, const bfw_value *ent
     bfw_value *figures = host->new_map();
     if (host->get(metrics, lead))
         put_metric(host, figures, metrics, lead, true);
-    EACH_MEMBER (metrics, name)
+    EACH_MEMBER (name, metrics)
         if (strcmp(name, lead) != 0 && strchr(name, '.'))
             put_metric(host, figures, metrics, name, false);
-    EACH_MEMBER (metrics, name)
+    EACH_MEMBER (name, metrics)
         if (strcmp(name, lead) != 0 && !strchr(name, '.'))
             put_metric(host, figures, metrics, name, true);
     return figures;
@@ -153,8 +152,7 @@ const bfw_value *medians_layout(const bfw_host *host, const bfw_value *report)
     const bfw_value *entries = list_entries(host, host->get(report, "cases"));
     const bfw_value *common = common_traits(host, entries);
     bfw_value *layout = host->new_map(), *uses = host->new_map();
-    EACH_ITEM (entries, i) {
-        const bfw_value *entry = host->at(entries, i);
+    EACH_ITEM (entry, entries) {
         const char *key = unused_key(host, layout, uses, entry_key(host, entry, common));
         host->put(layout, key, entry_figures(host, entry));
     }

@@ -11,8 +11,8 @@ static const bfw_value *rows_layout(const bfw_host *host, const bfw_value *resul
     if (!entries)
         return NULL;
     bfw_value *rows = host->new_list();
-    EACH_ITEM (entries, i)
-        host->push(rows, host->get(host->at(entries, i), "row"));
+    EACH_ITEM (entry, entries)
+        host->push(rows, host->get(entry, "row"));
     return rows;
 }
 
@@ -22,8 +22,7 @@ static const bfw_value *cases_layout(const bfw_host *host, const bfw_value *resu
     const bfw_value *rows = host->get(results, "rows");
     size_t count = host->count(cases);
     bfw_value **perf = host->alloc(count * sizeof(bfw_value *));
-    EACH_ITEM (rows, i) {
-        const bfw_value *entry = host->at(rows, i);
+    EACH_ITEM (entry, rows) {
         size_t index = (size_t)host->integer(host->get(entry, "case"));
         if (index >= count)
             continue;
@@ -33,14 +32,14 @@ static const bfw_value *cases_layout(const bfw_host *host, const bfw_value *resu
     }
 
     bfw_value *layout = host->new_list();
-    EACH_ITEM (cases, i) {
-        if (!perf[i])
+    EACH_ITEM (item, cases) {
+        if (!perf[item_index])
             continue;
-        const bfw_value *details = host->get(host->at(cases, i), "details");
+        const bfw_value *details = host->get(item, "details");
         bfw_value *entry = host->new_map();
-        EACH_MEMBER (details, key)
+        EACH_MEMBER (key, details)
             host->put(entry, key, host->get(details, key));
-        host->put(entry, "perf", perf[i]);
+        host->put(entry, "perf", perf[item_index]);
         host->push(layout, entry);
     }
     return layout;

@@ -1,4 +1,4 @@
-/* What the table, json and sql reporters have in common. */
+/* What the bundled reporters have in common. */
 #ifndef BFW_REPORTING_H
 #define BFW_REPORTING_H
 
@@ -6,11 +6,16 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Loops over a list or a map. Both need a `host` in scope; `key` also visits null members. */
-#define EACH_ITEM(list, index)                                                                     \
-    for (size_t index = 0, index##_end = host->count(list); (index) < index##_end; (index)++)
-#define EACH_MEMBER(map, key)                                                                      \
-    for (const char *(key) = host->next_key(map, NULL); (key); (key) = host->next_key(map, key))
+/* Both loops need a `host` in scope. The position of `item` is `item_index`. */
+#define EACH_ITEM(item, list)                                                                      \
+    for (const bfw_value *item##_list = (list), *(item) = NULL; item##_list; item##_list = NULL)   \
+        for (size_t item##_index = 0; item##_index < host->count(item##_list) &&                   \
+                                      ((item) = host->at(item##_list, item##_index), true);        \
+             item##_index++)
+
+/* `map` is evaluated at every turn. Null members are visited too. */
+#define EACH_MEMBER(key, map)                                                                      \
+    for (const char *(key) = host->next_key(map, NULL); key; (key) = host->next_key(map, key))
 
 /* A member of `map` as text; empty where there is none. */
 static inline const char *member_text(const bfw_host *host, const bfw_value *map, const char *key)

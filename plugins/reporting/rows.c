@@ -9,8 +9,7 @@ const bfw_value *rows_of_tool(const bfw_host *host, const bfw_value *results)
     const char *tool = wanted ? wanted : member_text(host, host->at(rows, 0), "tool");
     bfw_value *chosen = host->new_list(), *seen = host->new_map();
     const char *others = NULL;
-    EACH_ITEM (rows, i) {
-        const bfw_value *entry = host->at(rows, i);
+    EACH_ITEM (entry, rows) {
         const char *own = member_text(host, entry, "tool");
         if (strcmp(own, tool) == 0) {
             host->push(chosen, entry);

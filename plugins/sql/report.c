@@ -102,9 +102,9 @@ static const char *case_digest(const bfw_host *host, const bfw_value *item)
 static const char *first_good_run(const bfw_host *host, const bfw_value *item)
 {
     const bfw_value *runs = host->get(item, "runs");
-    EACH_ITEM (runs, i)
-        if (strcmp(member_text(host, host->at(runs, i), "status"), "ok") == 0)
-            return member_text(host, host->at(runs, i), "id");
+    EACH_ITEM (run, runs)
+        if (strcmp(member_text(host, run, "status"), "ok") == 0)
+            return member_text(host, run, "id");
     return NULL;
 }
 
@@ -114,8 +114,7 @@ static const bfw_value *name_cases(struct writer *writer, const bfw_value *cases
 {
     const bfw_host *host = writer->host;
     bfw_value *seen = host->new_map(), *replaced = host->new_list();
-    EACH_ITEM (cases, i) {
-        const bfw_value *item = host->at(cases, i);
+    EACH_ITEM (item, cases) {
         const char *digest = case_digest(host, item), *run = first_good_run(host, item);
         int64_t repeats = host->integer(host->get(seen, digest));
         host->put(seen, digest, host->new_integer(repeats + 1));
@@ -133,11 +132,11 @@ static const bfw_value *name_cases(struct writer *writer, const bfw_value *cases
 static void delete_cases(struct script *script, const struct table *table, const bfw_value *ids)
 {
     const bfw_host *host = script->host;
-    EACH_ITEM (ids, i) {
-        if (i % IDS_PER_DELETE == 0)
+    EACH_ITEM (id, ids) {
+        if (id_index % IDS_PER_DELETE == 0)
             script_add(script, "DELETE FROM %s WHERE case_id IN (", table->name);
-        bool last = (i + 1) % IDS_PER_DELETE == 0 || i + 1 == host->count(ids);
-        script_add(script, "%Q%s", host->text(host->at(ids, i)), last ? ")" : ", ");
+        bool last = (id_index + 1) % IDS_PER_DELETE == 0 || id_index + 1 == host->count(ids);
+        script_add(script, "%Q%s", host->text(id), last ? ")" : ", ");
         if (last)
             script_end_statement(script);
     }
@@ -160,7 +159,7 @@ static void insert_members(struct writer *writer, enum table_id id, const bfw_va
 {
     const bfw_host *host = writer->host;
     bfw_value *member = host->new_map();
-    EACH_MEMBER (map, key) {
+    EACH_MEMBER (key, map) {
         const char *text = host->text(host->get(map, key));
         host->put(member, key_column, host->new_text(key));
         host->put(member, "value", text ? host->new_text(text) : host->get(map, key));
@@ -176,15 +175,15 @@ static void insert_series(struct writer *writer, const bfw_value *case_id, const
     bfw_value *extra = host->new_map();
     host->put(extra, "series", host->new_integer((int64_t)index + 1));
     insert_members(writer, LABELS, case_id, extra, host->get(series, "labels"), "label");
-    EACH_MEMBER (metrics, name) {
+    EACH_MEMBER (name, metrics) {
         const bfw_value *metric = host->get(metrics, name), *values = host->get(metric, "values");
         host->put(extra, "metric", host->new_text(name));
         put_interval(host, extra, metric);
         insert(writer, METRICS, case_id, metric, extra);
-        EACH_ITEM (values, i) {
-            put_place(host, extra, i);
-            host->put(extra, "round", host->at(host->get(metric, "rounds"), i));
-            host->put(extra, "value", host->at(values, i));
+        EACH_ITEM (value, values) {
+            put_place(host, extra, value_index);
+            host->put(extra, "round", host->at(host->get(metric, "rounds"), value_index));
+            host->put(extra, "value", value);
             insert(writer, VALUES, case_id, NULL, extra);
         }
     }
@@ -195,9 +194,9 @@ static const bfw_value *hardware_of(const struct writer *writer, const bfw_value
     const bfw_host *host = writer->host;
     const bfw_value *machines = host->get(writer->report, "machines");
     const char *id = member_text(host, item, "machine");
-    EACH_ITEM (machines, i)
-        if (strcmp(member_text(host, host->at(machines, i), "id"), id) == 0)
-            return host->get(host->at(machines, i), "summary");
+    EACH_ITEM (machine, machines)
+        if (strcmp(member_text(host, machine, "id"), id) == 0)
+            return host->get(machine, "summary");
     return NULL;
 }
 
@@ -210,15 +209,14 @@ static void insert_case(struct writer *writer, const bfw_value *case_id, const b
     host->put(extra, "hardware", hardware_of(writer, item));
     insert(writer, CASES, case_id, item, extra);
     insert_members(writer, AXES, case_id, NULL, host->get(item, "axes"), "axis");
-    EACH_ITEM (runs, i) {
-        const bfw_value *run = host->at(runs, i);
-        put_place(host, extra, i);
+    EACH_ITEM (run, runs) {
+        put_place(host, extra, run_index);
         host->put(extra, "excluded",
                   host->new_bool(host->integer(host->get(run, "excluded")) != 0));
         insert(writer, RUNS, case_id, run, extra);
     }
-    EACH_ITEM (series, i)
-        insert_series(writer, case_id, host->at(series, i), i);
+    EACH_ITEM (one, series)
+        insert_series(writer, case_id, one, one_index);
     host->release(mark);
 }
 
@@ -237,22 +235,20 @@ static void insert_findings(struct writer *writer)
     const bfw_value *best = host->get(writer->report, "best");
     const bfw_value *searches = host->get(writer->report, "first_bad");
     bfw_value *extra = host->new_map();
-    EACH_ITEM (comparisons, i) {
-        const bfw_value *comparison = host->at(comparisons, i);
-        put_place(host, extra, i);
+    EACH_ITEM (comparison, comparisons) {
+        put_place(host, extra, comparison_index);
         put_interval(host, extra, comparison);
         host->put(extra, "baseline_case_id", id_at(writer, comparison, "baseline_case"));
         insert(writer, COMPARISONS, id_at(writer, comparison, "variant_case"), comparison, extra);
     }
-    EACH_ITEM (best, i)
-        insert(writer, BEST, id_at(writer, host->at(best, i), "case"), host->at(best, i), NULL);
-    EACH_ITEM (searches, i) {
-        const bfw_value *search = host->at(searches, i), *values = host->get(search, "values");
+    EACH_ITEM (winner, best)
+        insert(writer, BEST, id_at(writer, winner, "case"), winner, NULL);
+    EACH_ITEM (search, searches) {
+        const bfw_value *values = host->get(search, "values");
         host->put(extra, "axis", host->get(search, "axis"));
         host->put(extra, "outcome", host->get(search, "outcome"));
-        EACH_ITEM (values, j) {
-            const bfw_value *value = host->at(values, j);
-            put_place(host, extra, j);
+        EACH_ITEM (value, values) {
+            put_place(host, extra, value_index);
             insert(writer, BISECTION, id_at(writer, value, "case"), value, extra);
         }
     }
@@ -268,7 +264,7 @@ void report_write(struct script *script, const bfw_value *report)
         create_table(script, &tables[i]);
         delete_cases(script, &tables[i], replaced);
     }
-    EACH_ITEM (cases, i)
-        insert_case(&writer, host->at(writer.ids, i), host->at(cases, i));
+    EACH_ITEM (item, cases)
+        insert_case(&writer, host->at(writer.ids, item_index), item);
     insert_findings(&writer);
 }

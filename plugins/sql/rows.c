@@ -22,9 +22,9 @@ struct table {
 static const bfw_value *survey_types(const bfw_host *host, const bfw_value *entries)
 {
     bfw_value *types = host->new_map();
-    EACH_ITEM (entries, i) {
-        const bfw_value *row = host->get(host->at(entries, i), "row");
-        EACH_MEMBER (row, key) {
+    EACH_ITEM (entry, entries) {
+        const bfw_value *row = host->get(entry, "row");
+        EACH_MEMBER (key, row) {
             const bfw_value *known = host->get(types, key);
             int64_t mask = host->integer(known) | host->type(host->get(row, key));
             if (!known || mask != host->integer(known))
@@ -57,7 +57,7 @@ static struct table plan_table(const bfw_host *host, const char *name, const bfw
     const bfw_value *types = survey_types(host, entries);
     struct table table = {name, host->alloc(host->count(types) * sizeof(struct column))};
     bfw_value *used = host->new_map();
-    EACH_MEMBER (types, key) {
+    EACH_MEMBER (key, types) {
         uint32_t mask = (uint32_t)host->integer(host->get(types, key));
         if (mask != BFW_LIST) /* samples have no column in an engine's own table either */
             table.columns[table.count++] = (struct column){key, unused_name(host, used, key), mask};
@@ -116,9 +116,9 @@ static void stage_rows(struct script *script, const struct table *table, const c
     script_add(script, "CREATE TEMPORARY TABLE " NEW_ROWS " AS SELECT %s FROM \"%w\" t LIMIT 0",
                list_names(host, table, "t."), table->name);
     script_end_statement(script);
-    EACH_ITEM (entries, i) {
+    EACH_ITEM (entry, entries) {
         size_t mark = host->mark();
-        const bfw_value *row = host->get(host->at(entries, i), "row");
+        const bfw_value *row = host->get(entry, "row");
         script_add(script, "INSERT INTO " NEW_ROWS " (%s) VALUES (", names);
         for (size_t j = 0; j < table->count; j++) {
             const struct column *column = &table->columns[j];

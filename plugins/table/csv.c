@@ -27,12 +27,12 @@ void csv_print(const struct printer *printer, const bfw_value *table)
     const bfw_host *host = printer->host;
     const bfw_value *columns = host->get(table, "columns"), *rows = host->get(table, "rows");
     size_t count = host->count(columns);
-    EACH_ITEM (columns, x)
-        print_field(printer, host->get(host->at(columns, x), "title"), x + 1 == count);
-    EACH_ITEM (rows, y) {
+    EACH_ITEM (column, columns)
+        print_field(printer, host->get(column, "title"), column_index + 1 == count);
+    EACH_ITEM (row, rows) {
         size_t mark = host->mark();
-        EACH_ITEM (columns, x)
-            print_field(printer, host->at(host->at(rows, y), x), x + 1 == count);
+        for (size_t x = 0; x < count; x++)
+            print_field(printer, host->at(row, x), x + 1 == count);
         host->release(mark);
     }
 }

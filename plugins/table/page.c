@@ -57,12 +57,12 @@ static void print_verbatim(struct page *page, const char *text)
 static void print_paragraphs(struct page *page, const bfw_value *lines, const char *tone)
 {
     const bfw_host *host = page->host;
-    EACH_ITEM (lines, i) {
-        const char *text = host->text(host->at(lines, i));
+    EACH_ITEM (line, lines) {
+        const char *text = host->text(line);
         continue_block(page);
         /* A command is indented, and follows its sentence. Right after the list of notes, Markdown
          * would take the unescaped line for more of that list. */
-        if (i > 0 && text && *text == ' ')
+        if (line_index > 0 && text && *text == ' ')
             print_verbatim(page, text);
         else
             print_text(page, page->markup->paragraph, text, tone);
@@ -79,8 +79,8 @@ static void print_notes(struct page *page, const bfw_value *notes)
         fprintf(page->printer->out, "%s\n", page->markup->list_begin);
     escape_rule *rule =
         page->markup->escape_note ? page->markup->escape_note : page->markup->escape;
-    EACH_ITEM (notes, i)
-        print_escaped(page, rule, page->markup->item, host->text(host->at(notes, i)), NULL);
+    EACH_ITEM (note, notes)
+        print_escaped(page, rule, page->markup->item, host->text(note), NULL);
     if (page->markup->list_end)
         fprintf(page->printer->out, "%s\n", page->markup->list_end);
 }
@@ -97,8 +97,8 @@ static void print_shared(struct page *page, const bfw_value *shared)
     const bfw_host *host = page->host;
     struct draft draft;
     FILE *out = draft_start(&draft);
-    EACH_ITEM (shared, i)
-        fprintf(out, "%s%s", i ? ", " : "", text_line(host, host->text(host->at(shared, i))));
+    EACH_ITEM (fact, shared)
+        fprintf(out, "%s%s", fact_index ? ", " : "", text_line(host, host->text(fact)));
     print_text(page, page->markup->paragraph, draft_finish(host, &draft), "dim");
 }
 
@@ -125,9 +125,9 @@ void page_print(const struct printer *printer, const bfw_value *results)
     struct page page = {printer, host, printer->format->markup};
     const bfw_value *tables = host->get(results, "tables");
     if (strcmp(member_text(host, results, "view"), "classic") == 0) {
-        EACH_ITEM (tables, i) {
+        EACH_ITEM (table, tables) {
             open_block(&page);
-            print_cells(&page, host->at(tables, i));
+            print_cells(&page, table);
         }
         return;
     }
@@ -138,8 +138,8 @@ void page_print(const struct printer *printer, const bfw_value *results)
         print_text(&page, page.markup->title, title, "bold");
     }
     print_paragraphs(&page, host->get(results, "heading"), "dim");
-    EACH_ITEM (tables, i)
-        print_table(&page, host->at(tables, i));
+    EACH_ITEM (table, tables)
+        print_table(&page, table);
     print_notes(&page, host->get(results, "notes"));
     const bfw_value *conclusions = host->get(results, "conclusions");
     if (host->count(conclusions) > 0 && !page.markup->escape)

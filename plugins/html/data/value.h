@@ -2,21 +2,10 @@
 #ifndef HTML_VALUE_H
 #define HTML_VALUE_H
 
-#include <bfw/plugin.h>
-#include <stdbool.h>
+#include "reporting/reporting.h"
 
 /* Set by the report hook, for as long as it runs. */
 extern const bfw_host *host;
-
-#define EACH_ITEM(item, list)                                                                      \
-    for (const bfw_value *item##_list = (list), *(item) = NULL; item##_list; item##_list = NULL)   \
-        for (size_t item##_index = 0; item##_index < host->count(item##_list) &&                   \
-                                      ((item) = host->at(item##_list, item##_index), true);        \
-             item##_index++)
-
-/* `map` is evaluated at every turn. */
-#define EACH_MEMBER(key, map)                                                                      \
-    for (const char *(key) = host->next_key(map, NULL); key; (key) = host->next_key(map, key))
 
 /* A scalar's text, JSON for a list or map, and "" for nothing. */
 const char *value_text(const bfw_value *value);

@@ -11,7 +11,7 @@ const char *number_short(double value);
 /* As few digits as a round value needs: "0.5", "2500", "20k". */
 const char *number_tick(double value);
 
-/* As number_tick, with "32K" for 32768. */
+/* As number_exact, but with "32K" for 32768. */
 const char *number_setting(double value);
 
 /* A speedup: "1.052×", "2.40×". */
