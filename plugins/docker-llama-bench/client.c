@@ -1,8 +1,9 @@
 #include "client.h"
 
+#include "llama/launcher.h"
 #include "llama/words.h"
 
-enum { ANSWER_TIMEOUT_S = 60, EXIT_NOT_FOUND = 127 };
+enum { ANSWER_TIMEOUT_S = 60 };
 
 static const struct {
     const char *pattern, *remedy;
@@ -78,7 +79,7 @@ const char *client_explain(const bfw_host *host, const bfw_process *process)
     const char *client = client_name(host);
     if (process->timed_out)
         return host->format("%s does not answer; restart its daemon", client);
-    if (process->exit_code == EXIT_NOT_FOUND)
+    if (process->exit_code == LLAMA_EXIT_NOT_FOUND)
         return host->format("cannot run %s; install it, set client, or use the runner "
                             "native-llama-bench",
                             client);

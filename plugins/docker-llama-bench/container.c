@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_CLIENT = 125, EXIT_NOT_FOUND = 127, EXIT_KILLED = 128 + SIGKILL };
+enum { EXIT_KILLED = 128 + SIGKILL };
 
 const char *container_bin_dir(const bfw_host *host)
 {
@@ -130,12 +130,12 @@ static const bfw_process *explained(const bfw_host *host, const bfw_process *pro
 static const char *fault_outside_program(const bfw_host *host, const llama_job *job,
                                          const bfw_process *process)
 {
-    if (process->exit_code == EXIT_CLIENT ||
+    if (process->exit_code == LLAMA_EXIT_NOT_STARTED ||
         host->match("\\A(docker: )?(Cannot connect|(Got )?permission denied while)", process->err))
         return client_explain(host, process);
     const bfw_value *absent = host->match("exec (.*) failed: No such file", process->err);
     const char *program = host->format("%s/%s", container_bin_dir(host), job->program);
-    if (process->exit_code != EXIT_NOT_FOUND || !absent)
+    if (process->exit_code != LLAMA_EXIT_NOT_FOUND || !absent)
         return NULL;
     if (!text_is(text_at(host, absent, "1"), program))
         return host->format("%s has no %s; wrap runs inside the container", image_name(host),

@@ -2,12 +2,9 @@
 
 #include "container.h"
 #include "image.h"
+#include "llama/libraries.h"
 #include "llama/words.h"
 #include "mounts.h"
-
-#include <dirent.h>
-#include <fnmatch.h>
-#include <stdlib.h>
 
 static const int64_t LEAST_MEMORY = 6 << 20; /* the daemon's own minimum */
 
@@ -40,11 +37,6 @@ static int32_t check(const bfw_host *host)
                        "would take the container or its output out of bfw's hands; leave it out");
 }
 
-static int is_engine_file(const struct dirent *entry)
-{
-    return fnmatch("lib*.so*", entry->d_name, 0) == 0;
-}
-
 /* Programs that are mounted from the host are not covered by the image's id. */
 static int32_t fingerprint_mounted(const bfw_host *host, const char *program)
 {
@@ -53,17 +45,8 @@ static int32_t fingerprint_mounted(const bfw_host *host, const char *program)
         return BFW_OK;
     int32_t status = host->fingerprint_file(
         host, "program", host->format("%s/%s", directory, program), BFW_BY_CONTENT);
-    struct dirent **entries = NULL;
-    int count = scandir(directory, &entries, is_engine_file, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        if (status == BFW_OK)
-            status = host->fingerprint_file(host, host->format("library %s", name),
-                                            host->format("%s/%s", directory, name), BFW_BY_CONTENT);
-        free(entries[i]);
-    }
-    free(entries);
-    return status;
+    return status == BFW_OK ? libraries_fingerprint(host, "library", directory, "lib*.so*")
+                            : status;
 }
 
 /* Whether it gets GPUs counts too: where they cannot be passed, the CPU's cases still run. */

@@ -1,10 +1,9 @@
 #include "native.h"
 
 #include "llama/hardware.h"
+#include "llama/libraries.h"
 #include "llama/words.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -22,26 +21,9 @@ static const char *program_path(const bfw_host *host, const char *program)
                 : host->format("%s/%s", directory, program);
 }
 
-static int is_backend(const struct dirent *entry)
-{
-    return fnmatch("libggml-*.so", entry->d_name, 0) == 0;
-}
-
 static int32_t fingerprint_backends(const bfw_host *host, const char *directory)
 {
-    struct dirent **entries;
-    int count = directory ? scandir(directory, &entries, is_backend, alphasort) : -1;
-    int32_t status = BFW_OK;
-    for (int i = 0; i < count; i++) {
-        const char *path = host->format("%s/%s", directory, entries[i]->d_name);
-        if (status == BFW_OK && access(path, R_OK) == 0)
-            status = host->fingerprint_file(host, host->format("backend %s", entries[i]->d_name),
-                                            path, BFW_BY_CONTENT);
-        free(entries[i]);
-    }
-    if (count >= 0)
-        free(entries);
-    return status;
+    return libraries_fingerprint(host, "backend", directory, "libggml-*.so");
 }
 
 /* ggml loads backends at run time: from where packages put them, from beside the program, from the
