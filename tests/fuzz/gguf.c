@@ -29,8 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_FREE measurement *model = NEW(measurement, 1);
     if (gguf_read(&source, &header) && measure_file(model, &header, 0, 1)) {
         model_cache_bytes(&model->shape, &(model_context){.tokens = 4096});
-        model_cache_bytes(&model->shape, &(model_context){INT32_MAX, 2048, "q8_0", "q4_0", true});
-        model_file_type_name(model->shape.file_type);
+        model_cache_bytes(&model->shape, &(model_context){INT32_MAX, 2048, "q8_0", "q4_0"});
     }
     gguf_free(&header);
     return 0;

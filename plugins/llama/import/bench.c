@@ -130,11 +130,6 @@ static const char *record_row(const bfw_host *host, const bfw_value *row, const 
     return NULL;
 }
 
-const char *llama_bench_record(const bfw_host *host, const bfw_value *row)
-{
-    return record_row(host, row, NULL, NULL, NULL);
-}
-
 const char *llama_bench_record_swept(const bfw_host *host, const bfw_value *row,
                                      const bfw_value *labels)
 {

@@ -22,11 +22,8 @@
  * with the row. Values in `row` may have their JSON types or all be strings.
  */
 
-/* Label `test` (pp512, tg128, pp512+tg128, tg128@d4096) and figure `tok_s`. A slow first repetition
- * gets a warn(). */
-const char *llama_bench_record(const bfw_host *host, const bfw_value *row);
-
-/* The same, with further `labels` (a map, or NULL) for the flags swept inside one process. */
+/* Label `test` (pp512, tg128, pp512+tg128, tg128@d4096), further `labels` (a map, or NULL) for the
+ * flags swept inside one process, and figure `tok_s`. A slow first repetition gets a warn(). */
 const char *llama_bench_record_swept(const bfw_host *host, const bfw_value *row,
                                      const bfw_value *labels);
 

@@ -176,7 +176,7 @@ int64_t model_layer_cache_bytes(const model_shape *shape, const model_context *c
     const model_layer *layer = &shape->layers[index];
     int64_t cells = pad_cells(context->tokens);
     int64_t ubatch = context->ubatch > 0 ? context->ubatch : DEFAULT_UBATCH;
-    if (layer->window && !context->full_window && ubatch < cells - layer->window)
+    if (layer->window && ubatch < cells - layer->window)
         cells = pad_cells(layer->window + ubatch);
     double bytes = (double)cells *
                        (double)(row_bytes(k, layer->key_width) + row_bytes(v, layer->value_width)) +

@@ -6,7 +6,7 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <nettle/base16.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -192,21 +192,4 @@ int32_t model_make_room(const bfw_host *host, const char *directory, int64_t byt
                                    "models_dir to a larger disk",
                                    directory, size_text(host, (double)bytes),
                                    size_text(host, free_bytes)));
-}
-
-const char *digest_finish(const bfw_host *host, struct sha256_ctx *hash)
-{
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    char *text = host->alloc(2 * sizeof digest + 1);
-    sha256_digest(hash, sizeof digest, digest);
-    base16_encode_update(text, sizeof digest, digest);
-    return text;
-}
-
-const char *digest_text(const bfw_host *host, const char *text)
-{
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, strlen(text), (const uint8_t *)text);
-    return digest_finish(host, &hash);
 }

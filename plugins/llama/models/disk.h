@@ -4,8 +4,6 @@
 
 #include "model.h"
 
-#include <nettle/sha2.h>
-
 typedef struct disk_file {
     bool exists; /* as a regular file; else `error` says what is wrong */
     int error;   /* an errno */
@@ -38,8 +36,5 @@ const char *disk_parent(const bfw_host *, const char *path);
 const char *disk_user_cache(const bfw_host *, const char *name);
 /* A variable's value; NULL if it is unset or empty. */
 const char *disk_setting(const char *name);
-
-const char *digest_finish(const bfw_host *, struct sha256_ctx *);
-const char *digest_text(const bfw_host *, const char *text);
 
 #endif

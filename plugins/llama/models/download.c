@@ -1,5 +1,6 @@
 #include "download.h"
 
+#include "digest.h"
 #include "disk.h"
 #include "http.h"
 #include "names.h"

@@ -31,7 +31,7 @@ static bool read_metadata(measurement *m, const gguf_header *header)
                     MODEL_MAX_LAYERS);
     const gguf_key *tokens = gguf_find(header, "tokenizer.ggml.tokens");
     shape->vocabulary = tokens ? tokens->count : count_of(header, ".vocab_size");
-    shape->file_type = gguf_integer(header, "general.file_type", 0, -1);
+
     shape->trained_context = count_of(header, ".context_length");
     shape->embedding_length = count_of(header, ".embedding_length");
     shape->experts = count_of(header, ".expert_count");

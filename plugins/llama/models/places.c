@@ -1,5 +1,6 @@
 #include "places.h"
 
+#include "digest.h"
 #include "disk.h"
 #include "names.h"
 

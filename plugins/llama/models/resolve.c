@@ -1,3 +1,4 @@
+#include "digest.h"
 #include "disk.h"
 #include "download.h"
 #include "http.h"

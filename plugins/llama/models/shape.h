@@ -18,7 +18,6 @@ typedef struct model_layer {
 
 typedef struct model_shape {
     char architecture[64];
-    int64_t file_type;       /* general.file_type, or -1; see model_file_type_name() */
     int64_t trained_context; /* 0 if not stated */
     int64_t experts;         /* 0 for a dense model */
     int64_t embedding_length, vocabulary;
@@ -40,15 +39,12 @@ typedef struct model_context {
     int64_t tokens;
     int64_t ubatch;              /* 0 for llama.cpp's default, 512 */
     const char *type_k, *type_v; /* as for -ctk; NULL for f16 */
-    bool full_window;            /* --swa-full: windowed layers cache the whole context */
 } model_context;
 
 /* Bytes of KV cache and recurrent state, or -1 if the architecture or a type cannot be sized. */
 int64_t model_cache_bytes(const model_shape *, const model_context *);
 int64_t model_layer_cache_bytes(const model_shape *, const model_context *, int64_t index);
 
-/* "Q4_K_M", as llama-quantize spells it; NULL if unknown. */
-const char *model_file_type_name(int64_t file_type);
 /* The mean bits per weight of llama-quantize's type `name`, in any case; 0 if unknown. For
  * estimates: the real figure depends on the model. */
 double model_file_type_bits(const char *name);

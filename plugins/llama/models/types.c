@@ -22,22 +22,19 @@ static const tensor_type tensor_types[] = {
     [41] = {"q1_0", 128, 18},    [42] = {"q2_0", 64, 18},
 };
 
-/* Of two names with one id, the second is llama-quantize's alias. */
+/* llama-quantize's types, with their aliases. */
 static const struct {
-    int32_t id;
     const char *name;
     double bits;
 } file_types[] = {
-    {0, "F32", 32},       {1, "F16", 16},       {2, "Q4_0", 4.64},    {3, "Q4_1", 5.11},
-    {7, "Q8_0", 8.5},     {8, "Q5_0", 5.57},    {9, "Q5_1", 6.04},    {10, "Q2_K", 3.17},
-    {11, "Q3_K_S", 3.65}, {12, "Q3_K_M", 4},    {12, "Q3_K", 4},      {13, "Q3_K_L", 4.31},
-    {14, "Q4_K_S", 4.67}, {15, "Q4_K_M", 4.9},  {15, "Q4_K", 4.9},    {16, "Q5_K_S", 5.57},
-    {17, "Q5_K_M", 5.7},  {17, "Q5_K", 5.7},    {18, "Q6_K", 6.57},   {19, "IQ2_XXS", 2.06},
-    {20, "IQ2_XS", 2.31}, {21, "Q2_K_S", 2.97}, {22, "IQ3_XS", 3.3},  {23, "IQ3_XXS", 3.06},
-    {24, "IQ1_S", 1.56},  {25, "IQ4_NL", 4.5},  {26, "IQ3_S", 3.44},  {27, "IQ3_M", 3.66},
-    {28, "IQ2_S", 2.5},   {29, "IQ2_M", 2.7},   {30, "IQ4_XS", 4.25}, {31, "IQ1_M", 1.75},
-    {32, "BF16", 16},     {36, "TQ1_0", 1.69},  {37, "TQ2_0", 2.06},  {38, "MXFP4_MOE", 4.25},
-    {39, "NVFP4", 4.5},   {40, "Q1_0", 1.125},  {41, "Q2_0", 2.25},
+    {"F32", 32},         {"F16", 16},      {"Q4_0", 4.64},   {"Q4_1", 5.11},    {"Q8_0", 8.5},
+    {"Q5_0", 5.57},      {"Q5_1", 6.04},   {"Q2_K", 3.17},   {"Q3_K_S", 3.65},  {"Q3_K_M", 4},
+    {"Q3_K", 4},         {"Q3_K_L", 4.31}, {"Q4_K_S", 4.67}, {"Q4_K_M", 4.9},   {"Q4_K", 4.9},
+    {"Q5_K_S", 5.57},    {"Q5_K_M", 5.7},  {"Q5_K", 5.7},    {"Q6_K", 6.57},    {"IQ2_XXS", 2.06},
+    {"IQ2_XS", 2.31},    {"Q2_K_S", 2.97}, {"IQ3_XS", 3.3},  {"IQ3_XXS", 3.06}, {"IQ1_S", 1.56},
+    {"IQ4_NL", 4.5},     {"IQ3_S", 3.44},  {"IQ3_M", 3.66},  {"IQ2_S", 2.5},    {"IQ2_M", 2.7},
+    {"IQ4_XS", 4.25},    {"IQ1_M", 1.75},  {"BF16", 16},     {"TQ1_0", 1.69},   {"TQ2_0", 2.06},
+    {"MXFP4_MOE", 4.25}, {"NVFP4", 4.5},   {"Q1_0", 1.125},  {"Q2_0", 2.25},
 };
 
 const tensor_type *tensor_type_by_id(uint32_t id)
@@ -50,14 +47,6 @@ const tensor_type *tensor_type_by_name(const char *name)
     for (size_t i = 0; i < COUNT(tensor_types); i++)
         if (tensor_types[i].name && strcasecmp(tensor_types[i].name, name) == 0)
             return &tensor_types[i];
-    return NULL;
-}
-
-const char *model_file_type_name(int64_t file_type)
-{
-    for (size_t i = 0; i < COUNT(file_types); i++)
-        if (file_types[i].id == file_type)
-            return file_types[i].name;
     return NULL;
 }
 
