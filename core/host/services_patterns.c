@@ -41,8 +41,7 @@ static const pattern *compile(const char *regex, failure *why)
     PCRE2_SIZE offset;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)regex, PCRE2_ZERO_TERMINATED,
-                      PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_MULTILINE | PCRE2_DUPNAMES,
-                      &error, &offset, NULL);
+                      PCRE2_UTF | PCRE2_MULTILINE | PCRE2_DUPNAMES, &error, &offset, NULL);
     if (!code) {
         PCRE2_UCHAR message[256];
         pcre2_get_error_message(error, message, sizeof message);
@@ -77,6 +76,11 @@ static const bfw_value *match(const char *regex, const char *text)
     failure why;
     const pattern *wanted = compile(regex, &why);
     int found = wanted ? search(wanted, text, &why) : PCRE2_ERROR_NULL;
+    /* Under PCRE2_MATCH_INVALID_UTF, the JIT of PCRE2 10.42 matches no "ö" with \S. */
+    if (found <= PCRE2_ERROR_UTF8_ERR1 && found >= PCRE2_ERROR_UTF8_ERR21) {
+        text = arena_keep(text_valid(text, strlen(text)));
+        found = search(wanted, text, &why);
+    }
     if (found < PCRE2_ERROR_NOMATCH) {
         /* Passing this off as "no match" would let a `reject` pattern miss. */
         failure_set(&why, "the pattern %s: %s", regex, why.text);

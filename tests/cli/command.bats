@@ -173,3 +173,13 @@ END
     refused 'metrics = ({ name = "a"; pattern = "(x)(y)"; });' 'which part is the number'
     refused 'metrics = ({ name = "wall_s"; pattern = "(x)"; });' 'already'
 }
+
+@test "a label keeps its letters beyond ASCII" {
+    cat >labels.cfg <<'CFG'
+runner = "command";
+params = { command = ["printf", "größe 12.5\nmodèle\\377 7\n"];
+           metrics = ( { name = "speed"; pattern = "(?<model>\S+) (?<value>[0-9.]+)"; } ); };
+CFG
+    run -0 --separate-stderr bfw -c labels.cfg -r json
+    holds "$output" '[.cases[0].series[].labels.model // empty] == ["größe", "modèle\ufffd"]'
+}
