@@ -88,8 +88,7 @@ bool series_matches(const json_t *labels, const json_t *wanted)
 {
     EACH_MEMBER (name, value, wanted) {
         AUTO_FREE char *own = value_show(value_get(labels, name));
-        AUTO_JSON json_t *choices =
-            json_is_array(value) ? value_share(value) : json_pack("[O]", value);
+        AUTO_JSON json_t *choices = value_as_list(value);
         bool found = false;
         EACH_ITEM (choice, choices) {
             AUTO_FREE char *shown = value_show(choice);

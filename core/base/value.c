@@ -45,6 +45,11 @@ json_t *value_copy_map(const json_t *map)
     return json_is_object(map) ? json_copy((json_t *)map) : json_object();
 }
 
+json_t *value_as_list(const json_t *value)
+{
+    return json_is_array(value) ? value_share(value) : json_pack("[o]", value_share(value));
+}
+
 void value_set(json_t *map, const char *key, json_t *value)
 {
     size_t length = strlen(key);

@@ -30,6 +30,9 @@ json_t *value_share(const json_t *value);
 /* A shallow copy of a map; empty for anything else. */
 json_t *value_copy_map(const json_t *map);
 
+/* Another reference to a list; anything else as a list of one. */
+json_t *value_as_list(const json_t *value);
+
 /* value_set and value_push take over the reference. */
 void value_set(json_t *map, const char *key, json_t *value);
 void value_set_text(json_t *map, const char *key, const char *text);

@@ -12,12 +12,9 @@ const option_help **options_of(const command *chosen)
     const option_help **found = NEW(const option_help *, json_array_size(names) + 1);
     size_t count = 0;
     EACH_ITEM (name, names) {
-        /* "check=" is the --check that takes a value. */
-        AUTO_FREE char *plain =
-            text_slice(json_string_value(name), strcspn(json_string_value(name), "="));
         const option_help *option = options;
-        while (option->name && !(text_equal(option->name, plain) &&
-                                 (option->value || !strchr(json_string_value(name), '='))))
+        while (option->name &&
+               !text_equal(text_or(option->key, option->name), json_string_value(name)))
             option++;
         if (option->name)
             found[count++] = option;

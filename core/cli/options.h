@@ -30,6 +30,7 @@ typedef struct option_help {
     const char *value; /* NULL for a switch */
     bool repeats;
     const char *help;
+    const char *key; /* by which commands list it, where two options share a name */
 } option_help;
 
 /* Both end with {0}. */

@@ -109,8 +109,7 @@ static bool add_variable(json_t *variables, const char *name, const json_t *valu
 static json_t *as_variables(const json_t *env, failure *why)
 {
     AUTO_JSON json_t *variables = json_object();
-    AUTO_JSON json_t *list =
-        json_is_array(env) || json_is_object(env) ? value_share(env) : json_pack("[O]", env);
+    AUTO_JSON json_t *list = json_is_object(env) ? NULL : value_as_list(env);
     EACH_MEMBER (name, value, env)
         if (!add_variable(variables, name, value, why))
             return NULL;

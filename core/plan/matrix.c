@@ -56,8 +56,7 @@ static bool read_overlays(matrix *out, json_t *axis, const char *path, const jso
 /* Splices list variables in, and merges values that only references made equal. */
 static json_t *distinct_values(const matrix *out, const json_t *setting)
 {
-    AUTO_JSON json_t *written =
-        json_is_array(setting) ? value_share(setting) : json_pack("[O]", setting);
+    AUTO_JSON json_t *written = value_as_list(setting);
     AUTO_JSON json_t *seen = json_object();
     json_t *values = json_array();
     EACH_ITEM (value, written) {

@@ -42,8 +42,7 @@ static bool test_bound(const char *condition, const char *value, bool *holds, fa
 
 static bool test_value(const json_t *wanted, const json_t *value, bool *holds, failure *why)
 {
-    AUTO_JSON json_t *choices =
-        json_is_array(wanted) ? value_share(wanted) : json_pack("[O]", wanted);
+    AUTO_JSON json_t *choices = value_as_list(wanted);
     AUTO_FREE char *shown = value_show(value);
     *holds = json_equal(wanted, value);
     EACH_ITEM (choice, choices) {

@@ -16,11 +16,20 @@ static const run *leaving_run(const subject *member)
     return cause;
 }
 
-bool demand_is_available(const sitting *in, const subject *member)
+static bool is_ready(const subject *member, outlook assumed)
 {
+    const run *cause;
+    if (assumed == OUTLOOK_ELSEWHERE && series_standing(&member->take.runs, &cause) == BFW_SKIPPED)
+        return false;
+    return member->status == BFW_OK || (member->status == BFW_PENDING && assumed != OUTLOOK_NOW);
+}
+
+bool demand_is_available(const demand *state, const subject *member)
+{
+    const sitting *in = state->in;
     const run_list *runs = &member->take.runs;
     const run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
-    if (member->status != BFW_OK || member->left)
+    if (!is_ready(member, state->rules->outlook) || member->left)
         return false;
     if (!last || (last->status != BFW_OOM && last->status != BFW_TIMEOUT))
         return true;
@@ -154,10 +163,10 @@ static bool is_precise(const demand *state, size_t m, const series_set *figures)
 static bool is_paired(const demand *state, size_t m)
 {
     const contest *rules = state->rules;
-    if (!rules->compared || !demand_is_available(state->in, rules->members[0]))
+    if (!rules->compared || !demand_is_available(state, rules->members[0]))
         return false;
     for (size_t other = 1; other < rules->count && !m; other++)
-        if (demand_is_available(state->in, rules->members[other]) &&
+        if (demand_is_available(state, rules->members[other]) &&
             !(state->tallies[other].returning && !state->tallies[other].shared_rounds))
             return true;
     return m > 0;
@@ -210,7 +219,7 @@ static size_t rounds_wanted(const demand *state, size_t m)
     size_t limit = measure->rounds ? measure->rounds : measure->max_rounds,
            usual = paired ? USUAL_ROUNDS : LONE_ROUNDS;
     double spent_s = count->spent_s + (state->began ? clock_steady() - state->began : 0);
-    if (!demand_is_available(state->in, state->rules->members[m]))
+    if (!demand_is_available(state, state->rules->members[m]))
         return 0;
     if ((paired && !m) || had >= limit ||
         (had && measure->budget_s > 0 && spent_s >= measure->budget_s) ||

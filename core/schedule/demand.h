@@ -4,6 +4,12 @@
 
 #include "schedule/sitting.h"
 
+typedef enum outlook {
+    OUTLOOK_NOW,
+    OUTLOOK_PREPARED,  /* as if preparing had gone well for all that wait for it */
+    OUTLOOK_ELSEWHERE, /* the same, on another machine's runs: what it skipped stays skipped */
+} outlook;
+
 /* Cases that run in shared rounds. */
 typedef struct contest {
     subject **members;
@@ -15,6 +21,7 @@ typedef struct contest {
      */
     size_t other_rows, unseen_groups;
     size_t deciding_rows; /* set by the rules */
+    outlook outlook;
 } contest;
 
 typedef struct tally {
@@ -33,7 +40,7 @@ typedef struct demand {
 } demand;
 
 /* Whether it may run at all: it is ready, has not left, and is not a settled oom or timeout. */
-bool demand_is_available(const sitting *in, const subject *member);
+bool demand_is_available(const demand *state, const subject *member);
 
 /* Counts what the members' takes hold. */
 void demand_open(demand *out, sitting *in, contest *rules);

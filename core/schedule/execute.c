@@ -57,7 +57,7 @@ static void settle_revision(const sitting *in, const subject *member, run *ended
         ended->revision = text_format("%s%s", revision, text_ends(revision, suffix) ? "" : suffix);
 }
 
-/* The measured command stands for the run, or else the last one. */
+/* The measured command stands for the run, or else the last one. Their logs come condensed. */
 static bool commit(sitting *in, subject *member, run *ended, const json_t *processes, failure *why)
 {
     settle_revision(in, member, ended);
@@ -81,9 +81,8 @@ static bool commit(sitting *in, subject *member, run *ended, const json_t *proce
         secrets_mask_value(value_get(main_process, "argv")), "env", secrets_mask_value(variables),
         "cwd", value_share(value_get(main_process, "cwd")));
     json_decref(variables);
-    AUTO_FREE char *short_out = capture_condense(buffer_view(&out)),
-                   *short_err = capture_condense(buffer_view(&err));
-    return sitting_commit_run(in, member, ended, &(run_log){invocation, short_out, short_err}, why);
+    AUTO_FREE char *safe_out = secrets_mask(out.data), *safe_err = secrets_mask(err.data);
+    return sitting_commit_run(in, member, ended, &(run_log){invocation, safe_out, safe_err}, why);
 }
 
 bool execute_store_failure(sitting *in, subject *member, const json_t *processes, failure *why)
@@ -109,8 +108,9 @@ static json_t *run_before(const subject *member, run *ended)
     if (result.status == BFW_OK)
         return NULL;
     set_status(ended, result.status, "`before` failed: %s", result.reason);
-    return json_pack("[{s:O, s:o, s:o}]", "argv", words, "out", value_text(result.out), "err",
-                     value_text(result.err));
+    AUTO_FREE char *out = capture_condense(result.out), *err = capture_condense(result.err);
+    return json_pack("[{s:O, s:o, s:o}]", "argv", words, "out", value_text(out), "err",
+                     value_text(err));
 }
 
 static void keep_records(run *ended, const subject *member, const json_t *records)
@@ -130,8 +130,8 @@ static void keep_records(run *ended, const subject *member, const json_t *record
     }
     ended->sources = has_sources ? json_incref(sources) : NULL;
     ended->tool = text_copy(value_get_text(json_array_get(records, 0), "tool"));
-    ended->revision = foreign_revision(
-        value_get(plugin_description(member->recipe->runner), "tools"), json_array_get(records, 0));
+    ended->revision =
+        foreign_revision(plugin_tools(member->recipe->runner), json_array_get(records, 0));
 }
 
 static void check_figures(const sitting *in, const subject *member, run *ended)

@@ -79,7 +79,7 @@ static bool try_returning(demand *state, failure *why)
     size_t warmups = rules->measure.warmup ? rules->measure.warmup : 1;
     for (size_t m = 1; m < rules->count && rules->compared; m++) {
         subject *member = rules->members[m];
-        if (state->tallies[m].returning && demand_is_available(state->in, member) &&
+        if (state->tallies[m].returning && demand_is_available(state, member) &&
             (!warm_up(state->in, member, warmups, state->last_round, why) ||
              !warm_up(state->in, member, warmups + member->failures_in_a_row, state->last_round,
                       why)))

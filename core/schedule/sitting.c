@@ -96,8 +96,7 @@ static void write_sitting(sitting *in)
     value_set(row, "stamp", json_integer(store_stamp(in->db)));
     value_set(row, "config", describe_config(in->plan));
     for (size_t i = 0; i < in->plan->case_count; i++)
-        json_object_update(
-            tools, value_get(plugin_description(in->plan->cases[i].recipe.runner), "tools"));
+        json_object_update(tools, (json_t *)plugin_tools(in->plan->cases[i].recipe.runner));
     store_add_machine(in->db, machine_facts());
     store_add_tools(in->db, tools);
     store_add_plan(in->db, value_get_text(row, "plan"), in->definitions);

@@ -5,14 +5,13 @@
 #include "base/status.h"
 #include "plan/references.h"
 #include "schedule/execute.h"
+#include "schedule/identity.h"
 #include "schedule/takes.h"
 #include "system/build.h"
 #include "system/cache.h"
 #include "system/environment.h"
-#include "system/fingerprint.h"
 #include "system/interrupt.h"
 #include "system/machine.h"
-#include "system/process.h"
 
 char *subject_work_directory(const sitting *in, size_t group)
 {
@@ -34,21 +33,9 @@ static void replace(json_t **target, json_t *value)
     *target = value;
 }
 
-/* The variables that are inherited beyond the base list, and so belong in the fingerprint. */
-static json_t *passed_variables(const subject *member)
-{
-    AUTO_JSON json_t *patterns = json_pack("[s]", "LD_PRELOAD");
-    json_array_extend(patterns, value_get(plugin_description(member->recipe->runner), "inherit"));
-    json_array_extend(patterns, value_get(member->params, "pass_env"));
-    json_t *passed = environment_matching(patterns);
-    EACH_MEMBER (name, value, value_get(member->params, "env"))
-        json_object_del(passed, name);
-    return passed;
-}
-
 static void make_context(const sitting *in, subject *member, const char *work)
 {
-    json_t *of_case = passed_variables(member), *whole = environment_base();
+    json_t *of_case = identity_passed_variables(member), *whole = environment_base();
     json_object_update(whole, of_case);
     environment_apply(of_case, value_get(member->params, "env"));
     environment_apply(whole, value_get(member->params, "env"));
@@ -93,89 +80,6 @@ static bool place(const sitting *in, subject *member, failure *why)
     return true;
 }
 
-/* What lies there is the setup's or the build's doing, and they count in their own right. */
-static bool is_made_by_bfw(const subject *member, const char *path)
-{
-    return strstr(path, value_get_text(member->context, "work")) ||
-           (member->build && strstr(path, value_get_text(member->build, "root")));
-}
-
-/* The program and scripts of a command that the runner knows nothing of. One that is not found
- * may exist only in a container, and is otherwise reported when it is run. */
-static void fingerprint_command(subject *member, const char *part, const json_t *command,
-                                const json_t *more)
-{
-    AUTO_JSON json_t *words = json_array();
-    const json_t *lists[] = {command, more};
-    for (size_t i = 0; i < LENGTH(lists); i++)
-        EACH_ITEM (word, lists[i]) {
-            bool own = json_is_string(word) && !is_made_by_bfw(member, json_string_value(word)) &&
-                       !references_mention(word, "");
-            if (!own && !json_array_size(words))
-                return;
-            value_push(words, own ? value_share(word) : value_text(""));
-        }
-    AUTO_FREE const char **argv = value_to_words(words);
-    failure not_found;
-    AUTO_JSON json_t *files =
-        command ? fingerprint_program_files(argv, value_get(member->context, "env"),
-                                            value_get_text(member->params, "cwd"), &not_found)
-                : NULL;
-    identifier print;
-    json_array_append(value_get(files, "scripts"), value_get(files, "program"));
-    if (files && fingerprint_contents(value_get(files, "scripts"), &print, &not_found))
-        value_push(value_list_at(member->fingerprint, part), value_text(print.hex));
-}
-
-static bool fingerprint_inputs(subject *member, failure *why)
-{
-    AUTO_BUFFER buffer prints = {0};
-    EACH_ITEM (input, value_get(member->params, "inputs")) {
-        AUTO_FREE char *path = value_show(input);
-        identifier print;
-        if (is_made_by_bfw(member, path))
-            continue;
-        if (!fingerprint_stat(path, &print, why))
-            return FAIL(why, "the input %s", why->text);
-        buffer_text(&prints, print.hex);
-    }
-    if (prints.length)
-        value_set_text(member->fingerprint, "inputs", identifier_of_text(prints.data).hex);
-    return true;
-}
-
-static void add_own_parts(const sitting *in, subject *member)
-{
-    json_t *parts = member->fingerprint;
-    const measure_settings *measure = &in->plan->settings.measure;
-    const case_group *group = &in->plan->groups[in->plan->cases[member->index].group];
-    json_object_update(parts, (json_t *)machine_fingerprint());
-    value_set(parts, "runner version",
-              value_share(value_get(plugin_description(member->recipe->runner), "version")));
-    if (measure->lead_in)
-        value_set(parts, "lead_in", json_true());
-    if (measure->cooldown_s > 0)
-        value_set(parts, "cooldown", json_real(measure->cooldown_s));
-    AUTO_JSON json_t *places =
-        json_pack("{s:o}", "config_dir", value_text(in->plan->settings.config_dir));
-    for (size_t i = 0; i < group->setup_count; i++) {
-        AUTO_JSON json_t *params = references_fill(group->setups[i].params, places);
-        value_push(value_list_at(parts, "setup"), value_text(group->setups[i].portable_key.hex));
-        fingerprint_command(member, "setup", value_get(params, "command"),
-                            value_get(params, "args"));
-    }
-    fingerprint_command(member, "wrap", value_get(member->params, "wrap"), NULL);
-    fingerprint_command(member, "before", value_get(member->params, "before"), NULL);
-    if (member->build)
-        value_set(parts, "build",
-                  value_format("%s%s", text_or(value_get_text(member->build, "commit"), ""),
-                               value_get_text(member->build, "suffix")));
-    AUTO_JSON json_t *passed = passed_variables(member);
-    json_object_del(passed, "PATH");
-    if (json_object_size(passed))
-        value_set(parts, "environment", secrets_mask_variables(passed));
-}
-
 static void absorb(subject *member, const hook_reply *reply)
 {
     json_object_update(member->details, value_get(reply->answer, "details"));
@@ -191,10 +95,10 @@ static void take_fingerprint(const sitting *in, subject *member, const hook_repl
 {
     replace(&member->fingerprint, value_copy_map(value_get(reply->answer, "fingerprint")));
     replace(&member->watched, value_copy_map(value_get(reply->answer, "watched")));
-    add_own_parts(in, member);
+    identity_add_surroundings(in, member);
     failure why;
     if ((member->status == BFW_OK || member->status == BFW_PENDING) &&
-        !fingerprint_inputs(member, &why))
+        !identity_add_inputs(member, &why))
         subject_fail(member, BFW_FAILED, why.text);
     replace(&member->fingerprint, secrets_mask_value(member->fingerprint));
 }
@@ -302,40 +206,6 @@ bool subject_settle(sitting *in, subject *member, failure *why)
     if (!subject_describe(in, member, why))
         subject_fail(member, BFW_FAILED, why->text);
     return member->status == BFW_OK || subject_prepare(in, member, why);
-}
-
-json_t *subject_pasteable_command(const sitting *in, const subject *member)
-{
-    AUTO_JSON json_t *state = sitting_state_of(in, member), *assignments = json_array();
-    json_t *command = value_get(state, "command"), *wrap = value_get(member->params, "wrap");
-    const char *directory = value_get_text(member->params, "cwd");
-    json_t *words = directory && !value_has_text(command, directory)
-                        ? json_pack("[sss]", "env", "-C", directory)
-                        : json_pack("[s]", "env");
-    bool moved = json_array_size(words) > 1;
-    EACH_MEMBER (name, value, value_get(member->params, "env")) {
-        AUTO_JSON json_t *assignment =
-            value_format("%s=%s", name, text_or(json_string_value(value), ""));
-        if (!json_is_string(value)) {
-            value_push(words, value_text("-u"));
-            value_push(words, value_text(name));
-        } else if (!value_has_text(command, json_string_value(assignment)) &&
-                   !value_has_text(command, name)) {
-            value_push(assignments, json_incref(assignment));
-        }
-    }
-    json_array_extend(words, assignments);
-    if (json_array_size(words) == 1)
-        json_array_clear(words);
-    if (!value_has_text(command, value_text_at(wrap, 0)))
-        json_array_extend(words, wrap);
-    EACH_ITEM (word, command) {
-        const char *text = text_or(json_string_value(word), "");
-        AUTO_FREE char *program =
-            moved && !word_index && strchr(text, '/') ? process_find(text, NULL, directory) : NULL;
-        value_push(words, value_text(text_or(program, text)));
-    }
-    return words;
 }
 
 void subject_free(subject *member)

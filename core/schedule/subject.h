@@ -13,8 +13,6 @@ bool subject_settle(sitting *in, subject *member, failure *why);
 void subject_fail(subject *member, int status, const char *reason);
 void subject_free(subject *member);
 
-/* Its command with its directory, variables and prefix, unless its runner has put them in. */
-json_t *subject_pasteable_command(const sitting *in, const subject *member);
 /* The group's ${work}. */
 char *subject_work_directory(const sitting *in, size_t group);
 

@@ -1,6 +1,5 @@
 #include "schedule/sweep.h"
 
-#include "analysis/series.h"
 #include "base/notice.h"
 #include "schedule/rounds.h"
 #include "schedule/subject.h"
@@ -40,23 +39,11 @@ static void attach_own(sitting *in, const contest *rules)
         takes_attach(in, rules->members[m], "run", identifier_from(NULL));
 }
 
-/* The same question as rounds_wanted(), with cases that are still to be prepared counted in. */
-static bool has_work(sitting *in, contest *rules, bool elsewhere)
+static bool has_work(sitting *in, const contest *rules, outlook assumed)
 {
-    AUTO_FREE int *statuses = NEW(int, rules->count);
-    for (size_t m = 0; m < rules->count; m++) {
-        subject *member = rules->members[m];
-        const run *cause;
-        statuses[m] = member->status;
-        if (member->status == BFW_PENDING)
-            member->status = BFW_OK;
-        if (elsewhere && series_standing(&member->take.runs, &cause) == BFW_SKIPPED)
-            member->status = BFW_SKIPPED;
-    }
-    bool wanted = rounds_wanted(in, rules);
-    for (size_t m = 0; m < rules->count; m++)
-        rules->members[m]->status = statuses[m];
-    return wanted;
+    contest foreseen = *rules;
+    foreseen.outlook = assumed;
+    return rounds_wanted(in, &foreseen);
 }
 
 /* Machines never pool, so another machine's runs count only where it finished the whole group. */
@@ -71,7 +58,7 @@ static bool finished_elsewhere(sitting *in, contest *rules)
         for (size_t m = 0; m < rules->count; m++)
             if (!takes_attach_from(in, rules->members[m], json_string_value(machine)))
                 take_free(&rules->members[m]->take);
-        if (!has_work(in, rules, true))
+        if (!has_work(in, rules, OUTLOOK_ELSEWHERE))
             return true;
     }
     if (json_array_size(machines))
@@ -92,7 +79,7 @@ static void survey_group(sitting *in, contest *rules)
     for (size_t m = 0; m < rules->count; m++)
         unsettled |=
             rules->members[m]->status != BFW_OK && rules->members[m]->status != BFW_SKIPPED;
-    if ((!has_work(in, rules, false) && !unsettled) || finished_elsewhere(in, rules)) {
+    if ((!has_work(in, rules, OUTLOOK_PREPARED) && !unsettled) || finished_elsewhere(in, rules)) {
         mark_finished(rules, true);
         return;
     }
@@ -102,7 +89,7 @@ static void survey_group(sitting *in, contest *rules)
         member->typical_s = store_typical_duration(in->db, member->recipe->portable_key.hex);
         member->typical_s += member->typical_s > 0 ? rules->measure.cooldown_s : 0;
     }
-    has_work(in, rules, false);
+    has_work(in, rules, OUTLOOK_PREPARED); /* for its estimate, now with durations */
 }
 
 void sweep_survey(sitting *in)

@@ -3,6 +3,7 @@
 #include "analysis/pairing.h"
 #include "analysis/search.h"
 #include "base/words.h"
+#include "schedule/pasteable.h"
 #include "schedule/rounds.h"
 #include "schedule/subject.h"
 #include "schedule/takes.h"
@@ -302,7 +303,7 @@ static bool confirm(race *state, failure *why)
         lenders[m]->take = raced[m];
     }
     value_set(state->finding, "case", json_integer((json_int_t)finalists[0]->index));
-    value_set(state->finding, "command", subject_pasteable_command(in, finalists[0]));
+    value_set(state->finding, "command", pasteable_command(in, finalists[0]));
     return going;
 }
 
