@@ -127,7 +127,9 @@ static void note_drift(const comparer *state, drift between, double alpha, const
     }
     char *line = text_copy(recipe);
     for (int side = 0; side < SIDES; side++) {
-        AUTO_JSON json_t *word = json_pack("[s]", chosen->names[side]);
+        /* No ref names a dirty build: the working tree is the nearest. */
+        AUTO_JSON json_t *word =
+            json_pack("[s]", strstr(chosen->names[side], "-dirty") ? "." : chosen->names[side]);
         AUTO_FREE char *quoted = words_quote(word), *before = line;
         line = text_replace(before, side == BASELINE ? "{baseline}" : "{variant}", quoted, false);
     }
@@ -224,7 +226,8 @@ static json_t *compare_row(comparer *state, const matched_row *row, const json_t
         comparison alone = {a, b, row->labels, metric, .deciding = true},
                    *pair = pairs.count ? pairs.items : &alone;
         judge(state, row, pair, figures);
-        reported = results_add_comparison(state->results, pair, "measure.max_rounds");
+        pair->gated = !isnan(state->request->gate_margin);
+        reported = results_add_comparison(state->results, pair, configured(row));
         apply_gate(state, pair);
         note_other_params(state, row);
         state->rows_so_far++;

@@ -17,11 +17,23 @@ static void add_place(buffer *out, const json_t *compared, bool with_axes)
         buffer_format(out, " at %s", shown);
 }
 
-char *conclusion_clause(const json_t *compared, bool with_axes)
+/* "64 is faster than 2" would not say what is counted. */
+static char *name_side(const json_t *results, const json_t *compared, const char *side)
+{
+    const json_t *reported =
+        json_array_get(results_list(results, "cases"), value_get_integer(compared, "variant_case"));
+    const char *name = value_get_text(compared, side),
+               *axis = value_get_text(reported, "compared_axis");
+    bool counted = axis && json_is_number(value_get(value_get(reported, "axes"), axis));
+    return counted ? text_format("%s=%s", axis, name) : text_copy(name);
+}
+
+/* "b is faster than a (speedup 1.20, interval 1.10 to 1.30, 5 rounds)" */
+static char *describe(const json_t *results, const json_t *compared, bool with_axes)
 {
     const char *outcome = value_get_text(compared, "verdict");
-    const char *variant = value_get_text(compared, "variant"),
-               *baseline = value_get_text(compared, "baseline");
+    AUTO_FREE char *variant = name_side(results, compared, "variant"),
+                   *baseline = name_side(results, compared, "baseline");
     buffer out = {0};
     if (text_equal(outcome, "same"))
         buffer_format(&out, "%s is the same as %s to within %s", variant, baseline,
@@ -40,14 +52,15 @@ char *conclusion_clause(const json_t *compared, bool with_axes)
     return buffer_take(&out);
 }
 
-static void add_clause(buffer *out, const char *lead, const json_t *compared, bool with_axes)
+static void add_clause(buffer *out, const json_t *results, const char *lead, const json_t *compared,
+                       bool with_axes)
 {
-    AUTO_FREE char *clause = conclusion_clause(compared, with_axes);
+    AUTO_FREE char *clause = describe(results, compared, with_axes);
     buffer_separate(out, "; ");
     buffer_format(out, "%s%s", lead, clause);
 }
 
-static void summarise(buffer *out, const json_t *comparisons, bool with_axes)
+static void summarise(buffer *out, const json_t *results, const json_t *comparisons, bool with_axes)
 {
     const json_t *best = NULL, *worst = NULL;
     AUTO_JSON json_t *counts =
@@ -69,9 +82,9 @@ static void summarise(buffer *out, const json_t *comparisons, bool with_axes)
             separator = ", ";
         }
     if (best)
-        add_clause(out, "at best ", best, with_axes);
+        add_clause(out, results, "at best ", best, with_axes);
     if (worst)
-        add_clause(out, "at worst ", worst, with_axes);
+        add_clause(out, results, "at worst ", worst, with_axes);
 }
 
 void conclusion_add(json_t *results, size_t first)
@@ -90,11 +103,11 @@ void conclusion_add(json_t *results, size_t first)
     }
     AUTO_BUFFER buffer sentence = {0};
     if (json_array_size(comparisons) > MOST_SPELT_OUT)
-        summarise(&sentence, comparisons,
+        summarise(&sentence, results, comparisons,
                   with_axes && value_get_flag(json_array_get(comparisons, 0), "paired"));
     else
         EACH_ITEM (compared, comparisons)
-            add_clause(&sentence, "", compared, with_axes);
+            add_clause(&sentence, results, "", compared, with_axes);
     if (sentence.length)
         results_conclude(results, "%s%s%s.", sentence.data, advice ? "; " : "",
                          text_or(advice, ""));
@@ -109,15 +122,15 @@ static void note_best(json_t *best, const json_t *reported)
         AUTO_FREE char *labels = value_show_pairs(value_get(one, "labels")),
                        *axes = value_show_pairs(value_get(reported, "axes"));
         double median = value_get_number(metric, "median", NAN);
+        const char *unit = text_or(value_get_text(metric, "unit"), "");
         double merit = text_equal(value_get_text(metric, "better"), "lower") ? -median : median;
         if (value_get(metric, "better") &&
             merit > value_get_number(value_get(best, labels), "merit", -INFINITY))
             value_set(best, labels,
                       json_pack("{s:f, s:o}", "merit", merit, "text",
                                 value_format("%s %s%s%s%s%s", units_show_figure(median).text,
-                                             text_or(value_get_text(metric, "unit"), name),
-                                             *labels ? " at " : "", labels, *axes ? " with " : "",
-                                             axes)));
+                                             *unit ? unit : name, *labels ? " at " : "", labels,
+                                             *axes ? " with " : "", axes)));
     }
 }
 

@@ -9,7 +9,5 @@ void conclusion_add(json_t *results, size_t first);
 /* For cases from `first` on that are compared with nothing: how they fared, and the best figure. */
 void conclusion_add_sweep(json_t *results, size_t first);
 void conclusion_add_gate(json_t *results, double margin);
-/* "b is faster than a (speedup 1.20, interval 1.10 to 1.30, 5 rounds)" */
-char *conclusion_clause(const json_t *compared, bool with_axes);
 
 #endif

@@ -1,11 +1,20 @@
-/* Reporting what `tune` and `bisect` found. Findings name cases by their position in the plan. */
+/* A stored finding numbers cases by their place in its plan, and a report in its own way. */
 #ifndef ANALYSIS_FINDINGS_H
 #define ANALYSIS_FINDINGS_H
 
 #include "analysis/campaign.h"
 
-/* `reported_as` gives each position's index in report.cases, or SIZE_MAX if it is left out. */
-void findings_add(json_t *results, const campaign *in, const series_set *figures,
-                  const size_t *reported_as);
+typedef struct finding_context {
+    json_t *results;
+    const campaign *in;
+    const series_set *figures; /* of each entry */
+    const size_t *reported_as; /* each entry's index in report.cases, or SIZE_MAX */
+} finding_context;
+
+/* SIZE_MAX, and NULL, for a case that is not reported. */
+size_t findings_index(const finding_context *where, const json_t *position);
+json_t *findings_case(const finding_context *where, const json_t *position);
+/* Copies a list of maps, numbering their `case` as the report does. */
+json_t *findings_renumber(const finding_context *where, const json_t *members);
 
 #endif

@@ -9,12 +9,13 @@
 #define NOTABLE_DRIFT 0.03
 enum { MOST_NAMED = 3, MOST_NOTES = 40 };
 
-/* Notes that many cases share are said once. `gathered` maps a note to its cases' titles. */
-static void gather(json_t *gathered, const json_t *reported, const char *note)
+/* Notes that many cases share are said once. `gathered` maps a note to {cases, runs}. */
+static json_t *gather(json_t *gathered, const json_t *reported, const char *note)
 {
     AUTO_FREE char *title = value_show_pairs(value_get(reported, "axes"));
-    json_t *cases = value_map_at(gathered, note);
-    value_set(cases, title, json_integer(value_get_integer(cases, title) + 1));
+    json_t *affected = value_map_at(gathered, note);
+    value_set(value_map_at(affected, "cases"), title, NULL);
+    return affected;
 }
 
 static void gather_drift(json_t *gathered, const json_t *reported)
@@ -44,8 +45,12 @@ static void gather_case(json_t *gathered, const json_t *reported, bool planned)
     if (planned)
         return;
     EACH_ITEM (one, value_get(reported, "runs")) {
+        /* By id, since `bfw compare` lists a run once for each of its series. */
         EACH_ITEM (warning, value_get(one, "warnings"))
-            gather(gathered, reported, text_or(json_string_value(warning), ""));
+            value_set(
+                value_map_at(gather(gathered, reported, text_or(json_string_value(warning), "")),
+                             "runs"),
+                text_or(value_get_text(one, "id"), ""), NULL);
         AUTO_FREE char *excluded = value_get_flag(one, "excluded")
                                        ? text_format("a run is excluded from the statistics; `bfw "
                                                      "exclude --undo %s` brings it back",
@@ -69,17 +74,17 @@ static void gather_case(json_t *gathered, const json_t *reported, bool planned)
     gather_drift(gathered, reported);
 }
 
-static void write_note(json_t *results, const char *note, const json_t *cases)
+static void write_note(json_t *results, const char *note, const json_t *affected)
 {
+    const json_t *cases = value_get(affected, "cases");
     AUTO_BUFFER buffer where = {0};
-    size_t named = 0, times = 0, count = json_object_size(cases);
-    EACH_MEMBER (title, seen, cases) {
-        times += json_integer_value(seen);
+    size_t named = 0, times = json_object_size(value_get(affected, "runs")),
+           count = json_object_size(cases);
+    EACH_MEMBER (title, unused, cases)
         if (*title && named++ < MOST_NAMED) {
             buffer_separate(&where, "; ");
             buffer_text(&where, title);
         }
-    }
     if (count > MOST_NAMED)
         buffer_format(&where, "; %zu more", count - MOST_NAMED);
     if (times > count)
@@ -113,10 +118,47 @@ void notes_add(json_t *results)
     EACH_ITEM (reported, results_list(results, "cases"))
         gather_case(gathered, reported, text_equal(value_get_text(results, "view"), "plan"));
     size_t written = 0;
-    EACH_MEMBER (note, cases, gathered)
+    EACH_MEMBER (note, affected, gathered)
         if (written++ < MOST_NOTES)
-            write_note(results, note, cases);
+            write_note(results, note, affected);
     if (written > MOST_NOTES)
         results_note(results, "%zu more notes are in the cases and runs of `bfw report -r json`",
                      written - MOST_NOTES);
+}
+
+static bool is_wider(const json_t *ends, double precision)
+{
+    double low = json_number_value(json_array_get(ends, 0)),
+           high = json_number_value(json_array_get(ends, 1));
+    return !(low > 0 && high > 0 && log(high / low) / 2 < log1p(precision));
+}
+
+static bool is_done(const json_t *reported)
+{
+    return value_get_flag(reported, "finished") &&
+           text_equal(value_get_text(reported, "status"), "ok");
+}
+
+void notes_check_precision(json_t *results, size_t first_case, size_t first_comparison,
+                           double precision)
+{
+    const json_t *cases = results_list(results, "cases");
+    bool missed = false;
+    EACH_ITEM (compared, results_list(results, "comparisons"))
+        missed |= compared_index >= first_comparison && value_get_flag(compared, "deciding") &&
+                  is_done(json_array_get(cases, value_get_integer(compared, "variant_case"))) &&
+                  is_wider(value_get(compared, "ci"), precision);
+    EACH_ITEM (reported, cases) {
+        bool alone = reported_index >= first_case && !value_get(reported, "variant");
+        EACH_ITEM (one, alone && is_done(reported) ? value_get(reported, "series") : NULL) {
+            const json_t *metric =
+                value_get(value_get(one, "metrics"), value_get_text(reported, "metric"));
+            missed |= metric && is_wider(value_get(metric, "ci"), precision);
+        }
+    }
+    if (missed)
+        results_note(results,
+                     "the rounds ended before every interval was within the precision of %s; raise "
+                     "measure.max_rounds, or the budget if there is one",
+                     units_show_percent(precision).text);
 }

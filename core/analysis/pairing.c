@@ -49,7 +49,6 @@ void pairing_add(comparison_list *list, size_t baseline, const series_set *of_ba
                  size_t variant, const series_set *of_variant, const char *metric,
                  const json_t *deciding)
 {
-
     for (size_t i = 0; i < of_baseline->count; i++) {
         const series *own = &of_baseline->items[i];
         const measurements *a = series_metric(own, metric),

@@ -11,7 +11,7 @@ typedef struct comparison {
     const char *metric;
     double *a, *b, step; /* each round's figures */
     size_t rounds;
-    bool lower_is_better, both_orders, deciding, paired;
+    bool lower_is_better, both_orders, deciding, paired, gated;
     interval speedup;
     verdict verdict;
     double alpha, margin;

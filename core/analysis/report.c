@@ -1,12 +1,14 @@
 #include "analysis/report.h"
 
+#include "analysis/bisection_report.h"
 #include "analysis/conclusion.h"
-#include "analysis/findings.h"
 #include "analysis/notes.h"
+#include "analysis/race_report.h"
 #include "analysis/results.h"
 #include "analysis/tables.h"
 #include "base/status.h"
 #include "base/words.h"
+#include "plan/settings.h"
 
 #include <math.h>
 
@@ -110,14 +112,6 @@ static void check_labels(json_t *results, const entry *member, const series_set 
                      wanted);
 }
 
-static const char *setting_to_raise(const json_t *settings, const comparison *pair)
-{
-    if (value_get_flag(settings, "budget") &&
-        (int64_t)pair->rounds < value_get_integer(settings, "most_rounds"))
-        return NULL;
-    return value_get_flag(settings, "automatic") ? "measure.max_rounds" : "measure.rounds";
-}
-
 static void add_comparisons(const section *part)
 {
     AUTO_JSON json_t *groups = compared_groups(part->in);
@@ -127,16 +121,17 @@ static void add_comparisons(const section *part)
         pair_group(part, members, &pairs[group_count]);
         deciding += pairing_count_deciding(&pairs[group_count++]);
     }
-    const json_t *settings = part->in->settings;
-    double alpha = value_get_number(settings, "alpha", 0.05);
+    const json_t *rules = part->in->settings;
+    double alpha = value_get_number(rules, "alpha", DEFAULT_ALPHA);
     bool gated = !isnan(part->gate_margin);
     for (size_t g = 0; g < group_count; g++) {
         for (comparison *pair = pairs[g].items; pair && pair < pairs[g].items + pairs[g].count;
              pair++) {
-            pairing_judge(pair,
-                          alpha / (double)(gated && pair->deciding ? deciding : pairs[g].count),
-                          gated ? part->gate_margin : value_get_number(settings, "margin", 0.02));
-            results_add_comparison(part->results, pair, setting_to_raise(settings, pair));
+            pairing_judge(
+                pair, alpha / (double)(gated && pair->deciding ? deciding : pairs[g].count),
+                gated ? part->gate_margin : value_get_number(rules, "margin", DEFAULT_MARGIN));
+            pair->gated = gated;
+            results_add_comparison(part->results, pair, rules);
             if (gated && pair->deciding)
                 results_raise_gate(part->results, stats_gate(pair->speedup, part->gate_margin));
         }
@@ -176,11 +171,16 @@ static void add_campaign(json_t *results, const campaign *in, double gate_margin
     if (text_equal(in->kind, "run")) {
         add_comparisons(&(section){results, in, figures, reported_as, gate_margin});
         conclusion_add(results, first_comparison);
+        if (value_get(in->settings, "precision"))
+            notes_check_precision(results, first_case, first_comparison,
+                                  value_get_number(in->settings, "precision", 0));
     }
     if (text_equal(in->kind, "run") &&
         json_array_size(results_list(results, "comparisons")) == first_comparison)
         conclusion_add_sweep(results, first_case);
-    findings_add(results, in, figures, reported_as);
+    finding_context where = {results, in, figures, reported_as};
+    EACH_ITEM (finding, in->findings)
+        (text_equal(in->kind, "tune") ? race_report_add : bisection_report_add)(&where, finding);
     note_hidden_machines(results, in);
     if (!bisected)
         tables_add_figures(results, first_case,

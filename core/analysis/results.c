@@ -1,7 +1,10 @@
 #include "analysis/results.h"
 
+#include "analysis/advice.h"
+
 #include "base/status.h"
 #include "base/units.h"
+#include "plan/settings.h"
 #include "store/sittings.h"
 
 #include <math.h>
@@ -206,7 +209,7 @@ size_t results_add_case(json_t *results, const campaign *in, const entry *member
     json_array_extend(value_list_at(reported, "warnings"), value_get(state, "warnings"));
     value_list_at(reported, "runs");
     value_set(reported, "series",
-              describe_series(figures, value_get_number(in->settings, "alpha", 0.05)));
+              describe_series(figures, value_get_number(in->settings, "alpha", DEFAULT_ALPHA)));
 
     size_t index = json_array_size(results_list(results, "cases"));
     value_push(results_list(results, "cases"), reported);
@@ -223,44 +226,8 @@ size_t results_add_case(json_t *results, const campaign *in, const entry *member
     return index;
 }
 
-static bool is_too_coarse(const comparison *pair)
-{
-    if (!pair->paired)
-        return false;
-    double floor = stats_rounding(pair->step, stats_summary(pair->a, pair->rounds).mean) +
-                   stats_rounding(pair->step, stats_summary(pair->b, pair->rounds).mean);
-    return floor >=
-           fmax(fabs(pair->speedup.estimate), log1p(pair->margin) - fabs(pair->speedup.estimate));
-}
-
-/* The interval narrows with the root of the rounds, until it clears 1 or fits the margin. */
-static json_t *advise(const comparison *pair, const char *rounds_setting)
-{
-    if (pair->verdict != VERDICT_INCONCLUSIVE)
-        return json_null();
-    if (!pair->paired)
-        return value_text("measure both in paired rounds");
-    if (is_too_coarse(pair))
-        return value_format("%s is printed too coarsely, in steps of %g: make the engine print "
-                            "more digits or do more work",
-                            pair->metric, pair->step);
-    double half = (pair->speedup.high - pair->speedup.low) / 2, size = fabs(pair->speedup.estimate);
-    double wanted = fmax(size, log1p(pair->margin) - size), rounds = (double)pair->rounds;
-    double needed = isfinite(half)
-                        ? fmax(rounds * pow(half / wanted, 2), rounds + 4)
-                        : fmax(rounds + 1, 2.0 * (double)stats_fewest_rounds(pair->alpha));
-    if (needed > 1000)
-        return value_text("it would take over 1000 rounds: quieten the machine, make each run "
-                          "longer or widen compare.margin");
-    if (!rounds_setting)
-        return value_format(
-            "about %.0f rounds should settle it: run again with a longer measure.budget",
-            ceil(needed));
-    return value_format("about %.0f rounds should settle it: run again with --set %s=%.0f",
-                        ceil(needed), rounds_setting, ceil(needed));
-}
-
-json_t *results_add_comparison(json_t *results, const comparison *pair, const char *rounds_setting)
+json_t *results_add_comparison(json_t *results, const comparison *pair,
+                               const json_t *campaign_settings)
 {
     const json_t *cases = results_list(results, "cases");
     const json_t *baseline = json_array_get(cases, pair->baseline),
@@ -285,9 +252,10 @@ json_t *results_add_comparison(json_t *results, const comparison *pair, const ch
         value_number(exp(pair->speedup.estimate)), "ci", describe_interval(pair->speedup), "rounds",
         (json_int_t)pair->rounds, "paired", pair->paired, "verdict", verdict_name(pair->verdict),
         "confidence", value_number(1 - pair->alpha), "margin", value_number(pair->margin),
-        "deciding", pair->deciding, "advice", both_ok ? advise(pair, rounds_setting) : json_null());
+        "deciding", pair->deciding, "advice",
+        both_ok ? advice_for(pair, campaign_settings) : json_null());
     value_push(results_list(results, "comparisons"), described);
-    if (value_get(described, "advice") && is_too_coarse(pair))
+    if (value_get(described, "advice") && advice_is_too_coarse(pair))
         results_note(results, "%s", value_get_text(described, "advice"));
     return described;
 }

@@ -14,9 +14,9 @@ void results_conclude(json_t *results, const char *format, ...) PRINTF_LIKE(2);
 /* Adds a case with its rows, its log and its machine. Returns its index in report.cases. */
 size_t results_add_case(json_t *results, const campaign *in, const entry *member,
                         const series_set *figures);
-/* `pair` numbers its cases as report.cases does. `rounds_setting` is what to raise for more
- * rounds; NULL where the budget ended them. */
-json_t *results_add_comparison(json_t *results, const comparison *pair, const char *rounds_setting);
+/* `pair` numbers its cases as report.cases does. The settings are as for advice_for(). */
+json_t *results_add_comparison(json_t *results, const comparison *pair,
+                               const json_t *campaign_settings);
 /* Makes the report's gate at least this bad. */
 void results_raise_gate(json_t *results, gate outcome);
 

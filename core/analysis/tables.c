@@ -50,7 +50,7 @@ void tables_set_comparison(table *grid, const json_t *compared)
 }
 
 /* Between runs where there are several; else between the repetitions of the one. */
-void tables_set_spread(table *grid, const json_t *metric)
+static void set_spread(table *grid, const json_t *metric)
 {
     double stddev = value_get_number(metric, "stddev", NAN),
            mean = value_get_number(metric, "mean", NAN);
@@ -157,7 +157,7 @@ static void set_figures(table *grid, const json_t *reported, const json_t *metri
              1) > NOTABLE_SKEW;
     set_figure(grid, (column){"Median repetition", COLUMN_NUMBER},
                !several && skewed ? within : NULL, "median");
-    tables_set_spread(grid, metric);
+    set_spread(grid, metric);
     set_figure(grid, (column){"Min", COLUMN_NUMBER, 3}, several ? metric : NULL, "min");
     set_figure(grid, (column){"Max", COLUMN_NUMBER, 3}, several ? metric : NULL, "max");
     tables_set_comparison(grid, compared);
@@ -288,7 +288,9 @@ static char *summarise_axes(const json_t *members)
             value_set(value_map_at(values, axis), shown, NULL);
         }
     buffer out = {0};
+    double combinations = 1;
     EACH_MEMBER (axis, seen, values) {
+        combinations *= (double)json_object_size(seen);
         AUTO_JSON json_t *names = value_keys(seen);
         AUTO_FREE char *listed = json_array_size(names) > MOST_VALUES_NAMED
                                      ? text_format("(%zu values)", json_array_size(names))
@@ -296,6 +298,8 @@ static char *summarise_axes(const json_t *members)
         buffer_separate(&out, "; ");
         buffer_format(&out, "%s=%s", axis, listed);
     }
+    if (combinations > (double)json_array_size(members))
+        buffer_text(&out, " (not every combination)");
     return buffer_take(&out);
 }
 

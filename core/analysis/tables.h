@@ -10,8 +10,7 @@ void tables_add_figures(json_t *results, size_t first_case, const json_t *titles
 void tables_add_problems(json_t *results, size_t first_case, const char *const *statuses);
 json_t *tables_data(const json_t *results);
 
-/* The cells of one metric and of one comparison. */
-void tables_set_spread(table *grid, const json_t *metric);
+/* The cells of one comparison. */
 void tables_set_comparison(table *grid, const json_t *compared);
 /* "2.20 to 2.60", or NULL for a comparison that has no interval. */
 char *tables_interval(const json_t *compared);

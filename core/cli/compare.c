@@ -113,15 +113,20 @@ static json_t *list_revisions(comparing *state, bool to_choose, failure *why)
 {
     state->here.wants_ancestors = to_choose;
     AUTO_JSON json_t *all = json_array();
+    bool one_each = state->count == SIDES;
     for (size_t i = 0; i < state->count; i++) {
         AUTO_JSON json_t *own =
             input_quick_revisions(&state->inputs[i].file, to_choose, read_checkout, &state->here);
         if (!own && !open_store(&state->inputs[i], why))
             return NULL;
         if (!own)
-            own = store_revisions(state->inputs[i].db);
+            own = store_revisions(state->inputs[i].db, value_get_text(state->given, "name"));
+        one_each &= json_array_size(own) == 1;
         json_array_extend(all, own);
     }
+    /* In `bfw compare old new` the order says more than when each was measured. */
+    EACH_ITEM (one, one_each ? all : NULL)
+        json_object_del(one, "time");
     return json_incref(all);
 }
 
@@ -230,6 +235,14 @@ static bool check_ignored(const observations *list, const json_t *ignored, failu
     return true;
 }
 
+/* The revision goes by its tool's name for it. */
+static const char *compared_column(const comparing *state)
+{
+    const char *tool = state->list.count ? state->list.items[0].tool : NULL;
+    const char *own = value_get_text(value_get(state->list.tools, tool), "revision");
+    return own && text_equal(state->by, REVISION_COLUMN) ? own : state->by;
+}
+
 int command_compare(const arguments *given, failure *why)
 {
     CLEANUP(outputs_free) outputs reports = {0};
@@ -254,7 +267,7 @@ int command_compare(const arguments *given, failure *why)
         return EXIT_USAGE;
     bool chose = !value_get(given, "baseline") || !value_get(given, "compare");
     notice(chose ? NOTICE_INFO : NOTICE_DETAIL, "comparing by %s: %s against the baseline %s",
-           state.by, state.chosen.names[VARIANT], state.chosen.names[BASELINE]);
+           compared_column(&state), state.chosen.names[VARIANT], state.chosen.names[BASELINE]);
     request.match = (match_request){&state.list, &state.chosen, state.by, ignored};
     AUTO_JSON json_t *results = compare_make(&request, why);
     if (!results)

@@ -40,7 +40,14 @@ static char *find_config(const char *name, failure *why)
         failure_set(why, "name a configuration with -c FILE; `bfw init` writes one");
         return NULL;
     }
-    char *example = path_exists(name) && !path_is_directory(name) ? NULL : job_find_example(name);
+    bool is_file = path_exists(name) && !path_is_directory(name);
+    /* What `bfw init NAME` wrote, and the user edited, comes before the shipped example. */
+    AUTO_FREE char *own = text_format("%s.cfg", name);
+    if (!is_file && path_is_file(own)) {
+        notice(NOTICE_INFO, "reading %s", own);
+        return text_copy(own);
+    }
+    char *example = is_file ? NULL : job_find_example(name);
     if (example || path_exists(name) || strchr(name, '/'))
         return example ? example : text_copy(name);
     AUTO_JSON json_t *names = job_example_names();

@@ -56,9 +56,14 @@ static int publish_one(const output *report, json_t *results, failure *why)
     AUTO_FREE char *draft = report->path ? files_draft_path(report->path) : NULL;
     AUTO_JSON json_t *context = context_for(report, draft);
     AUTO_REPLY hook_reply reply = render(report, context, results);
+    if (reply.status != BFW_OK && draft)
+        unlink(draft);
+    if (reply.status == BFW_SKIPPED) {
+        notice(NOTICE_WARNING, "%s is left as it was: %s", text_or(report->path, "standard output"),
+               reply.reason);
+        return 0;
+    }
     if (reply.status != BFW_OK) {
-        if (draft)
-            unlink(draft);
         failure_set(why, "the %s report failed: %s", plugin_name(report->reporter), reply.reason);
         return EXIT_WRONG_RESULTS;
     }

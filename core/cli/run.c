@@ -26,6 +26,14 @@ static store *open_store(const char *path, failure *why)
     return db;
 }
 
+static bool has_stored_runs(const sitting *in)
+{
+    for (size_t i = 0; i < in->plan->case_count; i++)
+        if (in->subjects[i].take.runs.count)
+            return true;
+    return false;
+}
+
 static int measure(const job *in, const arguments *given, strategy run_all, failure *why)
 {
     AUTO_STORE store *db = open_store(in->store_path, why);
@@ -45,7 +53,7 @@ static int measure(const job *in, const arguments *given, strategy run_all, fail
         notice(NOTICE_INFO, "interrupted; the same command goes on from here");
     else if (!finished)
         notice(NOTICE_ERROR, "%s", why->text);
-    else if (!current.progress.done)
+    else if (!current.progress.done && has_stored_runs(&current))
         notice(NOTICE_INFO, "nothing to run; --fresh measures again what %s holds", in->store_path);
     store_rollback(db);
     value_set(current.row, "definitions", json_incref(current.definitions));

@@ -129,6 +129,7 @@ plugin *catalog_find(const char *name, const char *hook, failure *why)
                   : text_equal(hook, "run") ? "runner"
                                             : "reporter",
                   name, known);
+    failure_set(why, "%s; --plugin-dir loads your own", why->text);
     return NULL;
 }
 

@@ -205,7 +205,7 @@ void plan_free(plan *in)
     config_free(&in->file);
 }
 
-json_t *plan_case_definition(const plan *in, size_t index)
+static json_t *case_definition(const plan *in, size_t index)
 {
     const bench_case *member = &in->cases[index];
     return json_pack("{s:s, s:O, s:s, s:I, s:o, s:b, s:o, s:o}", "runner",
@@ -219,7 +219,7 @@ json_t *plan_definitions(const plan *in)
 {
     json_t *definitions = json_array();
     for (size_t i = 0; i < in->case_count; i++)
-        value_push(definitions, plan_case_definition(in, i));
+        value_push(definitions, case_definition(in, i));
     return definitions;
 }
 
@@ -227,10 +227,14 @@ json_t *plan_report_settings(const plan *in)
 {
     const compare_settings *compare = &in->settings.compare;
     const measure_settings *measure = &in->settings.measure;
-    return json_pack("{s:o, s:f, s:f, s:b, s:b, s:I}", "axis", value_text(compare->axis), "margin",
-                     compare->margin, "alpha", compare->alpha, "automatic", !measure->rounds,
-                     "budget", measure->budget_s > 0, "most_rounds",
-                     (json_int_t)(measure->rounds ? measure->rounds : measure->max_rounds));
+    json_t *reported =
+        json_pack("{s:o, s:f, s:f, s:b, s:b, s:I}", "axis", value_text(compare->axis), "margin",
+                  compare->margin, "alpha", compare->alpha, "automatic", !measure->rounds, "budget",
+                  measure->budget_s > 0, "most_rounds",
+                  (json_int_t)(measure->rounds ? measure->rounds : measure->max_rounds));
+    if (measure->precision > 0)
+        value_set(reported, "precision", json_real(measure->precision));
+    return reported;
 }
 
 char *plan_case_title(const plan *in, size_t index)

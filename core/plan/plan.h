@@ -50,10 +50,11 @@ typedef struct plan_request {
 bool plan_make(plan *out, const plan_request *request, failure *why);
 void plan_free(plan *in);
 
-/* What is stored of a case: {runner, axes, key, group, variant, baseline, metric, labels}. */
-json_t *plan_case_definition(const plan *in, size_t index);
+/* What is stored of each case: {runner, axes, key, group, variant, baseline, metric, labels}. */
+
 json_t *plan_definitions(const plan *in);
-/* What reports need of the settings: {axis, margin, alpha, automatic, budget, most_rounds}. */
+/* What reports need of the settings: {axis, margin, alpha, automatic, budget, most_rounds},
+ * and `precision` if that is set. */
 json_t *plan_report_settings(const plan *in);
 /* "mode=cpu_pin threads=4", or the name where there is no axis. */
 char *plan_case_title(const plan *in, size_t index);

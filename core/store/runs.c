@@ -133,16 +133,17 @@ run_list store_runs_of_revisions(store *db, const json_t *revisions)
 }
 
 /* Variants of one sitting get its time, with their baseline first: which ran last is chance. */
-json_t *store_revisions(store *db)
+json_t *store_revisions(store *db, const char *name)
 {
     return db_rows(db,
                    "SELECT tool, revision, coalesce((SELECT started FROM sittings WHERE id = "
                    "sitting AND kind <> 'import'), newest) AS time "
                    "FROM (SELECT tool, revision, sitting, take, stamp, max(started) AS newest FROM "
-                   "runs WHERE revision IS NOT NULL GROUP BY revision, tool) "
+                   "runs WHERE revision IS NOT NULL AND (?1 IS NULL OR sitting IN (SELECT id FROM "
+                   "sittings WHERE name = ?1)) GROUP BY revision, tool) "
                    "ORDER BY (SELECT json_extract(definition, '$.baseline') IS 1 FROM takes WHERE "
                    "id = take) DESC, stamp",
-                   "");
+                   "s", name);
 }
 
 json_t *store_find_run(store *db, const char *prefix, failure *why)

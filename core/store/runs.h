@@ -50,8 +50,8 @@ bool store_add_run(store *db, const run *ended, const run_log *log);
 run_list store_runs_of_take(store *db, const char *take, const char *sitting, bool with_sources);
 /* The measured and imported runs of these revisions, or of all for NULL. */
 run_list store_runs_of_revisions(store *db, const json_t *revisions);
-/* [{tool, revision, time}] */
-json_t *store_revisions(store *db);
+/* [{tool, revision, time}], of the results with this name or, for NULL, of all. */
+json_t *store_revisions(store *db, const char *name);
 
 /* The whole row of the run whose id starts so; for NULL, of the last that went wrong. */
 json_t *store_find_run(store *db, const char *prefix, failure *why);

@@ -277,6 +277,7 @@ typedef struct bfw_plugin {
     int32_t (*prepare)(const bfw_host *);
     int32_t (*run)(const bfw_host *);
 
+    /* BFW_SKIPPED leaves the output file as it was, with a warning. */
     int32_t (*report)(const bfw_host *, const bfw_value *results);
 
     /* BFW_OK if the file is one that `read` takes, else BFW_SKIPPED. */

@@ -12,8 +12,11 @@ static int32_t report(const bfw_host *caller, const bfw_value *results)
 const bfw_plugin *bfw_plugin_v1(void)
 {
     static const bfw_plugin plugin = {
-        BFW_PLUGIN_INIT,  .name = "html",
-        .version = "1",   .help = "one self-contained page with charts",
+        BFW_PLUGIN_INIT,
+        .name = "html",
+        .version = "1",
+        .help = "one self-contained page with charts",
+        .check = option_without_data,
         .report = report,
     };
     return &plugin;

@@ -2,6 +2,8 @@
 #include "medians.h"
 #include "reporting/reporting.h"
 
+#include <unistd.h>
+
 enum layout { REPORT, ROWS, MEDIANS, CASES };
 static const char *const layouts[] = {"report", "rows", "medians", "cases", NULL};
 
@@ -77,6 +79,7 @@ static int32_t check(const bfw_host *host)
 {
     if (option_choose(host, "layout", layouts) < 0)
         return BFW_FAILED;
+    option_without_data(host);
     return option_needs_rows_layout(host, "tool");
 }
 
@@ -85,6 +88,10 @@ static int32_t report(const bfw_host *host, const bfw_value *results)
     const bfw_value *document = lay_out(host, results);
     if (!document)
         return BFW_FAILED;
+    /* Such a file would not even say what went wrong, and may be all that is left of older results.
+     */
+    if (!host->count(document) && access(member_text(host, host->context, "path"), F_OK) == 0)
+        return host->stop(host, BFW_SKIPPED, "there are no results to put there");
     FILE *out = output_open(host);
     print_json(out, host->to_json(document, BFW_JSON_PRETTY));
     return output_close(host, out);

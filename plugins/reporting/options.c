@@ -55,3 +55,9 @@ int32_t option_needs_rows_layout(const bfw_host *host, const char *option)
                                      "choose the layout \"rows\"",
                                      option, layout));
 }
+
+int32_t option_without_data(const bfw_host *host)
+{
+    host->reply(host, host->parse_json("{\"without_data\": true}"));
+    return BFW_OK;
+}

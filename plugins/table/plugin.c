@@ -13,7 +13,11 @@ static const bfw_value *sheet(const bfw_host *host, const bfw_value *results)
 
 static int32_t check(const bfw_host *host)
 {
-    return format_chosen(host) ? BFW_OK : BFW_FAILED;
+    const struct format *format = format_chosen(host);
+    if (!format)
+        return BFW_FAILED;
+    return format->kind == FORMAT_CSV || format->kind == FORMAT_TSV ? BFW_OK
+                                                                    : option_without_data(host);
 }
 
 static int32_t report(const bfw_host *host, const bfw_value *results)
