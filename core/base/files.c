@@ -89,6 +89,12 @@ bool path_same(const char *a, const char *b)
     return path_same(above_a, above_b);
 }
 
+bool path_is_below(const char *path, const char *directory)
+{
+    AUTO_FREE char *prefix = path_join(directory, "");
+    return text_starts(path, prefix);
+}
+
 bool files_read(const char *path, size_t limit, buffer *out, failure *why)
 {
     AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);

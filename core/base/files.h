@@ -20,6 +20,8 @@ bool path_is_file(const char *path);
 bool path_is_directory(const char *path);
 /* Whether both name one file, or would once it is created. */
 bool path_same(const char *a, const char *b);
+/* By spelling alone. */
+bool path_is_below(const char *path, const char *directory);
 
 /* Fails past `limit` bytes. */
 bool files_read(const char *path, size_t limit, buffer *out, failure *why);

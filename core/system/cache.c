@@ -110,9 +110,9 @@ static bool remove_entry(const json_t *entry, failure *why)
     AUTO_FREE const char **command = value_to_words(value_get(entry, "remove"));
     AUTO_FREE char *output = command[0] ? process_output(command, 0, why) : NULL;
     /* Only bfw's own directories are removed whole; a plugin's entry is one file. */
-    bool removed = command[0]                             ? output != NULL
-                   : text_starts(name, cache_directory()) ? files_remove_tree(name)
-                                                          : unlink(name) == 0;
+    bool removed = command[0]                               ? output != NULL
+                   : path_is_below(name, cache_directory()) ? files_remove_tree(name)
+                                                            : unlink(name) == 0;
     if (!removed)
         return FAIL(why, "cannot remove %s: %s", name, command[0] ? why->text : strerror(errno));
     AUTO_FREE char *listing = cache_path("owned", identifier_of_text(name).hex);

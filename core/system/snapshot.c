@@ -31,7 +31,7 @@ static bool is_stray(const char *path)
                                            "*.html", "*.tar*", "*.draft", "*.txt"};
     struct stat file;
     bool stray = lstat(path, &file) != 0 || file.st_size > LARGEST_UNTRACKED ||
-                 text_starts(path, cache_directory());
+                 path_is_below(path, cache_directory());
     for (size_t i = 0; i < LENGTH(patterns); i++)
         stray |=
             fnmatch(patterns[i], path_name(path), 0) == 0 && !text_ends(path, "/CMakeLists.txt");

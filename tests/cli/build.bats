@@ -130,3 +130,11 @@ CONFIG
     measure --set ref=base,master
     run -3 bfw compare --gate 5 -b "$(git -C src rev-parse base)"
 }
+
+@test "a source whose path begins like the cache's keeps its new files" {
+    git -C src rm -q speed
+    git -C src commit -qm 'No speed'
+    echo 130 >src/speed
+    BFW_CACHE=$PWD/sr measure --set ref=.
+    holds "$output" '.cases[0].series[0].metrics.speed.median == 130'
+}
