@@ -1,9 +1,9 @@
 /* bfw bundle and bfw verify */
 #include "store/bundle.h"
 #include "base/files.h"
+#include "cli/bundling.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "cli/publish.h"
 
 #include <stdio.h>
 
@@ -14,7 +14,7 @@ int command_bundle(const arguments *given, failure *why)
     AUTO_STORE store *db = bundle_check_path(path, why) ? inputs_read(inputs, given, why) : NULL;
     if (!db)
         return EXIT_USAGE;
-    return publish_bundle(path, db, value_get_text(given, "name"), value_get_text(given, "label"),
+    return bundling_write(path, db, value_get_text(given, "name"), value_get_text(given, "label"),
                           why)
                ? 0
                : EXIT_WRONG_RESULTS;

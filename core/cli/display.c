@@ -146,6 +146,7 @@ static void draw(void)
 static void on_tick(void)
 {
     double now = clock_steady();
+    /* Ticks go on during a long run, when the last commit must still reach the disk. */
     if (screen.running && screen.running->db)
         store_sync(screen.running->db);
     if (screen.live && now - screen.drawn_at >= REDRAW_PERIOD_S) {

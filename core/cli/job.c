@@ -3,6 +3,7 @@
 #include "analysis/report.h"
 #include "base/files.h"
 #include "base/words.h"
+#include "cli/bundling.h"
 #include "cli/display.h"
 #include "plan/selection.h"
 #include "store/bundle.h"
@@ -140,7 +141,7 @@ int job_report(const job *in, const arguments *given, store *db, const json_t *a
     int written = publish_results(&in->reports, results),
         code = publish_exit_code(results, value_get(given, "exit-code") != NULL);
     if (in->bundle_path && !interrupt_signal() &&
-        !publish_bundle(in->bundle_path, db, in->plan.settings.name, value_get_text(given, "label"),
+        !bundling_write(in->bundle_path, db, in->plan.settings.name, value_get_text(given, "label"),
                         why)) {
         notice(NOTICE_ERROR, "%s", why->text);
         written = EXIT_WRONG_RESULTS;

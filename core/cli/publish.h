@@ -4,14 +4,13 @@
 
 #include "cli/options.h"
 #include "plan/outputs.h"
-#include "store/store.h"
 
 /* Adds the reports of -r; or, if there are none and `fallback` is not NULL, that one. */
 bool publish_choose(outputs *list, const arguments *given, const char *fallback, failure *why);
 /* Writes every report that can be written, and says why not of the others. Returns an exit code. */
 int publish_results(const outputs *list, json_t *results);
-/* With a `name`, only those results. */
-bool publish_bundle(const char *path, store *db, const char *name, const char *label, failure *why);
+/* Calls the reporter, and leaves its output in the reply. */
+hook_reply publish_render(const output *report, const json_t *context, json_t *results);
 /* 0, 3 or 4. */
 int publish_gate_code(const json_t *results);
 /* The code that the gate and the cases' statuses call for. */

@@ -1,5 +1,6 @@
 /* bfw report */
 #include "analysis/report.h"
+#include "cli/bundling.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/job.h"
@@ -84,7 +85,7 @@ int command_report(const arguments *given, failure *why)
     }
     AUTO_JSON json_t *results = report_make(&campaigns, gate_margin);
     int written = publish_results(&reports, results);
-    if (bundle && !publish_bundle(bundle, db, query.name, value_get_text(given, "label"), why))
+    if (bundle && !bundling_write(bundle, db, query.name, value_get_text(given, "label"), why))
         return EXIT_WRONG_RESULTS;
     return written || !is_judged(given)
                ? written

@@ -8,6 +8,9 @@
 #define BUNDLE_SUMS "SHA256SUMS"
 #define BUNDLE_MANIFEST "bundle.json"
 
+#define BUNDLE_MOST_BYTES ((int64_t)8 << 30)
+enum { BUNDLE_MOST_ENTRIES = 10000, BUNDLE_LONGEST_ROW = 32 << 20 };
+
 typedef struct bundle_file {
     char *name;
     buffer content;

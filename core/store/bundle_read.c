@@ -10,14 +10,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define MOST_BYTES ((int64_t)8 << 30)
-enum {
-    MOST_ENTRIES = 10000,
-    LONGEST_NAME = 1024,
-    LONGEST_ROW = 32 << 20,
-    MOST_SUMS_BYTES = 16 << 20,
-    TAR_MAGIC_AT = 257
-};
+enum { LONGEST_NAME = 1024, MOST_SUMS_BYTES = 16 << 20, TAR_MAGIC_AT = 257 };
 
 /* One pass over the entries. With a store, rows are added to it. */
 typedef struct reader {
@@ -50,9 +43,9 @@ static bool check_entry(reader *job, struct archive_entry *entry, const char *na
         : type != AE_IFREG && type != AE_IFDIR            ? "is a device or another special file"
         : *name == '/'                                    ? "has an absolute path"
         : strstr(fenced, "/../")                          ? "has \"..\" in its path"
-        : strlen(name) > LONGEST_NAME   ? "has a name longer than the limit of 1024 bytes"
-        : ++job->entries > MOST_ENTRIES ? "is past the limit of 10000 entries"
-        : size < 0 || size > MOST_BYTES - job->bytes
+        : strlen(name) > LONGEST_NAME          ? "has a name longer than the limit of 1024 bytes"
+        : ++job->entries > BUNDLE_MOST_ENTRIES ? "is past the limit of 10000 entries"
+        : size < 0 || size > BUNDLE_MOST_BYTES - job->bytes
             ? "takes the content past the size limit of 8 GiB"
         : json_object_get(job->hashes, name) ? "appears twice"
                                              : NULL;
@@ -65,7 +58,7 @@ static bool add_rows(reader *job, const char *table, const char *data, size_t le
     for (const char *end = data + length; data < end;) {
         const char *newline = memchr(data, '\n', end - data);
         buffer_add(&job->row, data, (newline ? newline : end) - data);
-        if (job->row.length > LONGEST_ROW)
+        if (job->row.length > BUNDLE_LONGEST_ROW)
             return FAIL(why, "%s is refused: a row of %s is longer than the limit of 32 MiB",
                         job->path, table);
         if (!newline)

@@ -15,7 +15,8 @@ typedef struct packer {
     const char *path;
     buffer sums;
     struct sha256_ctx hash;
-    int64_t bytes;
+    int64_t bytes; /* of the table that is being measured */
+    int64_t all_bytes, entries;
 } packer;
 
 static bool is_gzip(const char *path)
@@ -38,8 +39,20 @@ static bool refuse(const packer *job, failure *why)
                           : text_or(archive_error_string(job->archive), "unknown fault"));
 }
 
+/* What a reader would refuse must not be written, to be found out only when it is needed. */
+static bool refuse_excess(const packer *job, const char *excess, failure *why)
+{
+    return FAIL(
+        why, "%s would be past the limit of %s; bundle less with --name, or share the store itself",
+        job->path, excess);
+}
+
 static bool begin_entry(packer *job, const char *name, int64_t size, failure *why)
 {
+    if ((job->all_bytes += size) > BUNDLE_MOST_BYTES)
+        return refuse_excess(job, "8 GiB of content", why);
+    if (++job->entries > BUNDLE_MOST_ENTRIES)
+        return refuse_excess(job, "10000 entries", why);
     struct archive_entry *entry = memory_checked(archive_entry_new());
     archive_entry_set_pathname(entry, name);
     archive_entry_set_size(entry, size);
@@ -74,10 +87,11 @@ static bool add_file(packer *job, const char *name, const char *data, size_t len
 
 static bool measure_row(void *user, const char *table, json_t *row, failure *why)
 {
-    (void)table, (void)why;
+    (void)table;
+    packer *job = user;
     AUTO_FREE char *line = value_dump(row, VALUE_COMPACT);
-    ((packer *)user)->bytes += (int64_t)strlen(line) + 1;
-    return true;
+    job->bytes += (int64_t)strlen(line) + 1;
+    return strlen(line) <= BUNDLE_LONGEST_ROW || refuse_excess(job, "32 MiB in a row of data", why);
 }
 
 static bool pack_row(void *user, const char *table, json_t *row, failure *why)

@@ -118,3 +118,11 @@ PYTHON
     contains "$output" 'Host = mine'
     contains "$output" 'Host = host-'
 }
+
+@test "no bundle is written that could not be read" {
+    sqlite3 bfw.sqlite "UPDATE runs SET stdout = printf('%.*c', 6 << 20, char(1)) WHERE rowid = 1"
+    cp b.tar.gz before.tar.gz
+    run -1 bfw bundle b.tar.gz
+    contains "$output" 'past the limit of 32 MiB'
+    cmp b.tar.gz before.tar.gz
+}

@@ -242,7 +242,7 @@ struct bfw_host {
     /* From run or read. A record counts from this moment, even if the run then fails; those of a
      * BFW_INVALID run are kept and never count. */
     int32_t (*record)(const bfw_host *, const bfw_record *);
-    /* From list_revisions or arrange: the answer. */
+    /* From list_revisions, arrange or a reporter's check: the answer. */
     void (*reply)(const bfw_host *, const bfw_value *value);
 
     /* Reporters. The host puts the output in place, whole, once the hook has returned BFW_OK. */
@@ -277,6 +277,7 @@ typedef struct bfw_plugin {
     int32_t (*prepare)(const bfw_host *);
     int32_t (*run)(const bfw_host *);
 
+    /* BFW_SKIPPED leaves the output file as it was, with a warning. */
     int32_t (*report)(const bfw_host *, const bfw_value *results);
 
     /* BFW_OK if the file is one that `read` takes, else BFW_SKIPPED. */
