@@ -241,7 +241,7 @@ TEXT
     { row aaaa111 50 '{"samples_ts": [49, 51]}' && row bbbb222 60 '{"samples_ts": [59, 61]}'; } >rows.jsonl
     compare -i rows.jsonl -b aaaa111 -c bbbb222
     holds "$output" '[.cases[].series[0].metrics.tok_s.within.n] == [2, 2]'
-    holds "$output" 'any(.notes[]; contains("only for a row without samples"))'
+    holds "$output" 'any(.notes[]; contains("-o jsonl need no such guess"))'
 }
 
 @test "bfw's own SQL and JSON rows are read back without a complaint" {

@@ -3,7 +3,9 @@
 #include "record.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <sqlite3.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,6 +27,7 @@ static const char RESULT_TABLES[] =
 typedef struct table {
     const char *name, *tool;
     const char *commit, *time; /* the columns' names, or NULL as SQL where they are missing */
+    const char *id;            /* the row id, as SQL */
 } table;
 
 typedef int (*table_reader)(sqlite3 *database, const table *results, void *user);
@@ -39,8 +42,10 @@ static bool is_closed_wal_database(const bfw_host *host, const char *path)
         return false;
     bool whole = fread(header, sizeof header, 1, file) == 1;
     fclose(file);
-    return whole && header[HEADER_WRITE_VERSION] == WRITE_VERSION_WAL &&
-           access(host->format("%s-wal", path), F_OK) != 0;
+    /* The log lies beside the database itself, not beside a link to it. */
+    char real[PATH_MAX];
+    return whole && header[HEADER_WRITE_VERSION] == WRITE_VERSION_WAL && realpath(path, real) &&
+           access(host->format("%s-wal", real), F_OK) != 0;
 }
 
 static const char *read_only_uri(const bfw_host *host, const char *path)
@@ -49,6 +54,23 @@ static const char *read_only_uri(const bfw_host *host, const char *path)
     for (const unsigned char *in = (const unsigned char *)path; *in; in++)
         out += snprintf(out, 4, isalnum(*in) ? "%c" : "%%%02X", *in);
     return host->format("file:%s?immutable=%d", escaped, is_closed_wal_database(host, path));
+}
+
+/* Takes `sql` from sqlite3_mprintf() and frees it. */
+static int prepare(sqlite3 *database, char *sql, sqlite3_stmt **query)
+{
+    int code = sql ? sqlite3_prepare_v2(database, sql, -1, query, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return code;
+}
+
+/* A table WITHOUT ROWID has one constant id for all its rows. */
+static const char *row_id(sqlite3 *database, const char *name)
+{
+    sqlite3_stmt *query = NULL;
+    int code = prepare(database, sqlite3_mprintf("SELECT _rowid_ FROM \"%w\"", name), &query);
+    sqlite3_finalize(query);
+    return code == SQLITE_OK ? "_rowid_" : "abs(0)";
 }
 
 static int read_tables(const bfw_host *host, sqlite3 *database, table_reader read, void *user)
@@ -62,6 +84,7 @@ static int read_tables(const bfw_host *host, sqlite3 *database, table_reader rea
                          sqlite3_column_int(tables, 1) ? LLAMA_OPS_TOOL : LLAMA_BENCH_TOOL,
                          sqlite3_column_int(tables, 2) ? "build_commit" : "NULL",
                          sqlite3_column_int(tables, 3) ? "test_time" : "NULL"};
+        results.id = row_id(database, results.name);
         code = read(database, &results, user);
     }
     int listing = sqlite3_finalize(tables);
@@ -99,14 +122,6 @@ static int32_t status_of(const bfw_host *host, const bfw_input *input, int code)
     if (code == SQLITE_OK)
         return BFW_OK;
     return host->stop(host, BFW_FAILED, host->format("%s: %s", input->name, sqlite3_errstr(code)));
-}
-
-/* Takes `sql` from sqlite3_mprintf() and frees it. */
-static int prepare(sqlite3 *database, char *sql, sqlite3_stmt **query)
-{
-    int code = sql ? sqlite3_prepare_v2(database, sql, -1, query, NULL) : SQLITE_NOMEM;
-    sqlite3_free(sql);
-    return code;
 }
 
 static int note_table(sqlite3 *database, const table *results, void *found)
@@ -149,24 +164,24 @@ static void add_span(const source *from, const table *results, const char *const
     if (!spans)
         return;
     /* The first span is empty, for a table that has none of them. */
-    sqlite3_str_appendall(sql, " AND (rowid BETWEEN 1 AND 0");
+    sqlite3_str_appendf(sql, " AND (%s BETWEEN 1 AND 0", results->id);
     for (; *wanted; wanted++) {
         const bfw_value *span = host->get(spans, *wanted);
         if (span)
-            sqlite3_str_appendf(sql, " OR rowid BETWEEN %lld AND %lld",
+            sqlite3_str_appendf(sql, " OR %s BETWEEN %lld AND %lld", results->id,
                                 (long long)host->integer(host->get(span, "first")),
                                 (long long)host->integer(host->get(span, "last")));
     }
-    sqlite3_str_appendall(sql, ") ORDER BY +rowid");
+    sqlite3_str_appendf(sql, ") ORDER BY +%s", results->id);
 }
 
 static char *select_rows(const source *from, const table *results)
 {
     const char *const *wanted = from->host->words(from->input->revisions);
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "SELECT rowid, * FROM \"%w\"", results->name);
+    sqlite3_str_appendf(sql, "SELECT %s, * FROM \"%w\"", results->id, results->name);
     if (from->input->revisions) {
-        sqlite3_str_appendf(sql, " WHERE %s IN (", results->commit);
+        sqlite3_str_appendf(sql, " WHERE CAST(%s AS TEXT) IN (", results->commit);
         for (size_t i = 0; wanted[i]; i++)
             sqlite3_str_appendf(sql, "%s%Q", i ? "," : "", wanted[i]);
         sqlite3_str_appendall(sql, ")");
@@ -187,7 +202,8 @@ static int read_rows(sqlite3 *database, const table *results, void *user)
         bfw_value *row = host->new_map();
         for (int i = 1; i < sqlite3_column_count(query); i++)
             host->put(row, sqlite3_column_name(query, i), column_value(host, query, i));
-        source_row(from, (size_t)sqlite3_column_int64(query, 0), row, NULL);
+        size_t id = (size_t)sqlite3_column_int64(query, 0);
+        source_row(from, id ? id : from->turns, row, NULL);
         host->release(mark);
     }
     return code == SQLITE_OK ? sqlite3_finalize(query) : code;
@@ -291,8 +307,8 @@ static int list_table(sqlite3 *database, const table *results, void *user)
     sqlite3_create_function(database, "list_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, list, NULL,
                             list_row, list_last_row);
     int code = prepare(database,
-                       sqlite3_mprintf("SELECT list_row(rowid, %s%s%s) FROM \"%w\" NOT INDEXED",
-                                       results->commit, timed ? ", " : "",
+                       sqlite3_mprintf("SELECT list_row(%s, %s%s%s) FROM \"%w\" NOT INDEXED",
+                                       results->id, results->commit, timed ? ", " : "",
                                        timed ? results->time : "", results->name),
                        &query);
     if (code != SQLITE_OK)

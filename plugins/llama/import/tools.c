@@ -32,8 +32,8 @@ const char llama_import_tools[] =
     "\"fit_min_ctx\": \"Fit min. context\"},"
     "\"notes\": ["
     "\"models are matched by file name, size and parameter count, not by directory or content\","
-    "\"repetitions are read from the samples that -o json and -o jsonl keep; only for a row "
-    "without samples is llama-bench's default of 5 assumed\"]},"
+    "\"a row from CSV, SQL or Markdown has no samples, and is taken to have had llama-bench's "
+    "default of 5 repetitions; rows from -o json or -o jsonl need no such guess\"]},"
 
     "\"test-backend-ops\": {"
     "\"metrics\": [\"flops\", \"gb_s\", \"runs_s\"], \"revision\": \"build_commit\","
