@@ -72,12 +72,7 @@ static void add_record(const loader *job, const run *whole, json_t *take, const 
                        .take = json_incref(take), .db = job->db};
     one.tool = text_or(value_get_text(source, "tool"), text_or(one.run.tool, ""));
     one.columns = columns_of(job, &one, source);
-    AUTO_JSON json_t *both = job->filter->only ? value_copy_map(one.columns) : NULL;
-    json_object_update(both, one.labels);
-    if (selection_matches(job->filter->only, both, NULL))
-        APPEND(job->list->items, job->list->count, one);
-    else
-        observation_free(&one);
+    APPEND(job->list->items, job->list->count, one);
 }
 
 static void add_run(const loader *job, const run *one, json_t *take, const char *name)
@@ -120,7 +115,8 @@ observation_feed observations_feed(observations *list, const json_t *tools, cons
                                    const observation_filter *filter)
 {
     add_tools(list, tools);
-    return (observation_feed){list, file, filter, identifier_random(), json_object()};
+    return (observation_feed){list,          file,         filter, identifier_random(),
+                              json_object(), json_object()};
 }
 
 bool observations_add(void *user, json_t *record)
@@ -133,15 +129,39 @@ bool observations_add(void *user, json_t *record)
     value_set(feed->occurrences, one.run.id.hex, json_integer(occurrence));
     foreign_number(&one, occurrence);
     one.run.sitting = feed->sitting;
-    AUTO_JSON json_t *take = json_pack("{s:s, s:s, s:O}", "id", one.run.take.hex, "kind", "import",
-                                       "definition", one.definition);
-    add_run(&(loader){feed->list, NULL, feed->file, feed->filter}, &one.run, take, FOREIGN_NAME);
+    const char *id = one.run.take.hex;
+    if (!value_get(feed->takes, id))
+        value_set(
+            feed->takes, id,
+            json_pack("{s:s, s:s, s:O}", "id", id, "kind", "import", "definition", one.definition));
+    add_run(&(loader){feed->list, NULL, feed->file, feed->filter}, &one.run,
+            value_get(feed->takes, id), FOREIGN_NAME);
     return true;
 }
 
 void observation_feed_free(observation_feed *feed)
 {
     json_decref(feed->occurrences);
+    json_decref(feed->takes);
+}
+
+bool observations_narrow(observations *list, const json_t *only, failure *why)
+{
+    if (!json_object_size(only) || !list->count)
+        return true;
+    AUTO_JSON json_t *all_axes = json_array();
+    size_t kept = 0;
+    for (observation *one = list->items; one < list->items + list->count; one++) {
+        json_t *axes = value_copy_map(one->columns);
+        json_object_update(axes, one->labels);
+        value_push(all_axes, axes);
+        if (selection_matches(only, axes, NULL))
+            list->items[kept++] = *one;
+        else
+            observation_free(one);
+    }
+    list->count = kept;
+    return kept || selection_check(only, all_axes, why);
 }
 
 bool observation_has_figures(const observation *one)

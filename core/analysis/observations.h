@@ -24,7 +24,7 @@ typedef struct observations {
 } observations;
 
 typedef struct observation_filter {
-    const json_t *revisions, *only; /* each may be NULL */
+    const json_t *revisions; /* NULL for all */
     const char *name;
     bool repeats; /* whether a run counts again if another input has it too */
 } observation_filter;
@@ -33,13 +33,16 @@ typedef struct observation_filter {
 void observations_load(observations *list, store *db, const char *file,
                        const observation_filter *filter);
 
+/* Keeps what --only selects, and says why if that is nothing. */
+bool observations_narrow(observations *list, const json_t *only, failure *why);
+
 /* Takes an importer's records as they come, with the ids that a store would give them. */
 typedef struct observation_feed {
     observations *list;
     const char *file;
     const observation_filter *filter;
     identifier sitting;
-    json_t *occurrences;
+    json_t *occurrences, *takes;
 } observation_feed;
 
 observation_feed observations_feed(observations *list, const json_t *tools, const char *file,

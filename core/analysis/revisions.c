@@ -96,6 +96,9 @@ static const char *newest_other(const chooser *state, const json_t *taken, bool 
 static bool choose_defaults(sides *out, chooser *state, failure *why)
 {
     find_depths(state);
+    /* Of two commits of the main branch, the nearer is the newer one. */
+    if (out->in_order && json_object_size(state->depths) == SIDES)
+        json_object_clear(state->depths);
     EACH_MEMBER (revision, depth, state->depths)
         if (!out->values[BASELINE] && !value_has_text(out->values[VARIANT], revision))
             out->values[BASELINE] = spellings_of(state, revision);
@@ -114,10 +117,10 @@ static bool choose_defaults(sides *out, chooser *state, failure *why)
         return true;
     AUTO_FREE char *listed = words_join(known, ", ");
     if (!older || !out->values[VARIANT])
-        return FAIL(
-            why,
-            "only %s has data, so there is nothing to compare; --by compares on something else",
-            listed);
+        return FAIL(why,
+                    "only %s has data, so there is nothing to compare; --by file, --by sitting or "
+                    "--by COLUMN compares on something else",
+                    listed);
     return FAIL(why, "%s, so choose the baseline with -b; there is data for %.600s",
                 state->here->refs ? "no commit of master or main has data"
                                   : "this is no git repository",
@@ -141,7 +144,7 @@ bool sides_of_revisions(sides *out, const json_t *revisions, checkout *here,
     AUTO_JSON json_t *times = json_object(), *depths = json_object();
     EACH_ITEM (one, revisions) {
         AUTO_FREE char *revision = value_show(value_get(one, "revision"));
-        const char *time = text_or(value_get_text(one, "time"), "");
+        const char *time = text_or(out->in_order ? NULL : value_get_text(one, "time"), "");
         if (strcmp(time, text_or(value_get_text(times, revision), "")) >= 0)
             value_set_text(times, revision, time);
     }

@@ -11,6 +11,7 @@ enum { BASELINE, VARIANT, SIDES };
 typedef struct sides {
     json_t *values[SIDES]; /* lists: one commit may be spelt with hashes of several lengths */
     char *names[SIDES];
+    bool in_order; /* as in `bfw compare old new`, which says more than when each was measured */
 } sides;
 
 /* From [{revision, time}]. `typed` holds what -b and -c gave, or NULL. */

@@ -8,6 +8,7 @@
 #include "cli/publish.h"
 #include "host/catalog.h"
 #include "plan/selection.h"
+#include "store/foreign.h"
 #include "store/sittings.h"
 
 #include <math.h>
@@ -124,9 +125,8 @@ static json_t *list_revisions(comparing *state, bool to_choose, failure *why)
         one_each &= json_array_size(own) == 1;
         json_array_extend(all, own);
     }
-    /* In `bfw compare old new` the order says more than when each was measured. */
-    EACH_ITEM (one, one_each ? all : NULL)
-        json_object_del(one, "time");
+
+    state->chosen.in_order = one_each;
     return json_incref(all);
 }
 
@@ -148,15 +148,29 @@ static bool load_input(comparing *state, opened_input *one, const observation_fi
     return store_check(one->db, why);
 }
 
+static bool check_name(const comparing *state, failure *why)
+{
+    const char *wanted = value_get_text(state->given, "name");
+    AUTO_JSON json_t *names = json_array();
+    for (const opened_input *one = state->inputs; wanted && one < state->inputs + state->count;
+         one++) {
+        AUTO_JSON json_t *sittings =
+            one->db ? store_sittings(one->db) : json_pack("[{s:s}]", "name", FOREIGN_NAME);
+        EACH_ITEM (row, sittings)
+            value_push_once(names, value_share(value_get(row, "name")));
+    }
+    return !wanted || value_has_text(names, wanted) ||
+           words_unknown(why, NULL, "name", wanted, names);
+}
+
 static bool load(comparing *state, const json_t *revisions, failure *why)
 {
-    observation_filter filter = {revisions, json_object_size(state->only) ? state->only : NULL,
-                                 value_get_text(state->given, "name"),
+    observation_filter filter = {revisions, value_get_text(state->given, "name"),
                                  text_equal(state->by, "file")};
     for (size_t i = 0; i < state->count; i++)
         if (!load_input(state, &state->inputs[i], &filter, why))
             return false;
-    return true;
+    return check_name(state, why) && observations_narrow(&state->list, state->only, why);
 }
 
 /* The axis that the newest campaign compares. */
@@ -201,7 +215,7 @@ static bool choose_sides(comparing *state, failure *why)
     AUTO_JSON json_t *revisions =
         by_revision ? list_revisions(state, !typed[BASELINE] || !typed[VARIANT], why)
                     : json_array();
-    if (!revisions)
+    if (!revisions || (by_revision && !check_name(state, why)))
         return false;
     state->by = !by_revision               ? text_copy(by)
                 : by || has_two(revisions) ? NULL
@@ -210,7 +224,7 @@ static bool choose_sides(comparing *state, failure *why)
         return load(state, NULL, why) &&
                sides_of_column(&state->chosen, &state->list, state->by, typed, why);
     if (!json_array_size(revisions))
-        return FAIL(why, "these results have no commit and no compared axis; choose what to "
+        return FAIL(why, "there are no results with a commit or a compared axis; choose what to "
                          "compare with --by, such as --by file or --by sitting");
     state->by = text_copy(REVISION_COLUMN);
     if (!sides_of_revisions(&state->chosen, revisions, &state->here, typed,

@@ -85,3 +85,12 @@ setup() {
     run -2 bfw compare -b b1
     contains "$output" b1
 }
+
+@test "of two files the first is the baseline, unless only the second is on master" {
+    row "$(git rev-parse --short master~1)" 40 >parent.jsonl
+    row "$(git rev-parse --short master)" 20 >child.jsonl
+    row "$(git rev-parse --short newer)" 30 >branch.jsonl
+    compared 40 20 parent.jsonl child.jsonl
+    compared 20 40 child.jsonl parent.jsonl
+    compared 20 30 branch.jsonl child.jsonl
+}

@@ -195,3 +195,33 @@ two_commits() {
     compare "${AB[@]}"
     [[ $output == "$direct" ]]
 }
+
+@test "a link to a database that is being written gives its newest rows" {
+    two_commits 60 | as_sql | sqlite3 rows.db
+    sqlite3 rows.db 'PRAGMA journal_mode = WAL' '.dbconfig no_ckpt_on_close on' \
+        'UPDATE llama_bench SET avg_ts = 25 WHERE avg_ts = 60'
+    [[ -s rows.db-wal ]]
+    ln -s rows.db link.db
+    compare "${AB[@]}" link.db
+    speedups_are '[50]'
+}
+
+@test "commits of any type are found, in a table with or without row ids" {
+    two_commits 60 | as_sql | sqlite3 rows.db
+    columns='build_commit, n_prompt, n_gen, avg_ts'
+    for shape in "($columns, rowid)" "($columns, rowid, PRIMARY KEY (avg_ts)) WITHOUT ROWID"; do
+        sqlite3 rows.db "DROP TABLE IF EXISTS odd; CREATE TABLE odd $shape" 'DROP TABLE IF EXISTS llama_bench' \
+            "INSERT INTO odd VALUES (1234567, 0, 8, 50, NULL), (CAST('bbbb222' AS BLOB), 0, 8, 70, NULL)"
+        compare -b 1234567 -c bbbb222 rows.db
+        speedups_are '[140]'
+    done
+}
+
+@test "a mistyped --name or --only is named" {
+    two_commits 60 | as_sql | sqlite3 rows.db
+    run -2 bfw compare rows.db --only test=tg12
+    contains "$output" 'did you mean "tg128"'
+    bfw import rows.db --name nightly
+    run -2 bfw compare --name nighty
+    contains "$output" 'did you mean "nightly"'
+}
