@@ -14,6 +14,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { REPORTED_ONE_IN = 9 };
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
@@ -78,6 +80,12 @@ void harness_report(store *db, size_t choice)
     hook_reply_free(&reply);
 }
 
+static bool drop_record(void *user, json_t *record)
+{
+    (void)user, (void)record;
+    return true;
+}
+
 void harness_import(const uint8_t *data, size_t size)
 {
     failure why;
@@ -85,6 +93,11 @@ void harness_import(const uint8_t *data, size_t size)
     if (!input_open(&file, harness_file(data, size), &why))
         return;
     json_decref(input_quick_revisions(&file, true, NULL, NULL));
+    /* A store and a report cost many times what the parser does, so most inputs go without. */
+    if (file.importer && size % REPORTED_ONE_IN) {
+        input_each_record(&file, NULL, drop_record, NULL, &why);
+        return;
+    }
     AUTO_STORE store *db = input_as_store(&file, &why);
     if (db)
         harness_report(db, size);
