@@ -109,8 +109,9 @@ static int32_t get_tree(const bfw_host *host, const char *repo, remote_listing *
         return status;
     const char *url =
         host->format("%s/api/models/%s/tree/%s?recursive=true", http_hub(host), repo, out->commit);
-    bfw_value *files = host->new_map();
+    bfw_value *files = host->new_map(), *next = host->new_map();
     for (int pages = 0; url; pages++) {
+        size_t mark = host->mark();
         const bfw_value *page;
         if (pages == MAX_PAGES)
             return fail(out, BFW_FAILED, "the hub's listing is over the limit of 200 pages");
@@ -118,6 +119,9 @@ static int32_t get_tree(const bfw_host *host, const char *repo, remote_listing *
             return status;
         for (size_t i = 0; i < host->count(page); i++)
             add_entry(host, files, host->at(page, i));
+        host->put(next, "url", host->new_text(url)); /* outlives the page */
+        host->release(mark);
+        url = host->text(host->get(next, "url"));
     }
     out->files = files;
     return BFW_OK;
