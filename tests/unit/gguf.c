@@ -277,6 +277,9 @@ static void hostile_headers_are_refused_with_their_cause(void **state)
     begin("llama", 1, 0);
     put_key("llama.block_count", UINT32_MAX);
     assert_refused(measure(), "layers are over the limit");
+    begin("llama", 1, 0);
+    put_key("split.count", 4097);
+    assert_refused(measure(), "4097 shards, which are over the limit of 4096");
     begin("llama", 0, 1);
     put_tensor("t", UINT64_MAX, 0, 0);
     assert_refused(measure(), "impossible shape");

@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include "names.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,6 +90,9 @@ static bool check_place(measurement *m, const gguf_header *header, size_t index,
     int64_t said_index = count_of(header, "split.no");
     if (said_count == 0) /* as llama-gguf-split --merge leaves it */
         said_count = 1;
+    if (said_count > MODEL_MAX_SHARDS)
+        return FAIL(m, "one of %" PRId64 " shards, which are over the limit of %d", said_count,
+                    MODEL_MAX_SHARDS);
     if (said_count == (int64_t)count && said_index == (int64_t)index)
         return true;
     return FAIL(m, "named as shard %zu of %zu, but its header says %" PRId64 " of %" PRId64,
