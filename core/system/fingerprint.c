@@ -80,6 +80,27 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+/* An errno. What cannot be read by this user, or has just gone, is no input of the engine either.
+ */
+static int walk_error(const FTSENT *entry)
+{
+    if (!entry)
+        return errno;
+    bool failed =
+        entry->fts_info == FTS_ERR || entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS;
+    return failed && entry->fts_errno != EACCES && entry->fts_errno != ENOENT ? entry->fts_errno
+                                                                              : 0;
+}
+
+static void add_stat(struct sha256_ctx *state, const FTSENT *entry)
+{
+    const struct stat *file = entry->fts_statp;
+    AUTO_FREE char *line = text_format(
+        "%d %s %lld %lld.%ld\n", entry->fts_level, entry->fts_level ? entry->fts_name : "",
+        (long long)file->st_size, (long long)file->st_mtim.tv_sec, file->st_mtim.tv_nsec);
+    sha256_update(state, strlen(line), (const uint8_t *)line);
+}
+
 bool fingerprint_stat(const char *path, identifier *print, failure *why)
 {
     if (!path_exists(path))
@@ -88,21 +109,25 @@ bool fingerprint_stat(const char *path, identifier *print, failure *why)
     sha256_init(&state);
     FTS *walk = memory_checked(
         fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name));
-    size_t count = 0;
-    for (const FTSENT *entry; count <= MOST_WALKED && (entry = fts_read(walk)); count++) {
-        if (entry->fts_info != FTS_F)
-            continue;
-        const struct stat *file = entry->fts_statp;
-        AUTO_FREE char *line = text_format(
-            "%d %s %lld %lld.%ld\n", entry->fts_level, entry->fts_level ? entry->fts_name : "",
-            (long long)file->st_size, (long long)file->st_mtim.tv_sec, file->st_mtim.tv_nsec);
-        sha256_update(&state, strlen(line), (const uint8_t *)line);
+    size_t files = 0, directories = 0;
+    int error = 0;
+    while (files <= MOST_WALKED && directories <= MOST_WALKED) {
+        const FTSENT *entry = fts_read(walk);
+        if ((error = walk_error(entry)) || !entry)
+            break;
+        files += entry->fts_info == FTS_F;
+        directories += entry->fts_info == FTS_D;
+        if (entry->fts_info == FTS_F)
+            add_stat(&state, entry);
         notice_tick();
     }
     fts_close(walk);
     *print = identifier_from(digest_finish(&state).hex);
-    return count <= MOST_WALKED ||
-           FAIL(why, "%s holds more than the limit of %d files", path, MOST_WALKED);
+    if (error)
+        return FAIL(why, "%s cannot be read to its end: %s", path, strerror(error));
+    return (files <= MOST_WALKED && directories <= MOST_WALKED) ||
+           FAIL(why, "%s holds more than the limit of %d %s", path, MOST_WALKED,
+                files > MOST_WALKED ? "files" : "directories");
 }
 
 typedef struct file_head {

@@ -149,3 +149,12 @@ as_nobody() {
     run --separate-stderr capped -c t.cfg -r json
     holds "$output" '.cases[0].status == "ok"'
 }
+
+@test "inputs that cannot be walked to their end are not taken for unchanged" {
+    steady_engine
+    mkdir -p data/below
+    config 'vars = { v = 1; };' 'inputs = "data";'
+    run -1 strace -f -o /dev/null -P data/below -e trace=openat -e inject=openat:error=EIO bfw -c t.cfg
+    contains "$output" 'data cannot be read to its end: Input/output error'
+    [[ ! -e calls ]]
+}
