@@ -2,6 +2,16 @@
 
 #include <math.h>
 
+static void *allocate(size_t size)
+{
+    return memory_checked(malloc(size));
+}
+
+void value_init(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
+
 json_t *value_text(const char *text)
 {
     if (!text)

@@ -20,6 +20,9 @@
              (key) = json_object_iter_key(                                                         \
                  json_object_iter_next(member##_map, json_object_key_to_iter(key))))
 
+/* Makes running out of memory end the process. jansson would leave the value out, and go on. */
+void value_init(void);
+
 /* Constructors never fail: NULL and non-finite numbers become null, invalid UTF-8 U+FFFD. */
 json_t *value_text(const char *text);
 json_t *value_format(const char *format, ...) PRINTF_LIKE(1);

@@ -13,6 +13,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+enum { SEARCHED_BYTES = 1 << 20 }; /* by the bundled importers */
+
 json_t *inputs_named(const arguments *given, bool with_operands)
 {
     json_t *names = json_array();
@@ -79,8 +81,11 @@ static bool find_importer(input *out, failure *why)
 {
     AUTO_JSON json_t *argument = argument_for(out, NULL);
     out->importer = catalog_search(recognises, argument);
-    return out->importer || FAIL(why, "%s holds no results in a format that bfw knows",
-                                 value_get_text(argument, "name"));
+    return out->importer || FAIL(why, "%s holds no results in a format that bfw knows%s",
+                                 value_get_text(argument, "name"),
+                                 files_tree_size(out->path) > SEARCHED_BYTES
+                                     ? "; in text, the first must come within the first MiB"
+                                     : "");
 }
 
 bool input_open(input *out, const char *name, failure *why)

@@ -131,6 +131,7 @@ int main(int argc, char **argv)
     (void)argc;
     reserve_standard_descriptors();
     setlocale(LC_CTYPE, "C.UTF-8"); /* and no other category: numbers keep their point */
+    value_init();
     interrupt_init();
     display_open(NOTICE_INFO);
     failure why = {""};

@@ -96,7 +96,7 @@ static bool read_entry(reader *job, const char *name, failure *why)
     la_ssize_t length;
     while ((length = archive_read_data(job->archive, chunk, sizeof chunk)) > 0) {
         sha256_update(&hash, length, (const uint8_t *)chunk);
-        if (kept && kept->length > MOST_SUMS_BYTES)
+        if (kept && kept->length + length > MOST_SUMS_BYTES)
             return FAIL(why, "%s is refused: %s is larger than the limit of 16 MiB", job->path,
                         name);
         if (kept)
