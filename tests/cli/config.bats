@@ -133,6 +133,11 @@ words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
     done
 }
 
+@test "random matrices match a model, in any order and over any shards" {
+    run -0 "$ROOT/tests/faults/matrix.py" 8
+    [[ $output == '8 matrices were as described' ]]
+}
+
 @test "--set keeps the type of what it sets" {
     config 'vars = { v = "abc"; n = 4; flags = ["x"]; };' 'args = "${n} ${flags}";'
     holds "$(planned --set v=1234e56 --set n=8 --set 'flags=["a", "b c"]')" '.cases[0].command == ["./engine", "1234e56", "8", "a", "b c"]'

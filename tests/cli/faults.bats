@@ -83,6 +83,29 @@ finishes_the_rest() {
     lacks "$(bfw log)" typed
 }
 
+@test "a lost terminal ends the campaign with its reports written, or under nohup not at all" {
+    # shellcheck disable=SC2016
+    engine '((n == 3)) && touch waiting && until [[ -e lost ]]; do sleep 0.05; done; echo "speed $1"'
+    for ending in 'SIG_DFL 129 false' 'SIG_IGN 0 true'; do
+        read -r handler code finished <<<"$ending"
+        rm -f calls waiting lost bfw.sqlite
+        run -0 python3 - "$handler" <<'PYTHON'
+import os, pathlib, pty, signal, sys, time
+child, terminal = pty.fork()
+if not child:
+    signal.signal(signal.SIGHUP, getattr(signal, sys.argv[1]))
+    os.execvpe("bfw", "bfw -c t.cfg -r json,path=r.json".split(), os.environ | {"TERM": "xterm"})
+while not os.path.exists("waiting"):
+    time.sleep(0.01)
+os.close(terminal)
+pathlib.Path("lost").touch()
+print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+PYTHON
+        [[ $output == "$code" ]]
+        holds "$(<r.json)" ".cases[0].finished == $finished"
+    done
+}
+
 @test "a full disk keeps every finished run, and the same command finishes the rest" {
     mkdir disk
     mount -t tmpfs -o size=600k none disk || missing "the right to mount"
