@@ -68,7 +68,8 @@ void foreign_run_free(foreign_run *one)
 static int64_t count_occurrence(foreign_import *import, identifier content)
 {
     if (!import->seen++)
-        db_script(import->db, "DROP TABLE IF EXISTS temp.seen; CREATE TEMP TABLE seen (content "
+        db_script(import->db, "PRAGMA temp.cache_size = -8000; DROP TABLE IF EXISTS temp.seen; "
+                              "CREATE TEMP TABLE seen (content "
                               "TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID");
     db_run(
         import->db,

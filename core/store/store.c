@@ -15,6 +15,8 @@
 #include <unistd.h>
 
 #define SYNC_PERIOD_S 0.5
+/* Random ids scatter writes over the indexes, which outgrow the default of 2 MB at 10,000 runs. */
+#define WRITING_CACHE "PRAGMA cache_size = -32000"
 /* Locks on bytes that SQLite never uses. flock() would collide with its own locks on NFS. */
 #define WRITER_BYTE ((off_t)1 << 40)
 #define CLEANUP_BYTE (WRITER_BYTE + 2)
@@ -99,6 +101,7 @@ static bool prepare_for_writing(store *db, failure *why)
     connect_to(db, db->path, SQLITE_OPEN_READWRITE);
     if (!schema_check_store(db, &empty, why))
         return false;
+    db_script(db, WRITING_CACHE);
     if (empty)
         schema_create_store(db);
     db->last_stamp =
@@ -123,6 +126,7 @@ store *store_open_scratch(failure *why)
 {
     store *db = new_store("the temporary store (in $TMPDIR)");
     connect_to(db, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    db_script(db, WRITING_CACHE);
     schema_create_store(db);
     if (!store_check(db, why))
         store_close(&db);
