@@ -268,7 +268,7 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
         !compare_table_add(state->results, request, found->tool, rows, why))
         return false;
     if (!request->classic)
-        compare_table_add_unmatched(state->results, request, found);
+        compare_table_add_unmatched(state->results, request, found, varying);
     return true;
 }
 

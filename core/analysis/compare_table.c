@@ -182,9 +182,8 @@ bool compare_table_add(json_t *results, const compare_request *request, const ch
 }
 
 void compare_table_add_unmatched(json_t *results, const compare_request *request,
-                                 const matching *found)
+                                 const matching *found, const json_t *varying)
 {
-    AUTO_JSON json_t *varying = compare_table_varying(found);
     table grid = table_new();
     grid.titles = value_get(value_get(request->match.list->tools, found->tool), "titles");
     for (const matched_row *row = found->rows; row && row < found->rows + found->count; row++) {

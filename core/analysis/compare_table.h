@@ -12,6 +12,6 @@ json_t *compare_table_pick(const json_t *columns, const json_t *names);
 bool compare_table_add(json_t *results, const compare_request *request, const char *tool,
                        const json_t *rows, failure *why);
 void compare_table_add_unmatched(json_t *results, const compare_request *request,
-                                 const matching *found);
+                                 const matching *found, const json_t *varying);
 
 #endif

@@ -14,8 +14,8 @@ typedef struct matcher {
     size_t count;
     json_t *values[SIDES]; /* by column: the values seen, as keys */
     json_t *dropped, *followers;
-    json_t *names; /* of all columns and labels */
-    json_t *keyed; /* those that a row is matched on */
+    json_t *varying; /* the labels, and the columns that are not the same in all members */
+    json_t *keyed;   /* those of them that a row is matched on */
     matching *out;
 } matcher;
 
@@ -31,7 +31,6 @@ int matching_side(const match_request *request, const observation *one)
 static void gather(matcher *state)
 {
     const observations *list = state->request->list;
-    AUTO_BUFFER buffer shown = {0};
     for (const observation *one = list->items; one && one < list->items + list->count; one++) {
         int side = text_equal(one->tool, state->out->tool) && observation_has_figures(one)
                        ? matching_side(state->request, one)
@@ -39,12 +38,22 @@ static void gather(matcher *state)
         if (side == SIDES)
             continue;
         APPEND(state->members, state->count, (sided){one, side});
-        EACH_MEMBER (name, value, one->columns) {
-            json_t *seen = value_map_at(state->values[side], name);
-            buffer_cut(&shown, 0);
-            value_show_in(&shown, value);
-            if (!value_get(seen, buffer_view(&shown)))
-                value_set(seen, buffer_view(&shown), json_true());
+        value_note_differences(state->varying, state->members[0].one->columns, one->columns);
+        json_object_update_missing(state->varying, one->labels);
+    }
+}
+
+static void gather_values(matcher *state)
+{
+    for (size_t i = 0; i < state->count; i++) {
+        json_t *columns = state->members[i].one->columns,
+               *seen = state->values[state->members[i].side];
+        /* The first of a side stands for all in the columns that never vary. */
+        EACH_MEMBER (name, unused, json_object_size(seen) ? state->varying : columns) {
+            const json_t *value = json_object_get(columns, name);
+            AUTO_FREE char *shown = value_show(value);
+            if (value)
+                value_set(value_map_at(seen, name), shown, json_true());
         }
     }
 }
@@ -128,9 +137,6 @@ static void choose_columns(matcher *state)
         json_object_size(state->values[BASELINE]) && json_object_size(state->values[VARIANT]);
     EACH_MEMBER (name, unused, two_sided ? names : NULL)
         classify(state, name);
-    for (size_t i = 0; i < state->count; i++)
-        json_object_update_missing(names, state->members[i].one->labels);
-    state->names = json_incref(names);
 }
 
 static json_t *without(const json_t *map, const matcher *state)
@@ -146,7 +152,7 @@ static json_t *without(const json_t *map, const matcher *state)
 static void choose_keyed(matcher *state)
 {
     json_decref(state->keyed);
-    state->keyed = without(state->names, state);
+    state->keyed = without(state->varying, state);
 }
 
 /* As text, so that 8 and "8" match. */
@@ -283,8 +289,10 @@ matching matching_make(const match_request *request, const char *tool)
                      .values = {of_baseline, of_variant},
                      dropped,
                      followers,
+                     json_object(),
                      .out = &out};
     gather(&state);
+    gather_values(&state);
     choose_columns(&state);
     choose_keyed(&state);
     check_followers(&state);
@@ -292,7 +300,7 @@ matching matching_make(const match_request *request, const char *tool)
     note_followers(&state);
     form_rows(&state);
     free(state.members);
-    json_decref(state.names);
+    json_decref(state.varying);
     json_decref(state.keyed);
     return out;
 }

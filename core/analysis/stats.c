@@ -39,6 +39,33 @@ static double incomplete_beta(double a, double b, double x)
     return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) / (a * f);
 }
 
+/* The log of the chance that |t| exceeds exp(u), less that of p. */
+static double log_excess(double p, double df, double u)
+{
+    return log(incomplete_beta(df / 2, 0.5, df / (df + exp(2 * u))) / p);
+}
+
+/* Halves the range until the curve is nearly straight there, and then follows its secants. */
+static double solve_log_t(double p, double df)
+{
+    double low = -10, high = 40;
+    for (int step = 0; step < 10; step++) {
+        double middle = (low + high) / 2;
+        *(log_excess(p, df, middle) > 0 ? &low : &high) = middle;
+    }
+    double older = low, newer = high, at_older = log_excess(p, df, low);
+    for (int step = 0; step < 8 && fabs(newer - older) > 1e-12; step++) {
+        double at_newer = log_excess(p, df, newer);
+        double next = newer - at_newer * (newer - older) / (at_newer - at_older);
+        if (!(next >= low && next <= high))
+            break;
+        older = newer;
+        at_older = at_newer;
+        newer = next;
+    }
+    return newer;
+}
+
 double stats_t_critical(double p, double df)
 {
     /* A report asks the same for each of its series, mostly of whole degrees of freedom. */
@@ -49,12 +76,7 @@ double stats_t_critical(double p, double df)
         &answers[df == floor(df) && df < 1e9 ? 1 + (size_t)df % (LENGTH(answers) - 1) : 0];
     if (last->p == p && last->df == df)
         return last->t;
-    double low = -10, high = 40;
-    for (int step = 0; step < 45; step++) {
-        double middle = (low + high) / 2;
-        *(incomplete_beta(df / 2, 0.5, df / (df + exp(2 * middle))) > p ? &low : &high) = middle;
-    }
-    *last = (struct answer){p, df, exp(high)};
+    *last = (struct answer){p, df, exp(solve_log_t(p, df))};
     return last->t;
 }
 

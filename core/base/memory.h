@@ -22,6 +22,9 @@ void *memory_grow(void *items, size_t count, size_t size) __attribute__((returns
  * large tree of values takes a tenth of the time that making it did. */
 void memory_abandon(const void *owner, size_t size);
 
+/* Asks for huge pages under the next 24 MiB of heap, in this process and in those it forks. */
+void memory_prefer_huge_pages(void);
+
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 /* Appends one item to `items`, which holds `count` of them. */
 #define APPEND(items, count, ...)                                                                  \

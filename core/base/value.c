@@ -159,8 +159,12 @@ json_t *value_keys(const json_t *map)
 void value_note_differences(json_t *names, const json_t *a, const json_t *b)
 {
     size_t shared = 0;
+    /* Rows of one kind list their keys in the same order, which spares looking each up. */
+    void *next = json_object_iter((json_t *)b);
     EACH_MEMBER (name, value, a == b ? NULL : a) {
-        const json_t *other = json_object_get(b, name);
+        bool in_step = text_equal(json_object_iter_key(next), name);
+        const json_t *other = in_step ? json_object_iter_value(next) : json_object_get(b, name);
+        next = in_step ? json_object_iter_next((json_t *)b, next) : next;
         shared += other != NULL;
         if (!json_equal(value, other))
             value_set(names, name, json_true());

@@ -259,6 +259,7 @@ static const char *compared_column(const comparing *state)
 
 int command_compare(const arguments *given, failure *why)
 {
+    memory_prefer_huge_pages(); /* page faults were a seventh of a comparison */
     CLEANUP(outputs_free) outputs reports = {0};
     CLEANUP(comparing_free)
     comparing state = {given, .only = selection_parse(value_get(given, "only"), why)};

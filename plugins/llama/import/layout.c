@@ -56,8 +56,8 @@ static bool is_among(const char *name, const char *const *names)
 
 static const bfw_value *value_in(const bfw_host *host, const layout_row *row, const char *name)
 {
-    const bfw_value *setting = host->get(host->get(row->pair, "settings"), name);
-    return setting ? setting : host->get(host->get(row->pair, "labels"), name);
+    const bfw_value *setting = host->get(row->settings, name);
+    return setting ? setting : host->get(row->labels, name);
 }
 
 const bfw_value *layout_value(const layout *table, size_t row, const char *name)
@@ -145,10 +145,14 @@ static void add_column(layout *table, const char *name)
 /* Whether two neighbours differ in `name`; with `only_alike`, two that the table shows alike. */
 static bool differs(const layout *table, const char *name, bool only_alike)
 {
-    for (size_t i = 1; i < table->row_count; i++)
-        if (compare_in_column(table->host, &table->rows[i - 1], &table->rows[i], name) != 0 &&
+    const bfw_value *before = layout_value(table, 0, name);
+    for (size_t i = 1; i < table->row_count; i++) {
+        const bfw_value *own = layout_value(table, i, name);
+        if (compare_values(table->host, before, own) != 0 &&
             (!only_alike || layout_alike(table, i - 1, i)))
             return true;
+        before = own;
+    }
     return false;
 }
 
@@ -217,10 +221,12 @@ static void read_rows(layout *table, const bfw_value *pairs, bfw_value *settings
     for (size_t i = 0; i < table->row_count; i++) {
         layout_row *row = &table->rows[i];
         *row = (layout_row){.index = i, .pair = host->at(pairs, i)};
+        row->settings = host->get(row->pair, "settings");
+        row->labels = host->get(row->pair, "labels");
         test_label_parse(host, host->text(value_in(host, row, "test")), &row->test);
-        const bfw_value *own = host->get(row->pair, "settings");
-        for (const char *name = NULL; (name = host->next_key(own, name));)
-            host->put(settings, name, yes);
+        for (const char *name = NULL; (name = host->next_key(row->settings, name));)
+            if (!host->get(settings, name))
+                host->put(settings, name, yes);
     }
 }
 

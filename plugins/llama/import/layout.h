@@ -10,6 +10,7 @@ typedef struct layout_row {
     size_t index;
     const bfw_value *pair;
     test_label test;
+    const bfw_value *settings, *labels; /* of the pair */
 } layout_row;
 
 typedef struct layout {
