@@ -207,10 +207,9 @@ two_commits() {
 }
 
 @test "commits of any type are found, in a table with or without row ids" {
-    two_commits 60 | as_sql | sqlite3 rows.db
     columns='build_commit, n_prompt, n_gen, avg_ts'
     for shape in "($columns, rowid)" "($columns, rowid, PRIMARY KEY (avg_ts)) WITHOUT ROWID"; do
-        sqlite3 rows.db "DROP TABLE IF EXISTS odd; CREATE TABLE odd $shape" 'DROP TABLE IF EXISTS llama_bench' \
+        sqlite3 rows.db "DROP TABLE IF EXISTS odd; CREATE TABLE odd $shape" \
             "INSERT INTO odd VALUES (1234567, 0, 8, 50, NULL), (CAST('bbbb222' AS BLOB), 0, 8, 70, NULL)"
         compare -b 1234567 -c bbbb222 rows.db
         speedups_are '[140]'
