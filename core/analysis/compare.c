@@ -164,13 +164,13 @@ static void judge(const comparer *state, const matched_row *row, comparison *pai
                   const series_set figures[SIDES])
 {
     const compare_request *request = state->request;
-    bool gated = !isnan(request->gate_margin);
+    pair->gated = !isnan(request->gate_margin);
     pair->deciding = decides(row) || !state->deciding_rows;
     size_t sharing =
-        gated && state->deciding_rows && pair->deciding ? state->deciding_rows : state->rows;
+        pair->gated && state->deciding_rows && pair->deciding ? state->deciding_rows : state->rows;
     double alpha = value_get_number(configured(row), "alpha", DEFAULT_ALPHA) / (double)sharing;
-    double margin =
-        gated ? request->gate_margin : value_get_number(configured(row), "margin", DEFAULT_MARGIN);
+    double margin = pair->gated ? request->gate_margin
+                                : value_get_number(configured(row), "margin", DEFAULT_MARGIN);
     if (pair->paired) {
         pairing_judge(pair, alpha, margin);
         return;
@@ -226,7 +226,6 @@ static json_t *compare_row(comparer *state, const matched_row *row, const json_t
         comparison alone = {a, b, row->labels, metric, .deciding = true},
                    *pair = pairs.count ? pairs.items : &alone;
         judge(state, row, pair, figures);
-        pair->gated = !isnan(state->request->gate_margin);
         reported = results_add_comparison(state->results, pair, configured(row));
         apply_gate(state, pair);
         note_other_params(state, row);

@@ -46,11 +46,10 @@ static void gather_case(json_t *gathered, const json_t *reported, bool planned)
         return;
     EACH_ITEM (one, value_get(reported, "runs")) {
         /* By id, since `bfw compare` lists a run once for each of its series. */
-        EACH_ITEM (warning, value_get(one, "warnings"))
-            value_set(
-                value_map_at(gather(gathered, reported, text_or(json_string_value(warning), "")),
-                             "runs"),
-                text_or(value_get_text(one, "id"), ""), NULL);
+        EACH_ITEM (warning, value_get(one, "warnings")) {
+            json_t *affected = gather(gathered, reported, text_or(json_string_value(warning), ""));
+            value_set(value_map_at(affected, "runs"), text_or(value_get_text(one, "id"), ""), NULL);
+        }
         AUTO_FREE char *excluded = value_get_flag(one, "excluded")
                                        ? text_format("a run is excluded from the statistics; `bfw "
                                                      "exclude --undo %s` brings it back",
@@ -133,12 +132,6 @@ static bool is_wider(const json_t *ends, double precision)
     return !(low > 0 && high > 0 && log(high / low) / 2 < log1p(precision));
 }
 
-static bool is_done(const json_t *reported)
-{
-    return value_get_flag(reported, "finished") &&
-           text_equal(value_get_text(reported, "status"), "ok");
-}
-
 void notes_check_precision(json_t *results, size_t first_case, size_t first_comparison,
                            double precision)
 {
@@ -146,11 +139,13 @@ void notes_check_precision(json_t *results, size_t first_case, size_t first_comp
     bool missed = false;
     EACH_ITEM (compared, results_list(results, "comparisons"))
         missed |= compared_index >= first_comparison && value_get_flag(compared, "deciding") &&
-                  is_done(json_array_get(cases, value_get_integer(compared, "variant_case"))) &&
+                  results_case_is_done(
+                      json_array_get(cases, value_get_integer(compared, "variant_case"))) &&
                   is_wider(value_get(compared, "ci"), precision);
     EACH_ITEM (reported, cases) {
         bool alone = reported_index >= first_case && !value_get(reported, "variant");
-        EACH_ITEM (one, alone && is_done(reported) ? value_get(reported, "series") : NULL) {
+        EACH_ITEM (one,
+                   alone && results_case_is_done(reported) ? value_get(reported, "series") : NULL) {
             const json_t *metric =
                 value_get(value_get(one, "metrics"), value_get_text(reported, "metric"));
             missed |= metric && is_wider(value_get(metric, "ci"), precision);

@@ -1,7 +1,6 @@
 #include "analysis/results.h"
 
 #include "analysis/advice.h"
-
 #include "base/status.h"
 #include "base/units.h"
 #include "plan/settings.h"
@@ -187,8 +186,7 @@ size_t results_add_case(json_t *results, const campaign *in, const entry *member
     const char *status = status_name(series_standing(&member->runs, &cause));
     json_t *reported = json_pack("{s:o}", "name", value_text(in->name));
     copy_members(reported, definition, (const char *[]){"runner", "axes", NULL});
-    const json_t *params = value_get(state, "params");
-    value_set(reported, "params", json_is_object(params) ? value_share(params) : json_object());
+    value_set(reported, "params", value_share_map(value_get(state, "params")));
     copy_members(reported, definition, (const char *[]){"group", "variant", NULL});
     value_set(
         reported, "compared_axis",
@@ -238,9 +236,8 @@ json_t *results_add_comparison(json_t *results, const comparison *pair,
             json_equal(value, json_object_get(value_get(variant, "axes"), axis)))
             value_set(axes, axis, value_share(value));
     /* A higher limit settles nothing where a case has dropped out or has rounds to come. */
-    bool both_ok = text_equal(value_get_text(baseline, "status"), "ok") &&
-                   text_equal(value_get_text(variant, "status"), "ok") &&
-                   value_get_flag(variant, "finished");
+    bool both_ok =
+        text_equal(value_get_text(baseline, "status"), "ok") && results_case_is_done(variant);
     AUTO_FREE char *baseline_title = results_case_title(baseline),
                    *variant_title = results_case_title(variant);
     json_t *described = json_pack(
@@ -268,6 +265,12 @@ void results_raise_gate(json_t *results, gate outcome)
         if (text_equal(value_get_text(report, "gate"), names[worse]))
             return;
     value_set_text(report, "gate", names[outcome]);
+}
+
+bool results_case_is_done(const json_t *reported_case)
+{
+    return value_get_flag(reported_case, "finished") &&
+           text_equal(value_get_text(reported_case, "status"), "ok");
 }
 
 char *results_case_title(const json_t *reported_case)

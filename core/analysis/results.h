@@ -20,6 +20,8 @@ json_t *results_add_comparison(json_t *results, const comparison *pair,
 /* Makes the report's gate at least this bad. */
 void results_raise_gate(json_t *results, gate outcome);
 
+/* Whether it is ok and has had all its rounds. */
+bool results_case_is_done(const json_t *reported_case);
 /* "cpu_pin", or else "threads=4 size=2", or else the campaign's name. */
 char *results_case_title(const json_t *reported_case);
 

@@ -50,6 +50,11 @@ json_t *value_share(const json_t *value)
     return value ? json_incref((json_t *)value) : json_null();
 }
 
+json_t *value_share_map(const json_t *map)
+{
+    return json_is_object(map) ? value_share(map) : json_object();
+}
+
 json_t *value_copy_map(const json_t *map)
 {
     return json_is_object(map) ? json_copy((json_t *)map) : json_object();

@@ -30,6 +30,8 @@ json_t *value_number(double number);
 json_t *value_words(const char *const *words);
 /* Another reference to `value`; null for NULL. */
 json_t *value_share(const json_t *value);
+/* Another reference to a map; empty for anything else. */
+json_t *value_share_map(const json_t *map);
 /* A shallow copy of a map; empty for anything else. */
 json_t *value_copy_map(const json_t *map);
 

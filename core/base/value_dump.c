@@ -126,7 +126,7 @@ char *value_dump(const json_t *value, unsigned style)
 void value_show_in(buffer *out, const json_t *value)
 {
     if (json_is_string(value))
-        buffer_add(out, json_string_value(value), strlen(json_string_value(value)));
+        buffer_text(out, json_string_value(value));
     else if (value && !json_is_null(value))
         dump(out, value, VALUE_COMPACT, 0);
     if (json_is_real(value) && memcmp(out->data + out->length - 2, ".0", 2) == 0)

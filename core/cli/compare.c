@@ -15,8 +15,8 @@
 
 typedef struct opened_input {
     input file;
-    store
-        *db; /* NULL until its rows are needed, and for rows that come straight from an importer */
+    /* NULL until its rows are needed, and for rows that come straight from an importer. */
+    store *db;
 } opened_input;
 
 typedef struct comparing {
@@ -125,7 +125,6 @@ static json_t *list_revisions(comparing *state, bool to_choose, failure *why)
         one_each &= json_array_size(own) == 1;
         json_array_extend(all, own);
     }
-
     state->chosen.in_order = one_each;
     return json_incref(all);
 }

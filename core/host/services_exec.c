@@ -27,8 +27,8 @@ static json_t *variables_for(const bfw_command *command)
         command->flags & BFW_OWN_ENVIRONMENT ? NULL : value_get(current_hook.context, "env");
     if (!command->env)
         return json_incref((json_t *)of_case);
-    AUTO_JSON json_t *everything = json_pack("[s]", "*"), *changes = json_object();
-    json_t *variables = of_case ? value_copy_map(of_case) : environment_matching(everything);
+    AUTO_JSON json_t *changes = json_object();
+    json_t *variables = of_case ? value_copy_map(of_case) : environment_all();
     for (const char *const *change = command->env; *change; change++) {
         const char *equals = strchr(*change, '=');
         AUTO_FREE char *name = text_slice(*change, strcspn(*change, "="));

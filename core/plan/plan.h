@@ -51,7 +51,6 @@ bool plan_make(plan *out, const plan_request *request, failure *why);
 void plan_free(plan *in);
 
 /* What is stored of each case: {runner, axes, key, group, variant, baseline, metric, labels}. */
-
 json_t *plan_definitions(const plan *in);
 /* What reports need of the settings: {axis, margin, alpha, automatic, budget, most_rounds},
  * and `precision` if that is set. */

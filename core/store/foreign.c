@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "store/database.h"
-
 #include "store/sittings.h"
 #include "store/tables.h"
 
@@ -33,8 +32,7 @@ foreign_run foreign_run_of(const json_t *record, const json_t *tools)
 {
     const json_t *tool = value_get(record, "tool"), *settings = value_get(record, "settings");
     json_t *definition =
-        json_pack("{s:o, s:o}", "runner", value_share(tool), "params",
-                  json_is_object(settings) ? value_share(settings) : json_object());
+        json_pack("{s:o, s:o}", "runner", value_share(tool), "params", value_share_map(settings));
     run made = {
         .take = identifier_of_value(definition),
         .status = status_from_name(text_or(value_get_text(record, "status"), "ok")),

@@ -15,6 +15,12 @@ json_t *environment_matching(const json_t *patterns)
     return variables;
 }
 
+json_t *environment_all(void)
+{
+    AUTO_JSON json_t *everything = json_pack("[s]", "*");
+    return environment_matching(everything);
+}
+
 json_t *environment_base(void)
 {
     static const char *const names[] = {"PATH",           "HOME",

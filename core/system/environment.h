@@ -6,6 +6,7 @@
 
 /* bfw's own variables whose names match one of the shell patterns. */
 json_t *environment_matching(const json_t *patterns);
+json_t *environment_all(void);
 /* What every engine inherits. It says where things are, and does not make results stale. */
 json_t *environment_base(void);
 /* `changes` maps a name to its text, or to false to unset it. */

@@ -27,8 +27,7 @@ bool git_each_line(const char *directory, const char *const *words, line_handler
                    void *user, failure *why)
 {
     AUTO_FREE const char **argv = command_line(directory, words);
-    AUTO_JSON json_t *everything = json_pack("[s]", "*"),
-                     *variables = environment_matching(everything);
+    AUTO_JSON json_t *variables = environment_all();
     value_set_text(variables, "GIT_FLUSH", "0"); /* or it writes each line to the pipe by itself */
     AUTO_PROCESS process_result result = process_run(
         &(process_request){.argv = argv, .variables = variables, .on_line = on_line, .user = user});

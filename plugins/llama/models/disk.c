@@ -6,7 +6,6 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
