@@ -1,2 +1,1 @@
-bfw_plugin(docker-llama-bench SOURCES client.c container.c devices.c image.c launcher.c mounts.c
-           plugin.c LIBRARIES llama-runner)
+bfw_plugin(docker-llama-bench SOURCES plugin.c LIBRARIES llama-docker)

@@ -1,7 +1,7 @@
 /* The runner for llama.cpp's programs in a container. */
-#include "launcher.h"
+#include "docker/launcher.h"
 
-#include "llama/import/import.h"
+#include "llama-rows/tools.h"
 #include "llama/runner.h"
 
 static const bfw_param params[] = {
@@ -44,7 +44,7 @@ const bfw_plugin *bfw_plugin_v1(void)
         .params = params,
         .metrics = llama_metrics,
         .inherit = llama_inherit,
-        .tools = llama_import_tools,
+        .tools = llama_rows_tools,
         .check = check,
         .describe = describe,
         .prepare = prepare,

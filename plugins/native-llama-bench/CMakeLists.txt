@@ -1,1 +1,1 @@
-bfw_plugin(native-llama-bench SOURCES plugin.c native.c LIBRARIES llama-runner)
+bfw_plugin(native-llama-bench SOURCES plugin.c LIBRARIES llama-native)

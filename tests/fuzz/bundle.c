@@ -1,5 +1,5 @@
 /* A bundle as an archive. Its sums stop most changes early: rows.c goes on from there. */
-#include "store/bundle.h"
+#include "bundle/bundle.h"
 #include "harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

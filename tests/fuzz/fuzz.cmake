@@ -1,8 +1,8 @@
 # libFuzzer comes with clang. The programs lie beside bfw, so that they find its plugins.
 if(BFW_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
   set(plugins ${PROJECT_SOURCE_DIR}/plugins)
-  add_library(fuzzing STATIC fuzz/harness.c ${PROJECT_SOURCE_DIR}/core/cli/inputs.c)
-  target_include_directories(fuzzing PUBLIC ${plugins})
+  add_library(fuzzing STATIC fuzz/harness.c)
+  target_include_directories(fuzzing PUBLIC ${plugins} ${plugins}/lib)
   target_link_libraries(fuzzing PUBLIC bfw-core)
 
   foreach(name bundle config engines flags gguf imports rows)
@@ -12,12 +12,12 @@ if(BFW_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
     set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
   endforeach()
 
-  file(GLOB engine_sources ${plugins}/program/*.c ${plugins}/custom-engine/*.c)
+  file(GLOB engine_sources ${plugins}/lib/program/*.c ${plugins}/custom-engine/*.c)
   target_sources(fuzz-engines PRIVATE ${engine_sources} ${plugins}/command/hyperfine.c)
   set(flag_sources flags.c log.c spell.c sweep.c values.c words.c)
-  list(TRANSFORM flag_sources PREPEND ${plugins}/llama/)
+  list(TRANSFORM flag_sources PREPEND ${plugins}/lib/llama/)
   target_sources(fuzz-flags PRIVATE ${flag_sources})
-  target_link_libraries(fuzz-flags PRIVATE llama-import)
+  target_link_libraries(fuzz-flags PRIVATE llama-rows)
   # The core has functions of these names too.
   foreach(clash words_join words_quote words_split)
     target_compile_definitions(fuzz-flags PRIVATE ${clash}=llama_${clash})

@@ -1,6 +1,6 @@
 /* A GGUF header, and the sizes that are worked out from it. */
 #include "harness.h"
-#include "llama/models/measure.h"
+#include "models/measure.h"
 
 typedef struct start {
     const uint8_t *data;

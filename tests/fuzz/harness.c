@@ -1,12 +1,12 @@
 #include "harness.h"
 
-#include "analysis/report.h"
-#include "analysis/tables.h"
 #include "cli/inputs.h"
 #include "host/catalog.h"
 #include "host/packing.h"
 #include "host/services.h"
 #include "plan/outputs.h"
+#include "report/report.h"
+#include "report/tables.h"
 
 #include <locale.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The GGUF reader and the sizes that follow from a header, against what llama.cpp reports. */
-#include "llama/models/measure.h"
+#include "models/measure.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 /* The statistics against vectors worked out independently. */
-#include "analysis/stats.h"
-#include "analysis/pairing.h"
-#include "analysis/search.h"
+#include "judge/stats.h"
+#include "judge/pairing.h"
+#include "search/search.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* Properties of the statistics on seeded random data, ties included. */
-#include "analysis/stats.h"
+#include "judge/stats.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,9 +1,0 @@
-/* What `bfw tune` found: the winner, its confirmation and its command. */
-#ifndef ANALYSIS_RACE_REPORT_H
-#define ANALYSIS_RACE_REPORT_H
-
-#include "analysis/findings.h"
-
-void race_report_add(const finding_context *where, const json_t *finding);
-
-#endif

@@ -1,0 +1,158 @@
+/* bfw plan */
+#include "base/files.h"
+#include "base/status.h"
+#include "base/units.h"
+#include "base/words.h"
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "host/catalog.h"
+#include "report/notes.h"
+#include "report/results.h"
+#include "report/tables.h"
+#include "run/sweep.h"
+#include "run/takes.h"
+#include "system/cache.h"
+#include "system/machine.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static int print_summary(const job *in)
+{
+    size_t cases = 0, groups = 0;
+    for (size_t i = 0; i < in->plan.case_count; i++)
+        cases += in->plan.cases[i].selected;
+    for (size_t g = 0; g < in->plan.group_count; g++) {
+        bool any = false;
+        for (size_t i = 0; i < in->plan.groups[g].count; i++)
+            any |= in->plan.cases[in->plan.groups[g].members[i]].selected;
+        groups += any;
+    }
+    AUTO_JSON json_t *facts =
+        json_pack("{s:s, s:s, s:I, s:I, s:o}", "name", in->plan.settings.name, "store",
+                  in->store_path, "cases", (json_int_t)cases, "groups", (json_int_t)groups, "cache",
+                  value_text(cache_directory()));
+    AUTO_FREE char *text = value_dump(facts, VALUE_PRETTY);
+    puts(text);
+    return 0;
+}
+
+static json_t *add_case(json_t *results, const campaign *whole, const sitting *in,
+                        const subject *member)
+{
+    AUTO_JSON json_t *state = sitting_state_of(in, member);
+    AUTO_FREE char *stale = takes_why_stale(in, member);
+    if (stale)
+        value_set_text(state, "stale", stale);
+    AUTO_SERIES series_set figures = series_collect(&member->take.runs, NULL);
+    entry planned = {json_array_get(in->definitions, member->index), state, member->take.runs};
+    json_t *reported = json_array_get(results_list(results, "cases"),
+                                      results_add_case(results, whole, &planned, &figures));
+    value_set(reported, "runs_left", json_integer((json_int_t)member->runs_left));
+    return reported;
+}
+
+static void add_row(table *grid, const json_t *reported, const subject *member)
+{
+    const char *status = value_get_text(reported, "status"),
+               *stale = value_get_text(reported, "stale");
+    const json_t *details = value_get(reported, "details");
+    bool stored = json_array_size(value_get(reported, "runs")) > 0 && text_equal(status, "ok");
+    AUTO_BUFFER buffer about = {0};
+    const char *parts[] = {stale, value_get_text(reported, "reason"),
+                           member->status == BFW_PENDING ? member->reason : NULL,
+                           value_get_text(details, "note")};
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        if (parts[i]) {
+            buffer_separate(&about, "; ");
+            buffer_format(&about, "%s%s", i ? "" : "stale: ", parts[i]);
+        }
+    AUTO_FREE char *line = words_quote(value_get(reported, "command"));
+    table_add_row(grid);
+    table_set_names(grid, value_get(reported, "axes"));
+    table_set_toned(grid, (column){"Status", COLUMN_TEXT}, stored ? "stored" : status,
+                    tables_status_tone(status));
+    table_set_format(grid, (column){"Runs left", COLUMN_NUMBER}, "%zu", member->runs_left);
+    table_set(grid, (column){"Download", COLUMN_NUMBER},
+              value_get_integer(details, "download_bytes")
+                  ? units_show_size(value_get_number(details, "download_bytes", 0)).text
+                  : NULL);
+    table_set(grid, (column){"Note", COLUMN_TEXT}, about.data);
+    table_set(grid, (column){"Command", COLUMN_TEXT}, line);
+}
+
+static void conclude(json_t *results, const sitting *in)
+{
+    AUTO_JSON json_t *downloads = json_object();
+    size_t skipped = 0, stored = 0;
+    double bytes = 0;
+    EACH_ITEM (reported, results_list(results, "cases")) {
+        const json_t *details = value_get(reported, "details");
+        const char *download = value_get_text(details, "download");
+        bool is_skipped = text_equal(value_get_text(reported, "status"), "skipped");
+        skipped += is_skipped;
+        stored += text_equal(value_get_text(reported, "status"), "ok");
+        if (download && !is_skipped && !value_get(downloads, download)) {
+            value_set(downloads, download, json_true());
+            bytes += value_get_number(details, "download_bytes", 0);
+            results_note(results, "to download: %s", download);
+        }
+    }
+    size_t count = json_array_size(results_list(results, "cases")), left = in->progress.left;
+    double left_s = progress_seconds_left(&in->progress);
+    AUTO_BUFFER buffer sentence = {0};
+    buffer_format(&sentence, "%zu case%s, %zu stored and %zu skipped; %s%zu run%s left", count,
+                  text_plural(count), stored, skipped,
+                  left && in->progress.open_ended ? "about " : "", left, text_plural(left));
+    if (left && !isnan(left_s))
+        buffer_format(&sentence, ", about %s", units_show_duration(left_s).text);
+    if (bytes > 0)
+        buffer_format(&sentence, "; %s to download", units_show_size(bytes).text);
+    results_conclude(results, "%s.", sentence.data);
+    value_set(value_get(results, "report"), "estimate",
+              json_pack("{s:I, s:o, s:I}", "runs", (json_int_t)left, "seconds",
+                        value_number(left_s), "download_bytes", (json_int_t)bytes));
+}
+
+static json_t *describe_plan(const sitting *in)
+{
+    json_t *results = results_new("plan", in->plan->settings.name);
+    value_push(results_list(results, "machines"), value_share(machine_facts()));
+    campaign whole = {in->db, (char *)in->plan->settings.name, "run",
+                      value_get(in->row, "settings")};
+    table grid = table_new();
+    for (size_t i = 0; i < in->plan->case_count; i++) {
+        const json_t *reported =
+            in->plan->cases[i].selected ? add_case(results, &whole, in, &in->subjects[i]) : NULL;
+        if (reported && !text_equal(value_get_text(reported, "status"), "skipped"))
+            add_row(&grid, reported, &in->subjects[i]);
+    }
+    table_publish(&grid, results, "plan", "Plan");
+    tables_add_problems(results, 0, (const char *[]){"skipped", NULL});
+    conclude(results, in);
+    notes_add(results);
+    return results;
+}
+
+int command_plan(const arguments *given, failure *why)
+{
+    AUTO_JOB job wanted;
+    if (!job_read(&wanted, given, "plan", why))
+        return EXIT_USAGE;
+    if (value_get(given, "check"))
+        return print_summary(&wanted);
+    AUTO_STORE store *db =
+        path_exists(wanted.store_path) ? store_open_reader(wanted.store_path, why) : NULL;
+    if (!db && path_exists(wanted.store_path))
+        return EXIT_USAGE;
+    machine_facts();
+    catalog_rest(); /* the next workers inherit the facts */
+    CLEANUP(sitting_free) sitting current;
+    sitting_open(&current, &wanted.plan, db, wanted.options);
+    if (!sweep_describe(&current, why))
+        return EXIT_USAGE;
+    sweep_survey(&current);
+    AUTO_JSON json_t *results = describe_plan(&current);
+    *why->text = '\0';
+    return db && !store_check(db, why) ? EXIT_USAGE : publish_results(&wanted.reports, results);
+}

@@ -1,0 +1,119 @@
+#include "cli/publish.h"
+
+#include "base/files.h"
+#include "base/status.h"
+#include "cli/display.h"
+#include "report/results.h"
+#include "report/tables.h"
+#include "system/interrupt.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+bool publish_choose(outputs *list, const arguments *given, const char *fallback, failure *why)
+{
+    EACH_ITEM (flag, value_get(given, "reporter"))
+        if (!outputs_add_flag(list, json_string_value(flag), why))
+            return false;
+    return list->count || !fallback || outputs_add_flag(list, fallback, why);
+}
+
+static json_t *context_for(const output *report, const char *draft)
+{
+    bool terminal = !report->path && isatty(STDOUT_FILENO);
+    const char *no_color = getenv("NO_COLOR");
+    json_t *context =
+        json_pack("{s:o, s:o, s:b, s:b}", "path", value_text(report->path), "draft",
+                  value_text(draft), "terminal", terminal, "color",
+                  terminal && !(no_color && *no_color) && !text_equal(getenv("TERM"), "dumb"));
+    if (terminal && display_width(STDOUT_FILENO))
+        value_set(context, "width", json_integer(display_width(STDOUT_FILENO)));
+    return context;
+}
+
+hook_reply publish_render(const output *report, const json_t *context, json_t *results)
+{
+    if (report->reads_data && !value_get(results, "data"))
+        value_set(results, "data", tables_data(results));
+    hook_reply reply = plugin_call(
+        report->reporter, &(hook_call){"report", report->options, context, .argument = results});
+    EACH_ITEM (warning, reply.warnings)
+        notice(NOTICE_WARNING, "%s", json_string_value(warning));
+
+    return reply;
+}
+
+static int publish_one(const output *report, json_t *results, failure *why)
+{
+    AUTO_FREE char *draft = report->path ? files_draft_path(report->path) : NULL;
+    AUTO_JSON json_t *context = context_for(report, draft);
+    AUTO_REPLY hook_reply reply = publish_render(report, context, results);
+    if (reply.status != BFW_OK && draft)
+        unlink(draft);
+    if (reply.status == BFW_SKIPPED) {
+        notice(NOTICE_WARNING, "%s is left as it was: %s", text_or(report->path, "standard output"),
+               reply.reason);
+        return 0;
+    }
+    if (reply.status != BFW_OK) {
+        failure_set(why, "the %s report failed: %s", plugin_name(report->reporter), reply.reason);
+        return EXIT_WRONG_RESULTS;
+    }
+    if (report->path) {
+        bool written =
+            value_get(reply.answer, "drafted")
+                ? files_publish(draft, report->path, why)
+                : files_replace(report->path, reply.output.data, reply.output.length, why);
+        return written ? 0 : EXIT_WRONG_RESULTS;
+    }
+    display_clear();
+    if (files_write_all(STDOUT_FILENO, reply.output.data, reply.output.length))
+        return 0;
+    failure_set(why, "cannot write to standard output: %s", strerror(errno));
+    return errno == EPIPE ? EXIT_SIGNAL + SIGPIPE : EXIT_WRONG_RESULTS;
+}
+
+int publish_results(const outputs *list, json_t *results)
+{
+    memory_abandon(&(json_t *){json_incref(results)}, sizeof(json_t *));
+    int worst = 0;
+    interrupt_set_aside(true);
+    for (size_t i = 0; i < list->count; i++) {
+        failure why;
+        int code = publish_one(&list->items[i], results, &why);
+        if (code == EXIT_WRONG_RESULTS)
+            notice(NOTICE_ERROR, "%s", why.text);
+        worst = worst ? worst : code;
+    }
+    interrupt_set_aside(false);
+    return worst;
+}
+
+int publish_gate_code(const json_t *results)
+{
+    const char *outcome = value_get_text(value_get(results, "report"), "gate");
+    return text_equal(outcome, "fail")           ? EXIT_GATE_FAILED
+           : text_equal(outcome, "inconclusive") ? EXIT_GATE_OPEN
+                                                 : 0;
+}
+
+int publish_exit_code(const json_t *results, bool pending_is_wrong)
+{
+    const json_t *cases = results_list(results, "cases");
+    bool wrong = false, measured = !json_array_size(cases);
+    EACH_ITEM (reported, cases) {
+        int status = status_from_name(value_get_text(reported, "status"));
+        wrong |=
+            status == BFW_FAILED || status == BFW_INVALID || status == BFW_TIMEOUT ||
+            (pending_is_wrong && (status == BFW_PENDING || !value_get_flag(reported, "finished")));
+        measured |= json_array_size(value_get(reported, "series")) > 0;
+    }
+    /* A bisection steps around the values that do not work. */
+    if (json_array_size(results_list(results, "first_bad")))
+        wrong = false;
+    EACH_ITEM (found, results_list(results, "first_bad"))
+        wrong |= text_equal(value_get_text(found, "outcome"), "unfinished");
+    int gate_code = publish_gate_code(results);
+    return gate_code != EXIT_GATE_FAILED && (wrong || !measured) ? EXIT_WRONG_RESULTS : gate_code;
+}

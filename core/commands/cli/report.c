@@ -1,0 +1,93 @@
+/* bfw report */
+#include "report/report.h"
+#include "bundle/bundle.h"
+#include "cli/bundling.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/job.h"
+#include "plan/selection.h"
+#include "store/sittings.h"
+
+#include <math.h>
+
+static bool is_judged(const arguments *given)
+{
+    return value_get(given, "exit-code") || value_get(given, "gate");
+}
+
+/* The configuration's cases and reports, with whatever the store has for them. */
+static int report_configured(const arguments *given, const json_t *inputs, failure *why)
+{
+    AUTO_JOB job wanted;
+    if (!job_read(&wanted, given, "run", why))
+        return EXIT_USAGE;
+    AUTO_STORE store *db = json_array_size(inputs) ? inputs_read(inputs, given, why)
+                                                   : store_open_reader(wanted.store_path, why);
+    if (!db)
+        return EXIT_USAGE;
+    AUTO_JSON json_t *sittings = store_sittings(db), *around = NULL;
+    EACH_ITEM (one, sittings)
+        if (!around && text_equal(value_get_text(one, "name"), wanted.plan.settings.name) &&
+            !text_equal(value_get_text(one, "kind"), "import"))
+            around = value_copy_map(one);
+    if (!around)
+        around = json_pack("{s:s, s:s}", "name", wanted.plan.settings.name, "kind", "run");
+    if (text_equal(value_get_text(around, "kind"), "run")) {
+        value_set(around, "definitions", plan_definitions(&wanted.plan));
+        value_set(around, "settings", plan_report_settings(&wanted.plan));
+    }
+    return job_report(&wanted, given, db, around, is_judged(given), why);
+}
+
+static bool narrow(const campaign_list *campaigns, const json_t *words, failure *why)
+{
+    AUTO_JSON json_t *only = selection_parse(words, why), *all_axes = json_array();
+    for (size_t c = 0; c < campaigns->count; c++)
+        for (size_t i = 0; i < campaigns->items[c].count; i++) {
+            entry *member = &campaigns->items[c].entries[i];
+            const json_t *axes = value_get(member->definition, "axes");
+            const char *spared = value_get_flag(member->definition, "baseline")
+                                     ? value_get_text(campaigns->items[c].settings, "axis")
+                                     : NULL;
+            value_push(all_axes, value_share(axes));
+            member->hidden = !selection_matches(only, axes, spared);
+        }
+    return only && selection_check(only, all_axes, why);
+}
+
+int command_report(const arguments *given, failure *why)
+{
+    AUTO_JSON json_t *inputs = inputs_named(given, true);
+    if (value_get(given, "config"))
+        return report_configured(given, inputs, why);
+    CLEANUP(outputs_free) outputs reports = {0};
+    const char *bundle = value_get_text(given, "bundle");
+    double gate_margin;
+    if (value_get(given, "set"))
+        failure_set(why, "--set changes a configuration, so it needs -c");
+    if (*why->text || !options_percent(given, "gate", &gate_margin, why) ||
+        !publish_choose(&reports, given, "table", why) ||
+        !outputs_spare(&reports, inputs_store_path(given), "the store", why) ||
+        (bundle && !bundle_check_path(bundle, why)))
+        return EXIT_USAGE;
+    EACH_ITEM (name, inputs)
+        if (!outputs_spare(&reports, json_string_value(name), "an input", why))
+            return EXIT_USAGE;
+    AUTO_STORE store *db = inputs_read(inputs, given, why);
+    CLEANUP(campaign_list_free) campaign_list campaigns = {0};
+    campaign_query query = {value_get_text(given, "name"), value_get_text(given, "sitting")};
+    if (!db || !campaign_load(&campaigns, db, &query, why) ||
+        !narrow(&campaigns, value_get(given, "only"), why))
+        return EXIT_USAGE;
+    if (!campaigns.count) {
+        failure_set(why, "there are no results yet");
+        return EXIT_WRONG_RESULTS;
+    }
+    AUTO_JSON json_t *results = report_make(&campaigns, gate_margin);
+    int written = publish_results(&reports, results);
+    if (bundle && !bundling_write(bundle, db, query.name, value_get_text(given, "label"), why))
+        return EXIT_WRONG_RESULTS;
+    return written || !is_judged(given)
+               ? written
+               : publish_exit_code(results, value_get(given, "exit-code") != NULL);
+}

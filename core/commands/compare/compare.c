@@ -1,0 +1,328 @@
+#include "compare/compare.h"
+
+#include "base/status.h"
+#include "base/units.h"
+#include "base/words.h"
+#include "compare/compare_table.h"
+#include "compare/unpaired.h"
+#include "plan/settings.h"
+#include "report/conclusion.h"
+#include "report/notes.h"
+#include "report/results.h"
+
+#include <math.h>
+
+typedef struct comparer {
+    const compare_request *request;
+    json_t *results;
+    json_t *failures; /* positions of the runs that failed without a figure, by take */
+    size_t rows, deciding_rows, rows_so_far;
+} comparer;
+
+/* The configuration of measured rows says which decide, and how strictly. */
+static const json_t *configured(const matched_row *row)
+{
+    return value_get(row->members[BASELINE][0]->take, "definition");
+}
+
+static bool decides(const matched_row *row)
+{
+    return series_matches(row->labels, value_get(configured(row), "labels"));
+}
+
+static bool is_matched(const matched_row *row)
+{
+    return row->counts[BASELINE] && row->counts[VARIANT];
+}
+
+static json_t *index_failures(const observations *list)
+{
+    json_t *failures = json_object();
+    for (size_t i = 0; i < list->count; i++)
+        if (!observation_has_figures(&list->items[i]) && list->items[i].run.status != BFW_OK)
+            value_push(value_list_at(failures, list->items[i].run.take.hex),
+                       json_integer((json_int_t)i));
+    return failures;
+}
+
+static run_list runs_of(const comparer *state, const matched_row *row, int side)
+{
+    const match_request *match = &state->request->match;
+    run_list runs = {0};
+    AUTO_JSON json_t *takes = json_object();
+    for (size_t i = 0; i < row->counts[side]; i++) {
+        run copy = run_copy(&row->members[side][i]->run);
+        value_set(json_array_get(copy.records, 0), "labels", value_share(row->labels));
+        copy.decisive = false;
+        APPEND(runs.items, runs.count, copy);
+        value_set(takes, copy.take.hex, NULL);
+    }
+    EACH_MEMBER (take, unused, takes)
+        EACH_ITEM (position, value_get(state->failures, take)) {
+            const observation *failed = &match->list->items[json_integer_value(position)];
+            AUTO_FREE char *value = observation_value(failed, match->by);
+            if (!value || matching_side(match, failed) == side)
+                APPEND(runs.items, runs.count, run_copy(&failed->run));
+        }
+    return runs;
+}
+
+static const char *choose_metric(const comparer *state, const observation *one)
+{
+    const json_t *metrics = value_get(json_array_get(one->run.records, 0), "metrics");
+    const char *chosen = value_get_text(value_get(one->take, "definition"), "metric");
+    if (value_get(metrics, chosen))
+        return chosen;
+    EACH_ITEM (preferred,
+               value_get(value_get(state->request->match.list->tools, one->tool), "metrics"))
+        if (value_get(value_get(metrics, json_string_value(preferred)), "value"))
+            return json_string_value(preferred);
+    /* Without the configured metric, a runner's further series (such as timings) say nothing. */
+    return chosen ? NULL : json_object_iter_key(json_object_iter((json_t *)metrics));
+}
+
+static size_t add_side(const comparer *state, const matched_row *row, int side, const json_t *axes,
+                       const char *metric, const run_list *runs, const series_set *figures)
+{
+    const compare_request *request = state->request;
+    const observation *first = row->members[side][0];
+    const json_t *stored = value_get(first->take, "definition");
+    AUTO_JSON json_t *definition = json_pack(
+        "{s:o, s:o, s:I, s:s, s:b, s:s}", "runner", value_share(value_get(stored, "runner")),
+        "axes", value_copy_map(axes), "group", (json_int_t)state->rows_so_far, "variant",
+        request->match.chosen->names[side], "baseline", side == BASELINE, "metric", metric);
+    value_set_text(value_get(definition, "axes"), request->match.by,
+                   request->match.chosen->names[side]);
+    AUTO_JSON json_t *known = value_copy_map(stored),
+                     *of_campaign = json_pack("{s:s}", "axis", request->match.by);
+    value_set(known, "finished", json_true());
+    value_set(known, "fingerprint", value_share(value_get(first->take, "fingerprint")));
+    campaign around = {first->db, (char *)text_or(value_get_text(stored, "name"), first->tool),
+                       "run", of_campaign};
+    return results_add_case(state->results, &around, &(entry){definition, known, *runs}, figures);
+}
+
+static void note_drift(const comparer *state, drift between, double alpha, const char *tool)
+{
+    const sides *chosen = state->request->match.chosen;
+    if (between.sittings)
+        results_note(
+            state->results,
+            "unpaired rows allow for the drift that %zu other sittings of the baseline show",
+            between.sittings);
+    else
+        results_note(state->results,
+                     "unpaired rows assume that a figure drifts by %s between sittings (--drift), "
+                     "so differences under about %s are inconclusive",
+                     units_show_percent(between.deviation).text,
+                     units_show_percent(
+                         expm1(M_SQRT2 * stats_t_critical(alpha, between.df) * between.deviation))
+                         .text);
+    const char *recipe =
+        value_get_text(value_get(state->request->match.list->tools, tool), "rerun");
+    if (!recipe || !text_equal(state->request->match.by, REVISION_COLUMN)) {
+        results_note(state->results, "for a firm answer, make the two the values of the compared "
+                                     "axis of a configuration, and run: bfw -c FILE");
+        return;
+    }
+    char *line = text_copy(recipe);
+    for (int side = 0; side < SIDES; side++) {
+        /* No ref names a dirty build: the working tree is the nearest. */
+        AUTO_JSON json_t *word =
+            json_pack("[s]", strstr(chosen->names[side], "-dirty") ? "." : chosen->names[side]);
+        AUTO_FREE char *quoted = words_quote(word), *before = line;
+        line = text_replace(before, side == BASELINE ? "{baseline}" : "{variant}", quoted, false);
+    }
+    results_note(state->results, "for a firm answer, measure both in paired rounds: %s", line);
+    free(line);
+}
+
+/* Parameters are no columns, so a difference that no axis accounts for has to be said. */
+static void note_other_params(const comparer *state, const matched_row *row)
+{
+    const json_t *a = value_get(row->members[BASELINE][0]->take, "definition"),
+                 *b = value_get(row->members[VARIANT][0]->take, "definition");
+    const run *first_a = &row->members[BASELINE][0]->run, *first_b = &row->members[VARIANT][0]->run;
+    if (!value_get(a, "axes") || !value_get(b, "axes") ||
+        text_equal(first_a->sitting.hex, first_b->sitting.hex))
+        return;
+    AUTO_JSON json_t *differing = json_object();
+    value_note_differences(differing, value_get(a, "params"), value_get(b, "params"));
+    if (json_equal(value_get(value_get(value_get(a, "params"), "build"), "steps"),
+                   value_get(value_get(value_get(b, "params"), "build"), "steps")))
+        json_object_del(differing, "build");
+    AUTO_JSON json_t *names = value_keys(differing);
+    AUTO_FREE char *listed = words_join(names, ", ");
+    if (*listed)
+        results_note(state->results,
+                     "the two sides were also run with different parameters: %s; `bfw compare -r "
+                     "json` shows them",
+                     listed);
+}
+
+static void judge(const comparer *state, const matched_row *row, comparison *pair,
+                  const series_set figures[SIDES])
+{
+    const compare_request *request = state->request;
+    pair->gated = !isnan(request->gate_margin);
+    pair->deciding = decides(row) || !state->deciding_rows;
+    size_t sharing =
+        pair->gated && state->deciding_rows && pair->deciding ? state->deciding_rows : state->rows;
+    double alpha = value_get_number(configured(row), "alpha", DEFAULT_ALPHA) / (double)sharing;
+    double margin = pair->gated ? request->gate_margin
+                                : value_get_number(configured(row), "margin", DEFAULT_MARGIN);
+    if (pair->paired) {
+        pairing_judge(pair, alpha, margin);
+        return;
+    }
+    drift between = isnan(request->drift) ? unpaired_drift(row->members[BASELINE][0],
+                                                           row->members[VARIANT][0], pair->metric)
+                                          : (drift){request->drift, ASSUMED_DRIFT_DF, 0};
+    unpaired_judge(pair, series_metric(figures[BASELINE].items, pair->metric),
+                   series_metric(figures[VARIANT].items, pair->metric), between, alpha, margin);
+    note_drift(state, between, alpha, row->members[BASELINE][0]->tool);
+    if (!isfinite(pair->speedup.low))
+        results_note(state->results, "a side with a single repetition gives no interval, and so no "
+                                     "verdict; repeat the measurement");
+    results_note(state->results, "an unpaired speedup is the ratio of geometric means, so it can "
+                                 "differ from that of the means shown");
+}
+
+static void apply_gate(const comparer *state, const comparison *pair)
+{
+    const json_t *cases = results_list(state->results, "cases");
+    if (isnan(state->request->gate_margin))
+        return;
+    if (pair->deciding)
+        results_raise_gate(state->results, stats_gate(pair->speedup, state->request->gate_margin));
+    if (value_get_integer(json_array_get(cases, pair->variant), "failed_runs") &&
+        !value_get_integer(json_array_get(cases, pair->baseline), "failed_runs")) {
+        results_raise_gate(state->results, GATE_FAIL);
+        results_note(state->results,
+                     "the gate fails because runs of %s failed, and none of the baseline did",
+                     state->request->match.chosen->names[VARIANT]);
+    }
+}
+
+/* Returns the comparison as reported, or NULL if the sides share no metric. */
+static json_t *compare_row(comparer *state, const matched_row *row, const json_t *axes)
+{
+    const char *metric = choose_metric(state, row->members[BASELINE][0]);
+    run_list runs[SIDES];
+    series_set figures[SIDES];
+    bool comparable = metric != NULL;
+    for (int side = 0; side < SIDES; side++) {
+        runs[side] = runs_of(state, row, side);
+        figures[side] = series_collect(&runs[side], NULL);
+        comparable = comparable && series_metric(figures[side].items, metric);
+    }
+    json_t *reported = NULL;
+    if (comparable) {
+        size_t a =
+            add_side(state, row, BASELINE, axes, metric, &runs[BASELINE], &figures[BASELINE]);
+        size_t b = add_side(state, row, VARIANT, axes, metric, &runs[VARIANT], &figures[VARIANT]);
+        AUTO_COMPARISONS comparison_list pairs = {0};
+        pairing_add(&pairs, a, &figures[BASELINE], b, &figures[VARIANT], metric, NULL);
+        comparison alone = {a, b, row->labels, metric, .deciding = true},
+                   *pair = pairs.count ? pairs.items : &alone;
+        judge(state, row, pair, figures);
+        reported = results_add_comparison(state->results, pair, configured(row));
+        apply_gate(state, pair);
+        note_other_params(state, row);
+        state->rows_so_far++;
+    }
+    for (int side = 0; side < SIDES; side++) {
+        series_set_free(&figures[side]);
+        run_list_free(&runs[side]);
+    }
+    return reported;
+}
+
+static bool compare_tool(comparer *state, const matching *found, failure *why)
+{
+    const compare_request *request = state->request;
+    AUTO_JSON json_t *varying = compare_table_varying(found), *rows = json_array();
+    bool imported = false;
+    for (const matched_row *row = found->rows; row && row < found->rows + found->count; row++) {
+        AUTO_JSON json_t *axes = compare_table_pick(row->columns, varying);
+        json_t *compared = is_matched(row) ? compare_row(state, row, axes) : NULL;
+        if (compared)
+            value_push(rows,
+                       json_pack("{s:O, s:O}", "settings", row->columns, "comparison", compared));
+        if (!row->counts[VARIANT] && !isnan(request->gate_margin)) {
+            results_raise_gate(state->results, GATE_FAIL);
+            results_note(state->results,
+                         "the gate fails because the baseline has rows that %s lacks",
+                         request->match.chosen->names[VARIANT]);
+        }
+        imported |= compared && !observation_is_own(row->members[BASELINE][0]);
+    }
+    EACH_ITEM (note, found->notes)
+        results_note(state->results, "%s", json_string_value(note));
+    EACH_ITEM (note, imported
+                         ? value_get(value_get(request->match.list->tools, found->tool), "notes")
+                         : NULL)
+        results_note(state->results, "%s", text_or(json_string_value(note), ""));
+    if (json_array_size(rows) &&
+        !compare_table_add(state->results, request, found->tool, rows, why))
+        return false;
+    if (!request->classic)
+        compare_table_add_unmatched(state->results, request, found, varying);
+    return true;
+}
+
+static bool refuse_unmatched(const compare_request *request, const matching *found, size_t count,
+                             failure *why)
+{
+    AUTO_JSON json_t *differing = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_extend(differing, found[i].differing);
+    AUTO_FREE char *listed = words_join(differing, ",");
+    const sides *chosen = request->match.chosen;
+    failure_set(why, "%s and %s have no rows in common", chosen->names[BASELINE],
+                chosen->names[VARIANT]);
+    return *listed ? FAIL(why, "%s: they differ in %s; if that does not matter, add --ignore %s",
+                          why->text, listed, listed)
+                   : FAIL(why, "%s; `bfw report` shows what each has", why->text);
+}
+
+json_t *compare_make(const compare_request *request, failure *why)
+{
+    const observations *list = request->match.list;
+    AUTO_JSON json_t *tools = json_object(), *failures = index_failures(list);
+    for (size_t i = 0; i < list->count; i++)
+        value_set(tools, list->items[i].tool, NULL);
+    AUTO_FREE matching *found = NEW(matching, json_object_size(tools));
+    size_t count = 0;
+    EACH_MEMBER (tool, unused, tools)
+        found[count++] = matching_make(&request->match, tool);
+    comparer state = {request, .failures = failures};
+    for (size_t i = 0; i < count; i++)
+        for (const matched_row *row = found[i].rows; row && row < found[i].rows + found[i].count;
+             row++)
+            if (is_matched(row) && choose_metric(&state, row->members[BASELINE][0])) {
+                state.rows++;
+                state.deciding_rows += decides(row);
+            }
+    const sides *chosen = request->match.chosen;
+    AUTO_FREE char *title =
+        text_format("%s against %s", chosen->names[VARIANT], chosen->names[BASELINE]);
+    AUTO_JSON json_t *results = state.results =
+        results_new(request->classic ? "classic" : "compare", title);
+
+    bool made = true;
+    for (size_t i = 0; i < count && made; i++)
+        made = compare_tool(&state, &found[i], why);
+    made = made && (state.rows_so_far ||
+                    text_equal(value_get_text(value_get(results, "report"), "gate"), "fail") ||
+                    refuse_unmatched(request, found, count, why));
+    for (size_t i = 0; i < count; i++)
+        matching_free(&found[i]);
+    if (!made)
+        return NULL;
+    conclusion_add(results, 0);
+    if (!isnan(request->gate_margin))
+        conclusion_add_gate(results, request->gate_margin);
+    notes_add(results);
+    return json_incref(results);
+}

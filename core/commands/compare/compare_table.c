@@ -1,0 +1,203 @@
+#include "compare/compare_table.h"
+
+#include "base/units.h"
+#include "base/words.h"
+#include "host/catalog.h"
+#include "report/results.h"
+#include "report/tables.h"
+
+#include <math.h>
+
+json_t *compare_table_varying(const matching *found)
+{
+    AUTO_JSON json_t *varying = json_object();
+    for (size_t i = 1; i < found->count; i++)
+        value_note_differences(varying, found->rows[0].columns, found->rows[i].columns);
+    return value_keys(varying);
+}
+
+json_t *compare_table_pick(const json_t *columns, const json_t *names)
+{
+    json_t *picked = json_object();
+    EACH_ITEM (name, names)
+        if (value_get(columns, json_string_value(name)))
+            value_set(picked, json_string_value(name),
+                      value_share(value_get(columns, json_string_value(name))));
+    return picked;
+}
+
+static const json_t *side_case(const json_t *results, const json_t *row, int side)
+{
+    return json_array_get(results_list(results, "cases"),
+                          value_get_integer(value_get(row, "comparison"),
+                                            side == BASELINE ? "baseline_case" : "variant_case"));
+}
+
+static const json_t *side_metric(const json_t *results, const json_t *row, int side)
+{
+    const json_t *one = json_array_get(value_get(side_case(results, row, side), "series"), 0);
+    return value_get(value_get(one, "metrics"),
+                     value_get_text(value_get(row, "comparison"), "metric"));
+}
+
+static json_t *arrange_request(const json_t *results, const compare_request *request,
+                               const char *tool, const json_t *rows)
+{
+    const char *revision = value_get_text(value_get(request->match.list->tools, tool), "revision");
+    json_t *asked = json_pack(
+        "{s:s, s:b, s:o, s:s, s:s, s:s, s:[]}", "tool", tool, "classic", request->classic, "show",
+        value_share(request->show), "by",
+        revision && text_equal(request->match.by, REVISION_COLUMN) ? revision : request->match.by,
+        "baseline", request->match.chosen->names[BASELINE], "variant",
+        request->match.chosen->names[VARIANT], "rows");
+    EACH_ITEM (row, rows) {
+        const json_t *compared = value_get(row, "comparison");
+        json_t *one =
+            json_pack("{s:O, s:O, s:O}", "settings", value_get(row, "settings"), "labels",
+                      value_get(compared, "labels"), "metric", value_get(compared, "metric"));
+        for (int side = 0; side < SIDES; side++) {
+            const json_t *metric = side_metric(results, row, side);
+            value_set(one, side == BASELINE ? "baseline" : "variant",
+                      json_pack("{s:o, s:o}", "mean", value_share(value_get(metric, "mean")), "n",
+                                value_share(value_get(metric, "n"))));
+        }
+        value_push(value_get(asked, "rows"), one);
+    }
+    return asked;
+}
+
+/* Rows that the shown columns leave alike need the columns that tell them apart. */
+static json_t *still_needed(const compare_request *request, const json_t *rows,
+                            const json_t *arranged)
+{
+    AUTO_JSON json_t *first_by_look = json_object(), *needed = json_object();
+    EACH_ITEM (name, arranged ? NULL : request->show)
+        value_set(needed, json_string_value(name), NULL);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(
+            rows, arranged
+                      ? (size_t)json_integer_value(json_array_get(value_get(arranged, "order"), i))
+                      : i);
+        AUTO_JSON json_t *shown =
+            compare_table_pick(value_get(row, "settings"), arranged ? NULL : request->show);
+        AUTO_FREE char *look = value_dump(
+            arranged ? json_array_get(value_get(arranged, "rows"), i) : shown, VALUE_COMPACT);
+        if (!value_get(first_by_look, look))
+            value_set(first_by_look, look, value_share(value_get(row, "settings")));
+        value_note_differences(needed, value_get(first_by_look, look), value_get(row, "settings"));
+    }
+    return value_keys(needed);
+}
+
+static void set_figures(table *grid, const json_t *results, const compare_request *request,
+                        const json_t *row, const json_t *titles)
+{
+    const json_t *compared = value_get(row, "comparison");
+    const char *metric = value_get_text(compared, "metric");
+    for (int side = 0; side < SIDES; side++) {
+        const json_t *figures = side_metric(results, row, side),
+                     *reported = side_case(results, row, side);
+        const char *name = request->match.chosen->names[side];
+        AUTO_FREE char *title = text_format("%s %s",
+                                            text_or(value_get_text(titles, metric), metric), name),
+                       *failed_title = text_format("Failed %s", name);
+        table_set(grid, (column){title, COLUMN_NUMBER},
+                  units_show_figure(
+                      value_get_number(figures,
+                                       value_get_flag(compared, "paired") ? "median" : "mean", NAN))
+                      .text);
+        AUTO_FREE char *failed =
+            value_get_integer(reported, "failed_runs")
+                ? text_format("%lld of %zu", (long long)value_get_integer(reported, "failed_runs"),
+                              json_array_size(value_get(reported, "runs")))
+                : NULL;
+        table_set_toned(grid, (column){failed_title, COLUMN_NUMBER}, failed, "bad");
+    }
+    tables_set_comparison(grid, compared);
+}
+
+static void fill_table(table *grid, const json_t *results, const compare_request *request,
+                       const json_t *rows, const json_t *arranged)
+{
+    AUTO_JSON json_t *extra = still_needed(request, rows, arranged);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(
+            rows, arranged
+                      ? (size_t)json_integer_value(json_array_get(value_get(arranged, "order"), i))
+                      : i);
+        const json_t *compared = value_get(row, "comparison");
+        if (!compared)
+            continue;
+        table_add_row(grid);
+        AUTO_JSON json_t *names = compare_table_pick(value_get(row, "settings"), extra);
+        table_set_names(grid, names);
+        table_set_names(grid, arranged ? NULL : value_get(compared, "labels"));
+        EACH_ITEM (described, value_get(arranged, "columns"))
+            table_set(
+                grid,
+                (column){text_or(value_get_text(described, "title"), ""),
+                         text_equal(value_get_text(described, "align"), "right") ? COLUMN_NUMBER
+                                                                                 : COLUMN_TEXT},
+                value_text_at(json_array_get(value_get(arranged, "rows"), i), described_index));
+        set_figures(grid, results, request, row, grid->titles);
+    }
+}
+
+static bool check_shown(const compare_request *request, const json_t *rows, failure *why)
+{
+    AUTO_JSON json_t *known = value_keys(value_get(json_array_get(rows, 0), "settings"));
+    EACH_ITEM (name, request->show)
+        if (!value_has_text(known, json_string_value(name)))
+            return words_unknown(why, "--show", "column", json_string_value(name), known);
+    return true;
+}
+
+bool compare_table_add(json_t *results, const compare_request *request, const char *tool,
+                       const json_t *rows, failure *why)
+{
+    plugin *owner = catalog_find_arranger(tool);
+    if (!owner && request->classic)
+        return FAIL(why, "%s has no classic table; leave out --classic", tool);
+    AUTO_JSON json_t *asked = arrange_request(results, request, tool, rows), *arranged = NULL;
+    if (owner) {
+        AUTO_REPLY hook_reply reply =
+            plugin_call(owner, &(hook_call){"arrange", .argument = asked});
+        if (reply.status != BFW_OK)
+            return FAIL(why, "%s", reply.reason);
+        arranged = value_copy_map(value_get(reply.answer, "reply"));
+    } else if (!check_shown(request, rows, why)) {
+        return false;
+    }
+    if (request->classic) {
+        value_set_text(arranged, "id", "results");
+        value_push(value_get(results, "tables"), json_incref(arranged));
+        value_set(results, "data", json_incref(arranged));
+        return true;
+    }
+    table grid = table_new();
+    grid.titles = value_get(value_get(request->match.list->tools, tool), "titles");
+    fill_table(&grid, results, request, rows, arranged);
+    table_publish(&grid, results, "results", "");
+    return true;
+}
+
+void compare_table_add_unmatched(json_t *results, const compare_request *request,
+                                 const matching *found, const json_t *varying)
+{
+    table grid = table_new();
+    grid.titles = value_get(value_get(request->match.list->tools, found->tool), "titles");
+    for (const matched_row *row = found->rows; row && row < found->rows + found->count; row++) {
+        if (row->counts[BASELINE] && row->counts[VARIANT])
+            continue;
+        const char *side = request->match.chosen->names[row->counts[VARIANT] ? VARIANT : BASELINE];
+        AUTO_JSON json_t *names = compare_table_pick(row->columns, varying);
+        table_add_row(&grid);
+        table_set_names(&grid, names);
+        table_set_names(&grid, row->labels);
+        table_set(&grid, (column){"Only in", COLUMN_TEXT}, side);
+        value_push(value_list_at(value_get(results, "report"), "unmatched"),
+                   json_pack("{s:s, s:O, s:O}", "side", side, "settings", row->columns, "labels",
+                             row->labels));
+    }
+    table_publish(&grid, results, "unmatched", "Rows without a partner");
+}

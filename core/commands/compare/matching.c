@@ -1,0 +1,319 @@
+#include "compare/matching.h"
+
+#include "base/words.h"
+
+typedef struct sided {
+    const observation *one;
+    int side;
+} sided;
+
+typedef struct matcher {
+    const match_request *request;
+    const json_t *description;
+    sided *members;
+    size_t count;
+    json_t *values[SIDES]; /* by column: the values seen, as keys */
+    json_t *dropped, *followers;
+    json_t *varying; /* the labels, and the columns that are not the same in all members */
+    json_t *keyed;   /* those of them that a row is matched on */
+    matching *out;
+} matcher;
+
+int matching_side(const match_request *request, const observation *one)
+{
+    AUTO_FREE char *value = observation_value(one, request->by);
+    int side = 0;
+    while (side < SIDES && !value_has_text(request->chosen->values[side], value))
+        side++;
+    return side;
+}
+
+static void gather(matcher *state)
+{
+    const observations *list = state->request->list;
+    for (const observation *one = list->items; one && one < list->items + list->count; one++) {
+        int side = text_equal(one->tool, state->out->tool) && observation_has_figures(one)
+                       ? matching_side(state->request, one)
+                       : SIDES;
+        if (side == SIDES)
+            continue;
+        APPEND(state->members, state->count, (sided){one, side});
+        value_note_differences(state->varying, state->members[0].one->columns, one->columns);
+        json_object_update_missing(state->varying, one->labels);
+    }
+}
+
+static void gather_values(matcher *state)
+{
+    for (size_t i = 0; i < state->count; i++) {
+        json_t *columns = state->members[i].one->columns,
+               *seen = state->values[state->members[i].side];
+        /* The first of a side stands for all in the columns that never vary. */
+        EACH_MEMBER (name, unused, json_object_size(seen) ? state->varying : columns) {
+            const json_t *value = json_object_get(columns, name);
+            AUTO_FREE char *shown = value_show(value);
+            if (value)
+                value_set(value_map_at(seen, name), shown, json_true());
+        }
+    }
+}
+
+static bool is_axis(const matcher *state, const char *name)
+{
+    for (size_t i = 0; i < state->count; i++)
+        if (value_get(value_get(value_get(state->members[i].one->take, "definition"), "axes"),
+                      name))
+            return true;
+    return false;
+}
+
+static bool shares_a_value(const json_t *a, const json_t *b)
+{
+    EACH_MEMBER (value, unused, a)
+        if (value_get(b, value))
+            return true;
+    return false;
+}
+
+static void drop_all(matcher *state, const json_t *names)
+{
+    EACH_ITEM (name, names)
+        value_set(state->dropped, text_or(json_string_value(name), ""), json_true());
+}
+
+/* Between two revisions nothing else may differ, or "faster" could be another model's doing. */
+static void classify(matcher *state, const char *name)
+{
+    const json_t *a = value_get(state->values[BASELINE], name),
+                 *b = value_get(state->values[VARIANT], name);
+    bool by_revision = text_equal(state->request->by, REVISION_COLUMN);
+    if (value_get(state->dropped, name) || shares_a_value(a, b))
+        return;
+    if (!a || !b || !by_revision || is_axis(state, name))
+        value_set(state->followers, name, json_true());
+    else
+        value_push(state->out->differing, value_text(name));
+}
+
+/* An axis that is a build's ref only names the commit: neither may keep the other's rows apart. */
+static void drop_names_of_commits(matcher *state, const char *revision)
+{
+    for (size_t i = 0; i < state->count; i++) {
+        const json_t *definition = value_get(state->members[i].one->take, "definition");
+        const json_t *ref = value_get(value_get(value_get(definition, "params"), "build"), "ref");
+        EACH_MEMBER (axis, value, ref ? value_get(definition, "axes") : NULL) {
+            if (!json_equal(value, ref))
+                continue;
+            value_set(state->dropped, axis, json_true());
+            if (text_equal(axis, state->request->by)) {
+                value_set(state->dropped, text_or(revision, REVISION_COLUMN), json_true());
+                drop_all(state, value_get(state->description, "follows"));
+            }
+        }
+    }
+}
+
+static void choose_columns(matcher *state)
+{
+    AUTO_JSON json_t *always =
+        json_pack("[ssss]", state->request->by, "sitting", "file", REVISION_COLUMN);
+    const char *revision = value_get_text(state->description, "revision");
+    bool by_revision = text_equal(state->request->by, REVISION_COLUMN);
+    /* The revision counts once: under the tool's name for it if it has one. */
+    if (!by_revision && !value_get(state->values[BASELINE], revision) &&
+        !value_get(state->values[VARIANT], revision))
+        json_array_remove(always, 3);
+    if (by_revision && revision)
+        value_push(always, value_text(revision));
+    drop_all(state, always);
+    drop_names_of_commits(state, revision);
+    drop_all(state, state->request->ignored);
+    drop_all(state, by_revision || value_has_text(state->request->ignored, revision)
+                        ? value_get(state->description, "follows")
+                        : NULL);
+    AUTO_JSON json_t *names = value_copy_map(state->values[BASELINE]);
+    json_object_update(names, state->values[VARIANT]);
+    bool two_sided =
+        json_object_size(state->values[BASELINE]) && json_object_size(state->values[VARIANT]);
+    EACH_MEMBER (name, unused, two_sided ? names : NULL)
+        classify(state, name);
+}
+
+static json_t *without(const json_t *map, const matcher *state)
+{
+    json_t *kept = value_copy_map(map);
+    EACH_MEMBER (name, unused, state->dropped)
+        json_object_del(kept, name);
+    EACH_MEMBER (name, unused, state->followers)
+        json_object_del(kept, name);
+    return kept;
+}
+
+static void choose_keyed(matcher *state)
+{
+    json_decref(state->keyed);
+    state->keyed = without(state->varying, state);
+}
+
+/* As text, so that 8 and "8" match. */
+static char *key_of(const matcher *state, const observation *one)
+{
+    buffer key = {0};
+    EACH_MEMBER (name, unused, state->keyed) {
+        const json_t *values[] = {value_get(one->columns, name), value_get(one->labels, name)};
+        for (size_t i = 0; i < LENGTH(values); i++) {
+            value_show_in(&key, values[i]);
+            buffer_add(&key, values[i] ? "\x1f" : "\x1e", 1);
+        }
+    }
+    return buffer_take(&key);
+}
+
+/* A column follows the compared one only if leaving it out merges no two rows of one side. */
+static void check_followers(matcher *state)
+{
+    AUTO_JSON json_t *first = json_object(), *needed = json_object();
+    for (size_t i = 0; i < state->count && json_object_size(state->followers); i++) {
+        const observation *one = state->members[i].one;
+        AUTO_FREE char *row = key_of(state, one),
+                       *key = text_format("%d %s", state->members[i].side, row);
+        if (!value_get(first, key))
+            value_set(first, key, value_share(one->columns));
+        EACH_MEMBER (name, unused, state->followers)
+            if (!json_equal(json_object_get(one->columns, name),
+                            json_object_get(value_get(first, key), name)))
+                value_set(needed, name, json_true());
+    }
+    EACH_MEMBER (name, unused, needed) {
+        json_object_del(state->followers, name);
+        value_push(state->out->differing, value_text(name));
+    }
+}
+
+static void note_followers(const matcher *state)
+{
+    AUTO_BUFFER buffer changing = {0}, lacking = {0};
+    EACH_MEMBER (name, unused, state->followers) {
+        json_t *a = value_get(state->values[BASELINE], name),
+               *b = value_get(state->values[VARIANT], name);
+        buffer *listed = a && b ? &changing : &lacking;
+        buffer_separate(listed, ", ");
+        buffer_text(listed, name);
+        if (json_object_size(a) == 1 && json_object_size(b) == 1)
+            buffer_format(listed, " (\"%s\" against \"%s\")",
+                          json_object_iter_key(json_object_iter(a)),
+                          json_object_iter_key(json_object_iter(b)));
+    }
+    if (changing.length)
+        value_push(state->out->notes,
+                   value_format(
+                       "these change together with %s, so the comparison includes their effect: %s",
+                       state->request->by, changing.data));
+    if (lacking.length)
+        value_push(
+            state->out->notes,
+            value_format("only one side has %s, so rows were matched without that", lacking.data));
+}
+
+static void note_merged(const matcher *state, const matched_row *row, int side)
+{
+    EACH_ITEM (item, state->request->ignored) {
+        const char *name = json_string_value(item);
+        AUTO_FREE char *first =
+            row->counts[side] ? observation_value(row->members[side][0], name) : NULL;
+        for (size_t i = 1; i < row->counts[side]; i++) {
+            AUTO_FREE char *other = observation_value(row->members[side][i], name);
+            if (!text_equal(first, other))
+                value_push_once(state->out->notes,
+                                value_format("--ignore averages rows of one side that differ in "
+                                             "%s; --only %s=VALUE picks one",
+                                             name, name));
+        }
+    }
+}
+
+/* Two takes of a case differ in engine, parameters or sitting by --fresh, and never pool. */
+static size_t keep_newest_take(matched_row *row, int side)
+{
+    const json_t *newest = NULL;
+    for (size_t i = 0; i < row->counts[side]; i++) {
+        const observation *one = row->members[side][i];
+        if (observation_is_own(one) &&
+            (!newest || value_get_integer(one->take, "stamp") > value_get_integer(newest, "stamp")))
+            newest = one->take;
+    }
+    size_t kept = 0, before = row->counts[side];
+    for (size_t i = 0; i < before; i++)
+        if (!newest ||
+            json_equal(value_get(row->members[side][i]->take, "id"), value_get(newest, "id")))
+            row->members[side][kept++] = row->members[side][i];
+    row->counts[side] = kept;
+    return before - kept;
+}
+
+static void form_rows(matcher *state)
+{
+    matching *out = state->out;
+    AUTO_JSON json_t *positions = json_object();
+    for (size_t i = 0; i < state->count; i++) {
+        const observation *one = state->members[i].one;
+        AUTO_FREE char *key = key_of(state, one);
+        if (!value_get(positions, key)) {
+            value_set(positions, key, json_integer((json_int_t)out->count));
+            APPEND(out->rows, out->count,
+                   (matched_row){without(one->columns, state), without(one->labels, state)});
+        }
+        matched_row *row = &out->rows[value_get_integer(positions, key)];
+        int side = state->members[i].side;
+        APPEND(row->members[side], row->counts[side], one);
+    }
+    size_t older = 0;
+    for (size_t i = 0; i < out->count; i++)
+        for (int side = 0; side < SIDES; side++) {
+            older += keep_newest_take(&out->rows[i], side);
+            note_merged(state, &out->rows[i], side);
+        }
+    if (older)
+        value_push(out->notes, value_format("where a case was measured more than once, its newest "
+                                            "results count; %zu older are left out",
+                                            older));
+}
+
+matching matching_make(const match_request *request, const char *tool)
+{
+    matching out = {tool, .notes = json_array(), .differing = json_array()};
+    AUTO_JSON json_t *of_baseline = json_object(), *of_variant = json_object(),
+                     *dropped = json_object(), *followers = json_object();
+    matcher state = {request,
+                     value_get(request->list->tools, tool),
+                     .values = {of_baseline, of_variant},
+                     dropped,
+                     followers,
+                     json_object(),
+                     .out = &out};
+    gather(&state);
+    gather_values(&state);
+    choose_columns(&state);
+    choose_keyed(&state);
+    check_followers(&state);
+    choose_keyed(&state);
+    note_followers(&state);
+    form_rows(&state);
+    free(state.members);
+    json_decref(state.varying);
+    json_decref(state.keyed);
+    return out;
+}
+
+void matching_free(matching *in)
+{
+    for (size_t i = 0; i < in->count; i++) {
+        json_decref(in->rows[i].columns);
+        json_decref(in->rows[i].labels);
+        free((void *)in->rows[i].members[BASELINE]);
+        free((void *)in->rows[i].members[VARIANT]);
+    }
+    free(in->rows);
+    json_decref(in->notes);
+    json_decref(in->differing);
+}

@@ -1,0 +1,34 @@
+/* Finding each row's partner on the other side. Every column counts, unless there is a reason. */
+#ifndef ANALYSIS_MATCHING_H
+#define ANALYSIS_MATCHING_H
+
+#include "compare/sides.h"
+
+typedef struct matched_row {
+    json_t *columns, *labels;
+    const observation **members[SIDES];
+    size_t counts[SIDES];
+} matched_row;
+
+typedef struct match_request {
+    const observations *list;
+    const sides *chosen;
+    const char *by;
+    const json_t *ignored;
+} match_request;
+
+/* The rows of one tool, in order of appearance. Either side of a row may be empty. */
+typedef struct matching {
+    const char *tool;
+    matched_row *rows;
+    size_t count;
+    json_t *notes;
+    json_t *differing; /* the columns in which no value is on both sides, and that still count */
+} matching;
+
+/* The side that an observation is on, or SIDES. */
+int matching_side(const match_request *request, const observation *one);
+matching matching_make(const match_request *request, const char *tool);
+void matching_free(matching *in);
+
+#endif

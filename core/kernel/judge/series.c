@@ -1,0 +1,139 @@
+#include "judge/series.h"
+
+#include "base/status.h"
+
+#include <math.h>
+
+bool series_counts(const run *candidate)
+{
+    return candidate->role == ROLE_MEASURED && !candidate->excluded &&
+           candidate->status != BFW_INVALID && candidate->status != BFW_SKIPPED;
+}
+
+static series *series_for(series_set *set, const json_t *labels)
+{
+    if (set->count && json_equal(set->items[set->count - 1].labels, labels))
+        return &set->items[set->count - 1];
+    series *known = (series *)series_find(set, labels);
+    if (known)
+        return known;
+    AUTO_FREE char *key = value_dump(labels, VALUE_SORTED);
+    value_set(set->index, key, json_integer((json_int_t)set->count));
+    APPEND(set->items, set->count, (series){labels});
+    return &set->items[set->count - 1];
+}
+
+static void add_figure(series *into, const char *name, const json_t *figure, const run *origin)
+{
+    size_t index = 0;
+    while (index < into->metric_count && !text_equal(into->metrics[index].name, name))
+        index++;
+    if (index == into->metric_count)
+        APPEND(
+            into->metrics, into->metric_count,
+            (measurements){name, value_get_text(figure, "unit"), value_get_text(figure, "better")});
+    measurements *metric = &into->metrics[index];
+    double value = value_get_number(figure, "value", NAN);
+    if (isnan(value))
+        return;
+    metric->step = fmax(metric->step, value_get_number(figure, "step", 0));
+    point *last = metric->count ? &metric->points[metric->count - 1] : NULL;
+    if (last && last->origin == origin)
+        last->value += (value - last->value) / (double)++last->records;
+    else
+        APPEND(metric->points, metric->count, (point){value, 1, origin, figure});
+}
+
+series_set series_collect(const run_list *runs, const char *metric)
+{
+    series_set set = {.index = json_object()};
+    for (size_t i = 0; i < runs->count; i++) {
+        const run *origin = &runs->items[i];
+        EACH_ITEM (record, series_counts(origin) ? origin->records : NULL)
+            EACH_MEMBER (name, figure, value_get(record, "metrics"))
+                if (!metric || text_equal(metric, name))
+                    add_figure(series_for(&set, value_get(record, "labels")), name, figure, origin);
+    }
+    return set;
+}
+
+void series_set_free(series_set *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        for (size_t metric = 0; metric < set->items[i].metric_count; metric++)
+            free(set->items[i].metrics[metric].points);
+        free(set->items[i].metrics);
+    }
+    free(set->items);
+    json_decref(set->index);
+    *set = (series_set){0};
+}
+
+const series *series_find(const series_set *set, const json_t *labels)
+{
+    AUTO_FREE char *key = value_dump(labels, VALUE_SORTED);
+    const json_t *position = value_get(set->index, key);
+    return position ? &set->items[json_integer_value(position)] : NULL;
+}
+
+const measurements *series_metric(const series *in, const char *name)
+{
+    for (size_t i = 0; in && i < in->metric_count; i++)
+        if (text_equal(in->metrics[i].name, name) && in->metrics[i].count)
+            return &in->metrics[i];
+    return NULL;
+}
+
+bool series_matches(const json_t *labels, const json_t *wanted)
+{
+    EACH_MEMBER (name, value, wanted) {
+        AUTO_FREE char *own = value_show(value_get(labels, name));
+        AUTO_JSON json_t *choices = value_as_list(value);
+        bool found = false;
+        EACH_ITEM (choice, choices) {
+            AUTO_FREE char *shown = value_show(choice);
+            found |= text_equal(own, shown);
+        }
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+bool series_decides(const series_set *set, const series *one, const json_t *wanted)
+{
+    if (series_matches(one->labels, wanted))
+        return true;
+    for (size_t i = 0; i < set->count; i++)
+        if (series_matches(set->items[i].labels, wanted))
+            return false;
+    return true;
+}
+
+double *measurements_values(const measurements *in)
+{
+    double *values = NEW(double, in->count);
+    for (size_t i = 0; i < in->count; i++)
+        values[i] = in->points[i].value;
+    return values;
+}
+
+bool measurements_lower_is_better(const measurements *in)
+{
+    return text_equal(in->better, "lower");
+}
+
+int series_standing(const run_list *runs, const run **cause)
+{
+    bool measured = false;
+    *cause = NULL;
+    for (size_t i = 0; i < runs->count; i++) {
+        const run *next = &runs->items[i];
+        measured |= next->role == ROLE_MEASURED && next->status == BFW_OK;
+        if (next->status != BFW_OK && (next->decisive || next->role == ROLE_MEASURED))
+            *cause = next;
+    }
+    if (measured && !runs->items[runs->count - 1].decisive)
+        *cause = NULL;
+    return *cause ? (*cause)->status : measured ? BFW_OK : BFW_PENDING;
+}

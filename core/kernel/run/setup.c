@@ -1,0 +1,76 @@
+#include "run/setup.h"
+
+#include "base/files.h"
+#include "base/status.h"
+#include "plan/references.h"
+#include "run/execute.h"
+#include "run/subject.h"
+#include "system/cache.h"
+#include "system/interrupt.h"
+
+#include <unistd.h>
+
+static bool needs_work(const plan *in, const case_group *group)
+{
+    for (size_t i = 0; i < group->count; i++)
+        if (references_mention(in->cases[group->members[i]].recipe.params, "work"))
+            return true;
+    return group->setup_count > 0;
+}
+
+static void fail_group(sitting *in, const case_group *group, const subject *setup)
+{
+    AUTO_FREE char *reason = text_format("the setup failed: %s", setup->reason);
+    for (size_t i = 0; i < group->count; i++) {
+        subject *member = &in->subjects[group->members[i]];
+        if (member->status == BFW_SKIPPED)
+            continue;
+        subject_fail(member, setup->status == BFW_SKIPPED ? BFW_SKIPPED : BFW_FAILED, reason);
+        member->log_run = setup->log_run;
+        member->prepared = true;
+    }
+}
+
+static bool run_setups(sitting *in, const case_group *group, const char *work, failure *why)
+{
+    if (!subject_settle(in, &in->subjects[group->leader], why))
+        return false;
+    identifier wanted = identifier_of_value(in->subjects[group->leader].fingerprint);
+    AUTO_FREE char *marker = path_join(work, ".set-up-for"), *done_for = files_read_small(marker);
+    if (text_equal(done_for, wanted.hex))
+        return true;
+    unlink(marker);
+    for (size_t i = 0; i < group->setup_count; i++) {
+        CLEANUP(subject_free)
+        subject setup = {&group->setups[i], group->leader, .is_setup = true, .status = BFW_PENDING};
+        if (!subject_prepare(in, &setup, why) ||
+            (setup.status == BFW_OK && !execute_run(in, &setup, (turn){ROLE_SETUP}, why)))
+            return false;
+        if (setup.status != BFW_OK) {
+            fail_group(in, group, &setup);
+            return true;
+        }
+    }
+    failure unwritten; /* the setup then runs again next time */
+    files_replace(marker, wanted.hex, strlen(wanted.hex), &unwritten);
+    return true;
+}
+
+bool setup_group(sitting *in, size_t group, failure *why)
+{
+    const case_group *members = &in->plan->groups[group];
+    if (in->set_up[group] || !needs_work(in->plan, members))
+        return true;
+    in->set_up[group] = true;
+    AUTO_FREE char *work = subject_work_directory(in, group),
+                   *name = text_format("work %s", path_name(work));
+    failure cause;
+    AUTO_CLOSE int lock = cache_lock(name, &cause);
+    if (lock >= 0 && !path_exists(work))
+        cache_own("work", work, in->plan->settings.name, 0, NULL);
+    if (lock >= 0 && files_make_directory(work, &cause))
+        return !members->setup_count || run_setups(in, members, work, why);
+    if (!interrupt_signal())
+        fail_group(in, members, &(subject){.status = BFW_FAILED, .reason = cause.text});
+    return !interrupt_signal();
+}

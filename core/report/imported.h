@@ -1,0 +1,11 @@
+/* Other tools' rows as campaigns: one for each tool, with a case for each set of settings. */
+#ifndef ANALYSIS_IMPORTED_H
+#define ANALYSIS_IMPORTED_H
+
+#include "report/campaign.h"
+
+/* `sittings` maps each id to its row, and `newest` is one of them. */
+void imported_load(campaign_list *list, store *db, const json_t *newest, const json_t *sittings,
+                   const char *only_sitting);
+
+#endif

@@ -1,0 +1,159 @@
+#include "report/notes.h"
+
+#include "base/units.h"
+#include "base/words.h"
+#include "report/results.h"
+
+#include <math.h>
+
+#define NOTABLE_DRIFT 0.03
+enum { MOST_NAMED = 3, MOST_NOTES = 40 };
+
+/* Notes that many cases share are said once. `gathered` maps a note to {cases, runs}. */
+static json_t *gather(json_t *gathered, const json_t *reported, const char *note)
+{
+    AUTO_FREE char *title = value_show_pairs(value_get(reported, "axes"));
+    json_t *affected = value_map_at(gathered, note);
+    value_set(value_map_at(affected, "cases"), title, NULL);
+    return affected;
+}
+
+static void gather_drift(json_t *gathered, const json_t *reported)
+{
+    EACH_ITEM (one, value_get(reported, "machine") ? value_get(reported, "series") : NULL) {
+        const json_t *metric =
+            value_get(value_get(one, "metrics"), value_get_text(reported, "metric"));
+        const json_t *listed = value_get(metric, "values");
+        AUTO_FREE double *values = NEW(double, json_array_size(listed));
+        EACH_ITEM (value, listed)
+            values[value_index] = json_number_value(value);
+        if (value_get_number(metric, "min", 0) > 0 &&
+            fabs(stats_trend(values, json_array_size(listed))) > NOTABLE_DRIFT) {
+            gather(gathered, reported,
+                   "the figures drift over the rounds, as when a machine heats up; paired verdicts "
+                   "allow "
+                   "for that but medians do not, so raise measure.warmup or set measure.cooldown");
+            return;
+        }
+    }
+}
+
+static void gather_case(json_t *gathered, const json_t *reported, bool planned)
+{
+    EACH_ITEM (warning, value_get(reported, "warnings"))
+        gather(gathered, reported, text_or(json_string_value(warning), ""));
+    if (planned)
+        return;
+    EACH_ITEM (one, value_get(reported, "runs")) {
+        /* By id, since `bfw compare` lists a run once for each of its series. */
+        EACH_ITEM (warning, value_get(one, "warnings")) {
+            json_t *affected = gather(gathered, reported, text_or(json_string_value(warning), ""));
+            value_set(value_map_at(affected, "runs"), text_or(value_get_text(one, "id"), ""), NULL);
+        }
+        AUTO_FREE char *excluded = value_get_flag(one, "excluded")
+                                       ? text_format("a run is excluded from the statistics; `bfw "
+                                                     "exclude --undo %s` brings it back",
+                                                     value_get_text(one, "id"))
+                                       : NULL;
+        if (excluded)
+            gather(gathered, reported, excluded);
+    }
+    if (value_get(reported, "stale")) {
+        AUTO_FREE char *note = text_format(
+            "a stale result was kept (%s); run without --keep-stale to measure it again",
+            value_get_text(reported, "stale"));
+        gather(gathered, reported, note);
+    }
+    bool ok = text_equal(value_get_text(reported, "status"), "ok");
+    if (ok && value_get_integer(reported, "failed_runs"))
+        gather(gathered, reported,
+               "some runs failed, and are in no comparison; `bfw log` shows the last");
+    if (ok && !value_get_flag(reported, "finished"))
+        gather(gathered, reported, "not all rounds have run yet; the same command finishes them");
+    gather_drift(gathered, reported);
+}
+
+static void write_note(json_t *results, const char *note, const json_t *affected)
+{
+    const json_t *cases = value_get(affected, "cases");
+    AUTO_BUFFER buffer where = {0};
+    size_t named = 0, times = json_object_size(value_get(affected, "runs")),
+           count = json_object_size(cases);
+    EACH_MEMBER (title, unused, cases)
+        if (*title && named++ < MOST_NAMED) {
+            buffer_separate(&where, "; ");
+            buffer_text(&where, title);
+        }
+    if (count > MOST_NAMED)
+        buffer_format(&where, "; %zu more", count - MOST_NAMED);
+    if (times > count)
+        buffer_format(&where, "%s%zu runs", where.length ? "; " : "", times);
+    results_note(results, "%s%s%s%s", note, where.length ? " [" : "", buffer_view(&where),
+                 where.length ? "]" : "");
+}
+
+static void add_heading(json_t *results)
+{
+    json_t *heading = value_get(results, "heading");
+    EACH_ITEM (machine, results_list(results, "machines"))
+        value_push_once(heading,
+                        value_text(text_or(value_get_text(machine, "summary"), "unknown machine")));
+    const char *first = NULL, *last = NULL;
+    EACH_ITEM (reported, results_list(results, "cases")) {
+        const char *date = value_get_text(reported, "measured");
+        first = date && (!first || strcmp(date, first) < 0) ? date : first;
+        last = date && (!last || strcmp(date, last) > 0) ? date : last;
+    }
+    if (first && last && strncmp(first, last, strlen("2026-01-31")) != 0)
+        value_push(heading, value_format("Measured from %.10s to %.10s", first, last));
+    else if (first)
+        value_push(heading, value_format("Measured on %.10s", first));
+}
+
+void notes_add(json_t *results)
+{
+    add_heading(results);
+    AUTO_JSON json_t *gathered = json_object();
+    EACH_ITEM (reported, results_list(results, "cases"))
+        gather_case(gathered, reported, text_equal(value_get_text(results, "view"), "plan"));
+    size_t written = 0;
+    EACH_MEMBER (note, affected, gathered)
+        if (written++ < MOST_NOTES)
+            write_note(results, note, affected);
+    if (written > MOST_NOTES)
+        results_note(results, "%zu more notes are in the cases and runs of `bfw report -r json`",
+                     written - MOST_NOTES);
+}
+
+static bool is_wider(const json_t *ends, double precision)
+{
+    double low = json_number_value(json_array_get(ends, 0)),
+           high = json_number_value(json_array_get(ends, 1));
+    return !(low > 0 && high > 0 && log(high / low) / 2 < log1p(precision));
+}
+
+void notes_check_precision(json_t *results, size_t first_case, size_t first_comparison,
+                           double precision)
+{
+    const json_t *cases = results_list(results, "cases");
+    bool missed = false;
+    EACH_ITEM (compared, results_list(results, "comparisons"))
+        missed |= compared_index >= first_comparison && value_get_flag(compared, "deciding") &&
+                  results_case_is_done(
+                      json_array_get(cases, value_get_integer(compared, "variant_case"))) &&
+                  is_wider(value_get(compared, "ci"), precision);
+    EACH_ITEM (reported, cases) {
+        bool alone = reported_index >= first_case && !value_get(reported, "variant");
+        EACH_ITEM (one,
+                   alone && results_case_is_done(reported) ? value_get(reported, "series") : NULL) {
+            const json_t *metric =
+                value_get(value_get(one, "metrics"), value_get_text(reported, "metric"));
+            missed |= metric && is_wider(value_get(metric, "ci"), precision);
+        }
+    }
+    if (missed)
+        results_note(results,
+                     "the rounds ended before every interval was within the precision of %s; raise "
+                     "measure.max_rounds, or the budget if there is one",
+                     units_show_percent(precision).text);
+}

@@ -1,0 +1,1 @@
+bfw_library(llama-docker llama-runner)

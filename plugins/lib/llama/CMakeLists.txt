@@ -1,0 +1,1 @@
+bfw_library(llama-runner llama-rows llama-models)

@@ -1,0 +1,175 @@
+#include "measure.h"
+
+#include "flags.h"
+#include "llama-rows/record.h"
+#include "log.h"
+#include "placement.h"
+#include "sweep.h"
+#include "words.h"
+
+#include <string.h>
+
+enum { NAMES_SHOWN = 6 };
+
+typedef struct measuring {
+    const bfw_value *derived, *flags;
+    const bfw_value *expected;                 /* the names of the tests */
+    bfw_value *rows;                           /* from name to row, in the order of the tests */
+    size_t count;                              /* of rows, readable or not */
+    const char *mismatch, *unreadable, *stray; /* the first of each */
+    log_reader log;
+} measuring;
+
+/* llama-bench's JSON has "\ufffff" for each byte beyond ASCII. */
+static const char *mangled(const bfw_host *host, const char *path)
+{
+    char *printed = host->alloc(4 * strlen(path) + 1), *end = printed;
+    for (; *path; path++)
+        end = *path & 0x80 ? stpcpy(end, "\uffff"
+                                         "f")
+                           : mempcpy(end, path, 1);
+    return printed;
+}
+
+/* Gives the row its true path back, and returns the user's name for that model. */
+static const char *find_model(const bfw_host *host, const bfw_value *models, bfw_value *row)
+{
+    const char *printed = text_at(host, row, "model_filename");
+    for (const char *path = NULL; (path = host->next_key(models, path));) {
+        if (text_is(printed, path) || text_is(printed, mangled(host, path))) {
+            host->put(row, "model_filename", host->new_text(path));
+            return text_at(host, models, path);
+        }
+    }
+    return printed;
+}
+
+static void mark_dirty(const bfw_host *host, bfw_value *row)
+{
+    const char *commit = text_at(host, row, "build_commit");
+    const char *suffix = text_at(host, host->get(host->context, "build"), "suffix");
+    if (commit && suffix)
+        host->put(row, "build_commit", host->new_text(host->format("%s%s", commit, suffix)));
+}
+
+static void read_row(const bfw_host *host, measuring *run, const bfw_value *printed)
+{
+    bfw_value *row = map_copy(host, printed), *named = map_copy(host, printed);
+    host->put(named, "model",
+              host->new_text(find_model(host, host->get(run->derived, "models"), row)));
+    mark_dirty(host, row);
+    sweep_answer answer = sweep_identify(host, run->flags, named);
+    if (!answer.fault && !words_have(host, run->expected, answer.name))
+        answer.fault = host->format("a row is for %s, which was not asked for", answer.name);
+    if (!answer.fault && host->get(run->rows, answer.name))
+        answer.fault = host->format("two rows are for %s", answer.name);
+    if (!run->mismatch)
+        run->mismatch = answer.fault;
+    const char *fault = llama_bench_record_swept(host, row, answer.labels);
+    if (!fault)
+        host->put(run->rows, answer.name, row);
+    else if (!run->unreadable)
+        run->unreadable = host->format("the row of %s is unusable: %s", answer.name, fault);
+    host->progress(host, answer.name, (double)++run->count, (double)host->count(run->expected),
+                   "tests");
+}
+
+/* Backends print their banners on standard output too, even on a row's line. */
+static void read_output(const bfw_host *host, measuring *run, const char *line)
+{
+    const char *start = strstr(line, "{\""), *end = strrchr(line, '}');
+    if (!start || !strstr(start, "\"avg_ts\"")) {
+        if (!run->stray && line[strspn(line, " \t[],")])
+            run->stray = host->format("%.80s", line);
+        return;
+    }
+    const bfw_value *row =
+        end > start ? host->parse_json(host->format("%.*s", (int)(end - start + 1), start)) : NULL;
+    if (row)
+        read_row(host, run, row);
+    else if (!run->unreadable)
+        run->unreadable = host->match("\"avg_ts\": *[0-9]+,[0-9]", line)
+                              ? "a row has decimal commas; whatever starts llama-bench must leave "
+                                "it the locale LC_ALL=C"
+                              : "a row is not whole JSON; bfw log shows it";
+}
+
+static void read_line(const bfw_host *host, void *user, int32_t stream, const char *line)
+{
+    measuring *run = user;
+    if (stream == BFW_STDOUT)
+        read_output(host, run, line);
+    else
+        log_read(host, &run->log, line);
+}
+
+/* Names the tests without a row, as the end of a reason; empty if there are none. */
+static const char *missing_tests(const bfw_host *host, const measuring *run)
+{
+    bfw_value *names = host->new_list();
+    size_t count = 0;
+    for (const char *const *name = host->words(run->expected); *name; name++)
+        if (!host->get(run->rows, *name) && count++ < NAMES_SHOWN)
+            words_add(host, names, *name, NULL);
+    if (!count)
+        return "";
+    return host->format("; missing: %s%s", words_join(host, names, ", "),
+                        count > NAMES_SHOWN ? host->format(" and %zu more", count - NAMES_SHOWN)
+                                            : "");
+}
+
+/* What became of the process, given that its rows are as asked. */
+static int32_t judge_ending(const bfw_host *host, const measuring *run, int32_t status,
+                            const bfw_process *process)
+{
+    const char *missing = missing_tests(host, run), *why;
+    if (status == BFW_OK && !*missing && !run->unreadable)
+        return BFW_OK;
+    if (status == BFW_OK) {
+        status = BFW_FAILED;
+        why = run->unreadable ? run->unreadable
+              : run->count    ? "llama-bench ended early without an error"
+                              : "no measurements: llama-bench ended without a row";
+    } else if (status == BFW_FAILED && run->log.out_of_memory) {
+        status = BFW_OOM;
+        why = host->format("out of memory (%s)", run->log.cause);
+    } else if (status == BFW_OOM) {
+        why = "out of memory (the system killed llama-bench)";
+    } else {
+        why = log_ending(host, "llama-bench", process);
+    }
+    return host->stop(host, status, host->format("%s%s", why, missing));
+}
+
+int32_t measure_run(const llama_engine *build)
+{
+    const bfw_host *host = build->host;
+    measuring run = {.derived = host->get(host->context, "derived"), .rows = host->new_map()};
+    run.flags = host->get(run.derived, "flags");
+    run.expected = sweep_names(host, run.flags);
+    llama_job job = engine_job(build, "llama-bench", host->get(run.derived, "args"));
+    job.reads = host->words(host->get(run.derived, "files"));
+    job.measured = true;
+    job.on_line = read_line;
+    job.user = &run;
+    const bfw_process *process;
+    int32_t status = build->launcher->start(host, &job, &process);
+    if (status == BFW_CANCELLED)
+        return status;
+
+    if (run.stray && run.count)
+        host->warn(host, host->format("skipped text among the rows, first \"%s\"; bfw log shows it",
+                                      run.stray));
+    const char *wrong = placement_judge(build, run.rows, &run.log);
+    if (run.mismatch)
+        wrong = host->format("%s; this llama-bench reads its flags differently, so check args "
+                             "against its --help",
+                             run.mismatch);
+    status = judge_ending(host, &run, status, process);
+    const bfw_value *verify = host->get(host->params, "verify");
+    if (wrong && status != BFW_OK && verify && !host->integer(verify))
+        host->warn(host, wrong);
+    else if (wrong)
+        return host->stop(host, BFW_INVALID, wrong);
+    return status;
+}

@@ -1,0 +1,64 @@
+#include "runner.h"
+
+#include "bench.h"
+#include "llama-rows/record.h"
+#include "measure.h"
+#include "ops.h"
+
+const bfw_metric llama_metrics[] = {LLAMA_BENCH_METRICS, LLAMA_OPS_METRICS, {NULL}};
+const char *const llama_inherit[] = {LLAMA_INHERIT, NULL};
+
+int32_t llama_check(const bfw_host *host, const llama_launcher *launcher)
+{
+    static const bfw_metric of_ops[] = {LLAMA_OPS_METRICS};
+    request asked;
+    int32_t status = request_read(host, &asked);
+    if (status != BFW_OK)
+        return status;
+    /* Declaring it again makes it the default in place of tok_s. */
+    if (asked.ops)
+        host->declare(host, &of_ops[0]);
+    return launcher->check ? launcher->check(host) : BFW_OK;
+}
+
+static const char *program_of(const request *asked)
+{
+    return asked->ops ? "test-backend-ops" : "llama-bench";
+}
+
+int32_t llama_describe(const bfw_host *host, const llama_launcher *launcher)
+{
+    request asked;
+    llama_engine build = {host, launcher, &asked};
+    int32_t status = request_read(host, &asked);
+    if (status == BFW_OK)
+        status = launcher->describe(host, program_of(&asked), &build.id);
+    if (status == BFW_PENDING)
+        build.id = NULL;
+    else if (status != BFW_OK)
+        return status;
+    return asked.ops ? ops_describe(&build) : bench_describe(&build);
+}
+
+int32_t llama_prepare(const bfw_host *host, const llama_launcher *launcher)
+{
+    request asked;
+    llama_engine build = {host, launcher, &asked};
+    int32_t status = request_read(host, &asked);
+    if (status == BFW_OK)
+        status = launcher->prepare ? launcher->prepare(host, &build.id)
+                                   : launcher->describe(host, program_of(&asked), &build.id);
+    if (status != BFW_OK)
+        return status;
+    return asked.ops ? ops_prepare(&build) : bench_prepare(&build);
+}
+
+int32_t llama_run(const bfw_host *host, const llama_launcher *launcher)
+{
+    request asked;
+    llama_engine build = {host, launcher, &asked};
+    int32_t status = request_read(host, &asked);
+    if (status != BFW_OK)
+        return status;
+    return asked.ops ? ops_run(&build) : measure_run(&build);
+}

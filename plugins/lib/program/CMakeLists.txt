@@ -1,0 +1,2 @@
+# What the `command` and `custom-engine` runners share.
+bfw_library(bfw_program)
