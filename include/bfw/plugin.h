@@ -4,8 +4,8 @@
  * Calls     Hooks run one at a time in a worker process, with numbers in the C locale. The worker
  *           may be replaced between any two calls: hand state on with derive() or memo_put().
  *           Call the host only from the thread that runs the hook.
- * Hangs     A hook that spends a minute without exec(), lock(), progress(), record() or write()
- *           is taken to hang, and is killed.
+ * Hangs     A hook that spends a minute without exec(), lock(), progress(), poll(), record() or
+ *           write() is taken to hang, and is killed.
  * Memory    Nobody frees the other side's memory. What the host returns lives until the hook
  *           returns (or until release()); the host copies what it is given.
  * Errors    Hooks return a BFW_ status. Give the reason with stop(): the last one counts.
@@ -53,13 +53,26 @@ enum {
 /* Parameter flags. */
 enum {
     BFW_REQUIRED = 1,
-    BFW_PATH = 2,         /* a leading "~/" becomes the home directory */
-    BFW_NOT_IDENTITY = 4, /* changing it keeps stored results */
-    BFW_SECRET = 8        /* never stored or shown */
+    BFW_PATH = 2,          /* a leading "~/" becomes the home directory */
+    BFW_NOT_IDENTITY = 4,  /* changing it keeps stored results */
+    BFW_SECRET = 8,        /* never stored or shown */
+    BFW_WITH_BASELINE = 16 /* unless it is absent or false, hooks get context.baseline */
 };
 
 /* Which way a metric is better. */
 enum { BFW_NEUTRAL = 0, BFW_HIGHER = 1, BFW_LOWER = 2 };
+
+/* Metric flags. */
+enum {
+    /* Equal on every run, and possibly zero. A case compared on it runs once, without a warm-up,
+     * and reports give its difference from the baseline. */
+    BFW_EXACT = 1,
+    /* With BFW_EXACT: a distance from a reference output. Its samples are parts of one input, the
+     * same parts in every case, and pairing them gives a comparison its `quality`. */
+    BFW_DISTANCE = 2,
+    /* For probes: the figure is the run's largest reading, not the mean of the measured phase. */
+    BFW_PEAK = 4
+};
 
 /* Command flags. A helper such as git takes both. */
 enum {
@@ -93,6 +106,7 @@ typedef struct bfw_metric {
     const char *unit;
     uint64_t better; /* BFW_HIGHER... */
     const char *help;
+    uint64_t flags; /* BFW_EXACT... */
 } bfw_metric;
 
 /* One number of a record. */
@@ -105,7 +119,13 @@ typedef struct bfw_figure {
     uint64_t n;            /* repetitions inside the process behind `value`; 0 if unknown */
     double stddev;         /* their deviation; worked out by the host if there are samples */
     const double *samples; /* n of them, or NULL */
+    const char *note;      /* a sentence for the report: why there is no value, or how to read it */
 } bfw_figure;
+
+/* A stretch of time, in seconds on CLOCK_MONOTONIC. */
+typedef struct bfw_span {
+    double began_s, ended_s;
+} bfw_span;
 
 /* One result of a run. Figures of one run with equal labels and metric are averaged. */
 typedef struct bfw_record {
@@ -120,6 +140,13 @@ typedef struct bfw_record {
     const char *time;   /* when it was measured, as 2026-01-31T12:00:00Z, or NULL */
     const char *reason; /* why `status` is not BFW_OK */
     int64_t status;
+
+    /* For runners: when this result was measured, in order and without overlap. The probes'
+     * figures for that time join the record. Default: the run's measured commands, whole. */
+    const bfw_span *spans;
+    uint64_t span_count;
+    double tokens;      /* handled in that time, for `tok_j`; 0 if unknown */
+    const char *longer; /* how to lengthen a time that is too short for energy: "use -r 40" */
 } bfw_record;
 
 typedef struct bfw_command {
@@ -134,6 +161,9 @@ typedef struct bfw_command {
      * but exec(). A last line that a crash cut short is not delivered. */
     void (*on_line)(const bfw_host *, void *user, int32_t stream, const char *line);
     void *user;
+    /* For an engine in a container: a file that will hold the container's id, as --cidfile
+     * writes it. Probes find the engine's processes by it. */
+    const char *container_id_file;
 } bfw_command;
 
 typedef struct bfw_process { /* allocated by the host */
@@ -292,6 +322,84 @@ typedef struct bfw_plugin {
 
     const void *(*extension)(const char *id);
 } bfw_plugin;
+
+/*
+ * Work beside a process, such as a server: host->extension(host, BFW_EXT_BACKGROUND).
+ *
+ * The process is a command as for exec(), with the same environment, limits and log. A hook has one
+ * at a time. It ends, with all that it started, at stop(), with the hook, or when bfw is killed.
+ */
+#define BFW_EXT_BACKGROUND "bfw.background/1"
+
+typedef struct bfw_background {
+    size_t size;
+    /* Returns at once. BFW_FAILED, with a reason recorded, if there is no such program. */
+    int32_t (*start)(const bfw_host *, const bfw_command *);
+    /* Takes in what the process has printed, calls `on_line`, and waits up to `wait_s` for more.
+     * Call it ten times a second, even without a process: it is the hook's sign of life. BFW_OK
+     * means go on. BFW_FAILED (the process has ended), BFW_TIMEOUT (measure.timeout has passed) and
+     * BFW_CANCELLED come with a reason recorded. */
+    int32_t (*poll)(const bfw_host *, double wait_s);
+    /* Sends SIGTERM, and SIGKILL after two seconds. BFW_OK if the process was still running, or
+     * had exited with 0; else as exec(). *out is always set, unless `out` is NULL. */
+    int32_t (*stop)(const bfw_host *, const bfw_process **out);
+    /* The ids of the process and its descendants, or of those in its container; ends with 0. */
+    const int32_t *(*processes)(const bfw_host *);
+} bfw_background;
+
+/*
+ * Probes sample beside any runner's runs. A plugin is one if its extension(BFW_EXT_PROBE) gives a
+ * bfw_probe; `params`, `metrics` and `check` serve as for a runner. Its faults cost only its own
+ * figures, and it is no part of any fingerprint.
+ */
+#define BFW_EXT_PROBE "bfw.probe/1"
+
+/* Probe flags. */
+enum { BFW_AUTOMATIC = 1 /* among those of measure.probes = "auto" */ };
+
+/* Why a probe is asked for a reading. Between BEFORE and AFTER lies one run, or several short ones
+ * in a row, and bfw waits for these two readings. A BEFORE may also follow a DURING. */
+enum { BFW_BEFORE = 1, BFW_DURING = 2, BFW_AFTER = 3 };
+
+/* What a source of energy covers. Sources that may overlap are never added. */
+enum {
+    BFW_COVERS_UNUSED = 0, /* a device that the engine has not used */
+    BFW_COVERS_DEVICE = 1, /* a card that only this source and a meter at the wall see */
+    BFW_COVERS_CPU = 2,    /* all processors, with any integrated GPU; the first such one counts */
+    BFW_COVERS_MACHINE = 3 /* everything; the first such one counts alone */
+};
+
+typedef struct bfw_watch bfw_watch;
+
+struct bfw_watch { /* allocated by the host */
+    size_t size;
+    /* As of BFW_AFTER, for the measured commands since BFW_BEFORE: their CPU time, and the peak
+     * memory of the last one's largest process. NaN for an engine in a container or behind a URL.
+     */
+    double cpu_s, max_rss_bytes;
+    /* Waits until a reading is due, which is every `period_s` during a run and never between runs.
+     * Returns BFW_BEFORE, BFW_DURING or BFW_AFTER, or 0 when the probe is to end. Frees what the
+     * host has returned since the call before. */
+    int32_t (*next)(const bfw_watch *, double period_s);
+    /* The engine's processes now, ending with 0. There are none if it runs behind a URL. */
+    const int32_t *(*processes)(const bfw_watch *);
+    /* A reading of one of the plugin's metrics, taken now. NaN: the run can have no figure. */
+    void (*reading)(const bfw_watch *, const char *metric, double value);
+    /* A sentence for the report about this run's figure of `metric`, as in bfw_figure.note. */
+    void (*note)(const bfw_watch *, const char *metric, const char *sentence);
+    /* What `source` has counted so far, from any origin; NaN where its count has a gap. From these
+     * the host makes `energy_j`, `power_w` and `tok_j`. The last `covers` of a run holds for it. */
+    void (*energy)(const bfw_watch *, const char *source, uint32_t covers, double joules);
+};
+
+typedef struct bfw_probe {
+    size_t size;
+    uint64_t flags; /* BFW_AUTOMATIC */
+    /* One call spans a sitting, in the probe's own worker; under --no-fork there is none. What it
+     * gives to warn() is stored with the current run. BFW_SKIPPED ends it in silence, for a machine
+     * with nothing to read. Any other status is mentioned once, with its reason. */
+    int32_t (*watch)(const bfw_host *, const bfw_watch *);
+} bfw_probe;
 
 #define BFW_PLUGIN_INIT                                                                            \
     .size = sizeof(bfw_plugin), .param_size = sizeof(bfw_param),                                   \
