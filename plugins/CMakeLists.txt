@@ -6,6 +6,9 @@ function(bfw_library name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/plugins/lib)
   target_link_libraries(${name} PUBLIC bfw_abi ${ARGN} m)
+  if(NOT name STREQUAL bfw_kit)
+    target_link_libraries(${name} PUBLIC bfw_kit)
+  endif()
 endfunction()
 
 # bfw_plugin(NAME SOURCES file... [LIBRARIES target...]) builds NAME.so as the target plugin-NAME.
@@ -14,7 +17,7 @@ function(bfw_plugin name)
   set(exports ${PROJECT_SOURCE_DIR}/plugins/exports.map)
   add_library(plugin-${name} MODULE ${ARG_SOURCES})
   target_include_directories(plugin-${name} PRIVATE ${plugin_headers})
-  target_link_libraries(plugin-${name} PRIVATE bfw_abi ${ARG_LIBRARIES} m)
+  target_link_libraries(plugin-${name} PRIVATE bfw_abi ${ARG_LIBRARIES} bfw_kit m)
   target_link_options(plugin-${name} PRIVATE LINKER:--version-script=${exports})
   set_target_properties(plugin-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${BFW_PLUGIN_DIR})

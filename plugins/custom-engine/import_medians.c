@@ -1,4 +1,5 @@
 #include "custom-engine/import.h"
+#include "kit/kit.h"
 #include "program/document.h"
 
 #include <math.h>
@@ -11,11 +12,6 @@ bool import_medians_recognise(const bfw_host *h, const bfw_input *input)
     return h->match("\"runs_([^\"]{1,99})\"\\s*:\\s*\\[", input->head) &&
            h->match("^[ \\t]*+\\{\\s*\"(?:[^\"\\\\]|\\\\.)*+\"\\s*:\\s*\\{\\s*\"(?:runs|median)_",
                     input->head);
-}
-
-static const char *after(const char *prefix, const char *key)
-{
-    return strncmp(key, prefix, strlen(prefix)) == 0 ? key + strlen(prefix) : NULL;
 }
 
 static void add_number(const bfw_host *h, bfw_value *row, const char *metric,
@@ -38,7 +34,7 @@ static bfw_value *row_of(const bfw_host *h, const bfw_value *mode, size_t run, b
 {
     bfw_value *row = h->new_map();
     for (const char *key = h->next_key(mode, NULL); key; key = h->next_key(mode, key)) {
-        const char *listed = after(runs_prefix, key), *median = after(median_prefix, key);
+        const char *listed = text_after(key, runs_prefix), *median = text_after(key, median_prefix);
         if (listed)
             add_number(h, row, listed, h->at(h->get(mode, key), run));
         else if (median && first && !h->get(mode, h->format("%s%s", runs_prefix, median)))
@@ -62,7 +58,7 @@ static int32_t record_run(const bfw_host *h, const char *name, bfw_value *row)
 static const char *first_list(const bfw_host *h, const bfw_value *mode)
 {
     const char *key = h->next_key(mode, NULL);
-    while (key && !after(runs_prefix, key))
+    while (key && !text_after(key, runs_prefix))
         key = h->next_key(mode, key);
     return key;
 }

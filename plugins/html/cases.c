@@ -6,30 +6,11 @@
 
 #include <string.h>
 
-static void write_shell_word(FILE *out, const char *word)
-{
-    if (host->match("\\A[\\w@%+=:,./-]+\\z", word)) {
-        markup(out, "%s", word);
-        return;
-    }
-    markup(out, "'");
-    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
-        markup(out, "%s'\\''", host->format("%.*s", (int)(quote - word), word));
-    markup(out, "%s'", word);
-}
-
 /* Quoted, so that it can be pasted into a shell. */
 static void write_command(FILE *out, const bfw_value *words)
 {
-    if (host->count(words) == 0)
-        return;
-    markup(out, "<pre class=\"command\">");
-    EACH_ITEM (word, words) {
-        if (word_index > 0)
-            markup(out, " ");
-        write_shell_word(out, value_text(word));
-    }
-    markup(out, "</pre>");
+    if (host->count(words) > 0)
+        markup(out, "<pre class=\"command\">%s</pre>", words_quote(host, words));
 }
 
 /* One line for each scalar: "env.PIN = stats.txt". */
@@ -56,11 +37,11 @@ static void write_block(FILE *out, const char *title, const bfw_value *map)
 static void write_remarks(FILE *out, const bfw_value *source)
 {
     if (host->get(source, "reason"))
-        markup(out, "<p>%s</p>", text_at(source, "reason"));
+        markup(out, "<p>%s</p>", shown_at(source, "reason"));
     if (host->get(source, "stale"))
-        markup(out, "<p class=\"warn\">stale: %s</p>", text_at(source, "stale"));
+        markup(out, "<p class=\"warn\">stale: %s</p>", shown_at(source, "stale"));
     if (number_at(source, "failed_runs") > 0)
-        markup(out, "<p class=\"warn\">failed runs: %s</p>", text_at(source, "failed_runs"));
+        markup(out, "<p class=\"warn\">failed runs: %s</p>", shown_at(source, "failed_runs"));
     EACH_ITEM (warning, host->get(source, "warnings"))
         markup(out, "<p class=\"warn\">%s</p>", value_text(warning));
 }
@@ -68,7 +49,7 @@ static void write_remarks(FILE *out, const bfw_value *source)
 static const char *case_name(struct dimensions dimensions, const bfw_value *point)
 {
     const char *name = dimensions_name(dimensions, point);
-    return *name ? name : text_at(host->get(point, "case"), "name");
+    return *name ? name : shown_at(host->get(point, "case"), "name");
 }
 
 void cases_write(FILE *out, const bfw_value *cases, bool with_pending)
@@ -80,14 +61,14 @@ void cases_write(FILE *out, const bfw_value *cases, bool with_pending)
     markup(out, "<section id=\"cases\"><h2>Cases and their commands</h2><div class=\"fold\">\n");
     EACH_ITEM (point, points) {
         const bfw_value *source = host->get(point, "case");
-        if (!with_pending && text_is(source, "status", "pending"))
+        if (!with_pending && shown_is(source, "status", "pending"))
             continue;
         markup(out, "<details id=\"case-%zu\"%s><summary>%s <i class=\"%s\">%s</i></summary>",
                point_index, host->count(cases) == 1 ? " open" : "", case_name(dimensions, point),
-               text_at(source, "status"), text_at(source, "status"));
+               shown_at(source, "status"), shown_at(source, "status"));
         write_remarks(out, source);
         write_command(out, host->get(source, "command"));
-        write_block(out, text_at(source, "runner"), host->get(source, "params"));
+        write_block(out, shown_at(source, "runner"), host->get(source, "params"));
         write_block(out, "details", host->get(source, "details"));
         markup(out, "</details>\n");
     }
@@ -108,7 +89,7 @@ void cases_write_logs(FILE *out, const bfw_value *cases, const bfw_value *logs)
                "<details%s><summary>%s <i>run %s</i></summary><pre class=\"log\">\n%s</pre>"
                "</details>\n",
                host->count(logs) <= MOST_OPEN ? " open" : "",
-               case_name(dimensions, value_indexed(points, log, "case")), text_at(log, "run"),
-               text_at(log, "text"));
+               case_name(dimensions, value_indexed(points, log, "case")), shown_at(log, "run"),
+               shown_at(log, "text"));
     markup(out, "</div></section>\n");
 }

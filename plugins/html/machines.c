@@ -28,7 +28,7 @@ static const char *prefixed(const char *prefix, const char *text)
 
 static const char *describe_cpu(const bfw_value *cpu)
 {
-    const char *text = text_join(text_at(cpu, "model"), ", ", text_at(cpu, "architecture"));
+    const char *text = text_join(shown_at(cpu, "model"), ", ", shown_at(cpu, "architecture"));
     text = text_join(text, ", ", counted(cpu, "cores", "core"));
     text = text_join(text, ", ", counted(cpu, "cpus", "thread"));
     text = text_join(text, ", ", counted(cpu, "sockets", "socket"));
@@ -37,21 +37,21 @@ static const char *describe_cpu(const bfw_value *cpu)
 
 static const char *describe_gpu(const bfw_value *gpu)
 {
-    const char *text = text_join(text_at(gpu, "name"), ", ", gibibytes(gpu, "memory_bytes"));
-    return text_join(text, ", ", prefixed("driver", text_at(gpu, "driver")));
+    const char *text = text_join(shown_at(gpu, "name"), ", ", gibibytes(gpu, "memory_bytes"));
+    return text_join(text, ", ", prefixed("driver", shown_at(gpu, "driver")));
 }
 
 static void write_machine(FILE *out, const bfw_value *machine)
 {
     markup(out, "<dl>\n");
-    write_fact(out, "Host", text_at(machine, "host"));
+    write_fact(out, "Host", shown_at(machine, "host"));
     write_fact(out, "CPU", describe_cpu(host->get(machine, "cpu")));
     write_fact(out, "Memory", gibibytes(machine, "ram_bytes"));
     EACH_ITEM (gpu, host->get(machine, "gpus"))
         write_fact(out, "GPU", describe_gpu(gpu));
     write_fact(
         out, "System",
-        text_join(text_at(machine, "os"), ", ", prefixed("kernel", text_at(machine, "kernel"))));
+        text_join(shown_at(machine, "os"), ", ", prefixed("kernel", shown_at(machine, "kernel"))));
     markup(out, "</dl>\n");
 }
 

@@ -50,8 +50,8 @@ static void write_list(FILE *out, const char *kind, const bfw_value *lines)
 
 static void write_header(FILE *out, const bfw_value *results)
 {
-    const char *gate = text_at(host->get(results, "report"), "gate");
-    markup(out, "<header>\n<h1>%s</h1>\n", text_at(results, "title"));
+    const char *gate = shown_at(host->get(results, "report"), "gate");
+    markup(out, "<header>\n<h1>%s</h1>\n", shown_at(results, "title"));
     if (*gate)
         markup(out, "<p class=\"gate %s\">Gate: %s</p>\n", gate, gate);
     write_list(out, "conclusions", host->get(results, "conclusions"));
@@ -84,7 +84,7 @@ static void write_measurements(FILE *out, const bfw_value *report)
 static bool all_measured(const bfw_value *cases)
 {
     EACH_ITEM (source, cases)
-        if (!text_is(source, "status", "ok"))
+        if (!shown_is(source, "status", "ok"))
             return false;
     return true;
 }
@@ -92,7 +92,7 @@ static bool all_measured(const bfw_value *cases)
 static void write_body(FILE *out, const bfw_value *results)
 {
     const bfw_value *report = host->get(results, "report"), *cases = host->get(report, "cases");
-    bool plan = text_is(results, "view", "plan");
+    bool plan = shown_is(results, "view", "plan");
     bool bisected = host->count(host->get(report, "first_bad")) > 0;
     write_header(out, results);
     markup(out, "<div class=\"charts\">\n");
@@ -103,19 +103,19 @@ static void write_body(FILE *out, const bfw_value *results)
     markup(out, "</div>\n");
     tables_write(out, host->get(results, "tables"));
     machines_write(out, host->get(report, "machines"));
-    if (!text_is(results, "view", "compare")) /* its cases are the sides of its rows */
+    if (!shown_is(results, "view", "compare")) /* its cases are the sides of its rows */
         cases_write(out, cases, !bisected);
     cases_write_logs(out, cases, host->get(results, "logs"));
 }
 
 void page_write(FILE *out, const bfw_value *results)
 {
-    write_head(out, text_at(results, "title"));
+    write_head(out, shown_at(results, "title"));
     markup(out, "<main>\n");
-    if (text_is(results, "view", "classic"))
+    if (shown_is(results, "view", "classic"))
         tables_write(out, host->get(results, "tables"));
     else
         write_body(out, results);
-    markup(out, "</main>\n<footer>bfw %s</footer>\n", text_at(host->context, "version"));
+    markup(out, "</main>\n<footer>bfw %s</footer>\n", shown_at(host->context, "version"));
     fprintf(out, "<script>%s</script>\n</body>\n</html>\n", asset_script);
 }

@@ -4,7 +4,7 @@
 
 static void write_cell(FILE *out, const bfw_value *column, const char *tone, const char *text)
 {
-    const char *kind = text_join(text_is(column, "align", "right") ? "r" : "", " ", tone);
+    const char *kind = text_join(shown_is(column, "align", "right") ? "r" : "", " ", tone);
     if (*kind)
         markup(out, "<td class=\"%s\">%s</td>", kind, text);
     else
@@ -16,8 +16,8 @@ static void write_caption(FILE *out, const bfw_value *table)
     const char *shared = "";
     EACH_ITEM (fact, host->get(table, "shared"))
         shared = text_join(shared, " · ", value_text(fact));
-    if (*text_at(table, "title"))
-        markup(out, "<h2>%s</h2>\n", text_at(table, "title"));
+    if (*shown_at(table, "title"))
+        markup(out, "<h2>%s</h2>\n", shown_at(table, "title"));
     if (*shared)
         markup(out, "<p>%s</p>\n", shared);
 }
@@ -25,12 +25,12 @@ static void write_caption(FILE *out, const bfw_value *table)
 static void write_table(FILE *out, const bfw_value *table)
 {
     const bfw_value *columns = host->get(table, "columns");
-    markup(out, "<section class=\"table\" data-table=\"%s\">", text_at(table, "id"));
+    markup(out, "<section class=\"table\" data-table=\"%s\">", shown_at(table, "id"));
     write_caption(out, table);
     markup(out, "<div class=\"scroll\"><table><thead><tr>");
     EACH_ITEM (column, columns)
-        markup(out, "<th class=\"%s\">%s</th>", text_is(column, "align", "right") ? "r" : "l",
-               text_at(column, "title"));
+        markup(out, "<th class=\"%s\">%s</th>", shown_is(column, "align", "right") ? "r" : "l",
+               shown_at(column, "title"));
     markup(out, "</tr></thead><tbody>\n");
     EACH_ITEM (row, host->get(table, "rows")) {
         const bfw_value *tones = host->at(host->get(table, "tones"), row_index);

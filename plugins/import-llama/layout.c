@@ -1,5 +1,6 @@
 #include "layout.h"
 
+#include "kit/kit.h"
 #include "llama-rows/record.h"
 
 #include <stdlib.h>
@@ -46,13 +47,6 @@ static const char *const BENCH_LABELS[] = {"test", NULL};
 static const char *const OPS_LABELS[] = {"backend", "op", "params", NULL};
 
 enum { ALL_LAYERS = 99 };
-
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
 
 static const bfw_value *value_in(const bfw_host *host, const layout_row *row, const char *name)
 {
@@ -130,7 +124,7 @@ bool layout_alike(const layout *table, size_t first, size_t second)
 
 static void insert_column(layout *table, size_t place, const char *name)
 {
-    if (is_among(name, table->columns))
+    if (text_among(name, table->columns))
         return;
     memmove(&table->columns[place + 1], &table->columns[place],
             (table->column_count++ - place) * sizeof *table->columns);
@@ -167,13 +161,13 @@ static void choose_bench_columns(layout *table)
     for (const char *const *name = BENCH_COLUMNS; *name; name++) {
         if (strcmp(*name, "model_type") == 0 || !differs(table, *name, false))
             continue;
-        if (is_among(*name, HIDDEN))
+        if (text_among(*name, HIDDEN))
             file_place = table->column_count;
         else
             add_column(table, *name);
     }
     for (const char *const *name = HARDWARE; *name; name++)
-        model_place += is_among(*name, table->columns);
+        model_place += text_among(*name, table->columns);
     /* The script places Model while it still counts the file, which it then hides. */
     model_place -= file_place < model_place;
     bool typed = layout_value(table, 0, "model_type") || differs(table, "model_type", false);
@@ -186,7 +180,7 @@ static void add_telling_columns(layout *table, const bfw_value *settings, size_t
 {
     sort_rows(table);
     for (const char *name = NULL; (name = table->host->next_key(settings, name));) {
-        if (is_among(name, HIDDEN) || !differs(table, name, true))
+        if (text_among(name, HIDDEN) || !differs(table, name, true))
             continue;
         insert_column(table, table->column_count - label_count, name);
         sort_rows(table);

@@ -1,5 +1,6 @@
 #include "markdown.h"
 
+#include "kit/kit.h"
 #include "llama-rows/columns.h"
 #include "llama-rows/label.h"
 
@@ -22,11 +23,6 @@ static const char GPU[] = "(?|Device ([0-9]+): (.+?), (?:compute capability|gfx)
 #define PLUS_MINUS "(?:\\+/?-|\\?+|&plusmn;|&#177;|\\\\pm|(?!→|⇒|–|—|’)[^\\x00-\\x7f]{1,12})"
 
 static const char SPEED[] = "^(?<mean>" NUMBER ")(?: *" PLUS_MINUS " *(?<deviation>" NUMBER "))?$";
-
-static const char *text_of(const bfw_host *host, const bfw_value *map, const char *key)
-{
-    return host->text(host->get(map, key));
-}
 
 /* Without the marks of a quotation. */
 static const char *unquoted(const char *line)
@@ -115,7 +111,7 @@ static void note_gpu(markdown *reader, const char *line)
     const bfw_value *gpu = host->match(GPU, line);
     if (!gpu)
         return;
-    const char *others = text_of(host, reader->table, "gpus"), *name = text_of(host, gpu, "2");
+    const char *others = text_at(host, reader->table, "gpus"), *name = text_at(host, gpu, "2");
     if (others && host->integer(host->get(gpu, "1")) > 0)
         name = host->format("%.1000s, %s", others, name);
     host->put(reader->table, "gpus", host->new_text(name));
@@ -135,9 +131,9 @@ static const bfw_value *amount(const bfw_host *host, const char *cell)
     const bfw_value *parts = host->match("^([0-9]{1,5}[.,][0-9]+) *(MiB|GiB|M|B)$", cell);
     if (!parts)
         return host->new_text(cell);
-    const char *unit = text_of(host, parts, "2");
+    const char *unit = text_at(host, parts, "2");
     double factor = unit[1] ? (*unit == 'M' ? 0x1p20 : 0x1p30) : (*unit == 'M' ? 1e6 : 1e9);
-    double number = host->number(with_point(host, text_of(host, parts, "1")));
+    double number = host->number(with_point(host, text_at(host, parts, "1")));
     return host->new_integer(llround(number * factor));
 }
 
@@ -155,8 +151,8 @@ static const char *put_cell(const bfw_host *host, bfw_value *row, const char *na
         const bfw_value *speed = host->match(SPEED, cell);
         if (!speed)
             return host->format("t/s is \"%.40s\", not a finite number and its deviation", cell);
-        host->put(row, "avg_ts", with_point(host, text_of(host, speed, "mean")));
-        host->put(row, "stddev_ts", with_point(host, text_of(host, speed, "deviation")));
+        host->put(row, "avg_ts", with_point(host, text_at(host, speed, "mean")));
+        host->put(row, "stddev_ts", with_point(host, text_at(host, speed, "deviation")));
     } else if (strcmp(name, "model_size") == 0 || strcmp(name, "model_n_params") == 0) {
         host->put(row, name, amount(host, cell));
     } else {
@@ -195,8 +191,7 @@ static bfw_value *new_row(const markdown *reader, const bfw_value *known)
     host->put(row, "build_commit", host->get(build, "commit"));
     host->put(row, "build_number", host->get(build, "number"));
     host->put(row, "gpu_info", host->get(reader->table, "gpus"));
-    for (const char *name = NULL; (name = host->next_key(known, name));)
-        host->put(row, name, host->get(known, name));
+    map_merge(host, row, known);
     return row;
 }
 
@@ -209,7 +204,7 @@ static void warn_if_repeated(markdown *reader, const bfw_value *row)
     for (const char *name = NULL; (name = host->next_key(row, name));)
         if (strcmp(name, "avg_ts") != 0 && strcmp(name, "stddev_ts") != 0)
             host->put(test, name, host->get(row, name));
-    const char *key = host->to_json(test, 0), *earlier = text_of(host, reader->unnamed, key);
+    const char *key = host->to_json(test, 0), *earlier = text_at(host, reader->unnamed, key);
     if (earlier) {
         source_warn(from, from->number,
                     host->format("line %s has the same test and no build either, so the two count "

@@ -1,15 +1,10 @@
 #include "scenarios.h"
 
+#include "kit/kit.h"
 #include "llama-rows/columns.h"
 #include "llama-rows/record.h"
 
 #include <string.h>
-
-/* What follows `prefix`, or NULL if the line begins otherwise. */
-static const char *after(const char *line, const char *prefix)
-{
-    return strncmp(line, prefix, strlen(prefix)) == 0 ? line + strlen(prefix) : NULL;
-}
 
 static void set_outcome(scenarios *log, int32_t status, const char *reason)
 {
@@ -23,8 +18,7 @@ void scenarios_finish(scenarios *log)
     if (log->status == BFW_OK)
         return;
     bfw_value *settings = columns_settings(host, log->columns);
-    for (const char *name = NULL; (name = host->next_key(log->settings, name));)
-        host->put(settings, name, host->get(log->settings, name));
+    map_merge(host, settings, log->settings);
     host->record(host, &(bfw_record){.size = sizeof(bfw_record),
                                      .figures = (bfw_figure[]){{0}},
                                      .settings = settings,
@@ -61,20 +55,20 @@ static void read_entry_line(scenarios *log, const char *line)
     const bfw_host *host = log->from->host;
     const char *rest;
     const bfw_value *found;
-    if ((rest = after(line, "scenario: ")))
+    if ((rest = text_after(line, "scenario: ")))
         host->put(log->settings, "scenario", host->new_text(rest));
-    else if ((rest = after(line, "context size: ")))
+    else if ((rest = text_after(line, "context size: ")))
         host->put(log->settings, "context_size",
                   host->new_integer(host->integer(host->new_text(rest))));
-    else if (after(line, "model: [") && (found = host->match("\\[(['\"])(.+?)\\1", line)))
+    else if (text_after(line, "model: [") && (found = host->match("\\[(['\"])(.+?)\\1", line)))
         host->put(log->columns, "model_filename", host->get(found, "2"));
-    else if (after(line, "TOO SLOW"))
+    else if (text_after(line, "TOO SLOW"))
         set_outcome(log, BFW_SKIPPED, "too slow");
-    else if (after(line, "TOO BIG") || after(line, "SKIPPED"))
+    else if (text_after(line, "TOO BIG") || text_after(line, "SKIPPED"))
         set_outcome(log, BFW_SKIPPED, "too big");
-    else if (after(line, "ERROR: Timeout"))
+    else if (text_after(line, "ERROR: Timeout"))
         set_outcome(log, BFW_TIMEOUT, line + strlen("ERROR: "));
-    else if (after(line, "ERROR:"))
+    else if (text_after(line, "ERROR:"))
         set_outcome(log, BFW_FAILED, "llama-bench failed");
     if (log->status == BFW_FAILED)
         read_failure(log, line);
@@ -84,9 +78,9 @@ void scenarios_line(scenarios *log, const char *line)
 {
     const bfw_host *host = log->from->host;
     const char *rest;
-    if ((rest = after(line, SCENARIO_OPENING)))
+    if ((rest = text_after(line, SCENARIO_OPENING)))
         open_entry(log, rest);
-    else if ((rest = after(line, "System: ")))
+    else if ((rest = text_after(line, "System: ")))
         host->put(log->settings, "host", host->new_text(rest));
     else if (log->open)
         read_entry_line(log, line);

@@ -10,7 +10,7 @@ endforeach()
 
 add_executable(bfw-submit main.c options.c script.c slurm.c submission.c wait.c words.c)
 target_include_directories(bfw-submit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(bfw-submit PRIVATE PkgConfig::JANSSON)
+target_link_libraries(bfw-submit PRIVATE bfw_kit PkgConfig::JANSSON)
 set_target_properties(bfw-submit PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${BFW_PRIVATE_DIR})
 install(TARGETS bfw-submit RUNTIME DESTINATION ${BFW_PRIVATE_DIR})

@@ -1,6 +1,7 @@
 #include "words.h"
 
-#include <ctype.h>
+#include "kit/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -60,30 +61,9 @@ void words_free(struct words *words)
     *words = (struct words){0};
 }
 
-static bool needs_quotes(const char *word)
-{
-    for (const char *c = word; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr("%+,-./:=@_", *c))
-            return true;
-    return !*word;
-}
-
 void word_quote(FILE *out, const char *word)
 {
-    if (!needs_quotes(word)) {
-        fputs(word, out);
-        return;
-    }
-    fputc('\'', out);
-    for (const char *c = word; *c; c++) {
-        if (*c == '\'')
-            fputs("'\\''", out);
-        else if (iscntrl((unsigned char)*c))
-            fprintf(out, "'$'\\x%02x''", *c);
-        else
-            fputc(*c, out);
-    }
-    fputc('\'', out);
+    text_print_quoted(out, word, QUOTE_FOR_BASH_ON_ONE_LINE);
 }
 
 void words_quote(FILE *out, const struct words *words)

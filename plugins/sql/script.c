@@ -135,20 +135,6 @@ void script_add_value(struct script *script, const bfw_value *value, bool as_tex
         script_add(script, as_text || type == BFW_STRING ? "%Q" : "%s", host->text(value));
 }
 
-/* The two databases share no escape for control characters, so only a terminal gets them
- * spelt out. */
-static void print_for_terminal(FILE *out, const char *sql)
-{
-    for (const unsigned char *at = (const unsigned char *)sql; *at; at++) {
-        bool high_control = at[0] == 0xC2 && at[1] <= 0x9F;
-        at += high_control;
-        if (high_control || (*at < ' ' && *at != '\n') || *at == 0x7F)
-            fprintf(out, "\\x%02x", *at);
-        else
-            fputc(*at, out);
-    }
-}
-
 static void deliver(struct script *script, const char *sql)
 {
     const bfw_host *host = script->host;
@@ -157,7 +143,8 @@ static void deliver(struct script *script, const char *sql)
             sqlite3_exec(script->database, sql, NULL, NULL, NULL) != SQLITE_OK)
             fail(script, sqlite3_errmsg(script->database));
     } else if (host->integer(host->get(host->context, "terminal"))) {
-        print_for_terminal(script->out, sql);
+        /* The two databases share no escape for control characters: only a terminal gets one. */
+        text_print_visible(script->out, sql);
     } else {
         fputs(sql, script->out);
     }

@@ -5,23 +5,6 @@
 #include <string.h>
 #include <utf8proc.h>
 
-FILE *draft_start(struct draft *draft)
-{
-    draft->out = open_memstream(&draft->data, &draft->length);
-    if (!draft->out)
-        abort(); /* out of memory */
-    return draft->out;
-}
-
-const char *draft_finish(const bfw_host *host, struct draft *draft)
-{
-    if (fclose(draft->out) != 0)
-        abort();
-    const char *text = host->format("%s", draft->data);
-    free(draft->data);
-    return text;
-}
-
 /* Reads the character at `text` and returns its length in bytes. */
 static size_t decode(const char *text, int32_t *code)
 {
@@ -45,8 +28,7 @@ static bool sets_direction(int32_t code)
 
 static bool is_control(int32_t code)
 {
-    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || is_line_break_or_tab(code) ||
-           sets_direction(code);
+    return text_is_control(code) || is_line_break_or_tab(code) || sets_direction(code);
 }
 
 static bool has_controls(const char *text)

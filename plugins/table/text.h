@@ -4,16 +4,6 @@
 
 #include "reporting/reporting.h"
 
-/* Collects text; draft_finish() moves it into the host's memory. */
-struct draft {
-    FILE *out;
-    char *data;
-    size_t length;
-};
-
-FILE *draft_start(struct draft *draft);
-const char *draft_finish(const bfw_host *host, struct draft *draft);
-
 /* `text` with its control characters spelt out, as "\x1b", but for those in `kept`. Tabs and
  * line breaks become blanks. */
 const char *text_visible(const bfw_host *host, const char *text, const char *kept);

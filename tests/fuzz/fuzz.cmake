@@ -14,13 +14,14 @@ if(BFW_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
 
   file(GLOB engine_sources ${plugins}/lib/program/*.c ${plugins}/custom-engine/*.c)
   target_sources(fuzz-engines PRIVATE ${engine_sources} ${plugins}/command/hyperfine.c)
-  set(flag_sources flags.c log.c spell.c sweep.c values.c words.c)
+  target_link_libraries(fuzz-engines PRIVATE bfw_kit)
+  set(flag_sources flags.c log.c spell.c sweep.c values.c)
   list(TRANSFORM flag_sources PREPEND ${plugins}/lib/llama/)
   target_sources(fuzz-flags PRIVATE ${flag_sources})
   target_link_libraries(fuzz-flags PRIVATE llama-rows)
-  # The core has functions of these names too.
+  # The core has functions of these names too, and here both are in one program.
   foreach(clash words_join words_quote words_split)
-    target_compile_definitions(fuzz-flags PRIVATE ${clash}=llama_${clash})
+    target_compile_definitions(bfw_kit PUBLIC ${clash}=kit_${clash})
   endforeach()
   target_link_libraries(fuzz-gguf PRIVATE llama-models)
 

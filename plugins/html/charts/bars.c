@@ -14,7 +14,7 @@ enum { LONGEST_NARROW_NAME = 40 };
 static const bfw_value *best_first(const bfw_value *points)
 {
     EACH_ITEM (point, points) {
-        double sign = text_is(host->get(point, "figures"), "better", "lower") ? 1 : -1;
+        double sign = shown_is(host->get(point, "figures"), "better", "lower") ? 1 : -1;
         host->put((bfw_value *)point, "rank", host->new_number(sign * point_median(point)));
     }
     return value_sorted(points, "rank");
@@ -25,14 +25,14 @@ static void draw_row(FILE *out, const struct scale *scale, const char *name, con
 {
     const bfw_value *source = host->get(point, "case");
     struct range range = point_range(point);
-    row_open(out, "", *name ? name : text_at(source, "name"));
+    row_open(out, "", *name ? name : shown_at(source, "name"));
     row_bar(out, colour, scale_position(scale, 0), scale_position(scale, point_median(point)),
             text_join(name, "\n", point_summary(point)));
     if (range.low < range.high)
         row_span(out, "whisker", scale_position(scale, range.low),
                  scale_position(scale, range.high));
     row_close(out, number_short(point_median(point)),
-              text_is(source, "status", "ok") ? "" : text_at(source, "status"));
+              shown_is(source, "status", "ok") ? "" : shown_at(source, "status"));
 }
 
 void chart_bars(FILE *out, const bfw_value *family, const bfw_value *points, const bfw_value *best)
@@ -41,7 +41,7 @@ void chart_bars(FILE *out, const bfw_value *family, const bfw_value *points, con
         return;
     bfw_value *winners = host->new_map();
     EACH_ITEM (winner, best)
-        host->put(winners, text_at(winner, "case"), winner);
+        host->put(winners, shown_at(winner, "case"), winner);
 
     struct dimensions dimensions = dimensions_of(host->get(family, "points"));
     struct scale scale = {0};
@@ -52,11 +52,11 @@ void chart_bars(FILE *out, const bfw_value *family, const bfw_value *points, con
         wide |= strlen(dimensions_name(dimensions, point)) > LONGEST_NARROW_NAME;
     }
 
-    figure_open(out, wide ? "bars wide" : "bars", text_at(family, "title"),
+    figure_open(out, wide ? "bars wide" : "bars", shown_at(family, "title"),
                 text_join(points_note(points), " ", raced ? "The pick is in colour." : ""));
     rows_open(out, NULL);
     EACH_ITEM (point, raced ? best_first(points) : points) {
-        bool faint = raced ? !host->get(winners, text_at(point, "index"))
+        bool faint = raced ? !host->get(winners, shown_at(point, "index"))
                            : flag_at(host->get(point, "case"), "baseline");
         draw_row(out, &scale, dimensions_name(dimensions, point), faint ? "faint" : "c0", point);
     }

@@ -73,7 +73,7 @@ static const struct dimension *choose_colour(struct dimensions others, const bfw
         const struct dimension *dimension = others.at[i];
         if (host->count(dimension->values) > PLOT_STYLES)
             continue;
-        if (text_is(first_case, "compared_axis", dimension->name))
+        if (shown_is(first_case, "compared_axis", dimension->name))
             return dimension;
         size_t panels =
             host->count(dimensions_group(beside_colour(others, dimension, points), points));
@@ -98,7 +98,7 @@ static struct plot plot_for(FILE *out, const char *x_name, const bfw_value *poin
         range_add(&values, point_range(point).high);
     }
     return (struct plot){out, scale_for_settings(stops, count), scale_for_sizes(values), x_name,
-                         text_at(host->get(host->at(points, 0), "figures"), "unit")};
+                         shown_at(host->get(host->at(points, 0), "figures"), "unit")};
 }
 
 static void draw_line(const struct chart *chart, const bfw_value *points)
@@ -186,7 +186,7 @@ const bfw_value *chart_lines(FILE *out, const bfw_value *family)
     for (const struct dimension *x; (x = choose_x(all, points));) {
         bfw_value *along = host->new_list(), *rest = host->new_list();
         sort_out(x, all, points, along, rest);
-        draw_figure(out, text_at(family, "title"),
+        draw_figure(out, shown_at(family, "title"),
                     dimensions_name(dimensions_shared(all, along), host->at(along, 0)), x->name,
                     along);
         points = rest;

@@ -16,7 +16,7 @@ static const char *short_name(const char *value)
     const bfw_value *found = host->match("^([0-9a-f]{7})[0-9a-f]{3,}\\z", value);
     if (!found)
         found = host->match("([^/:]{1,12})\\z", value);
-    return found ? text_at(found, "1") : value;
+    return found ? shown_at(found, "1") : value;
 }
 
 static struct plot plot_for(FILE *out, const bfw_value *search)
@@ -30,8 +30,8 @@ static struct plot plot_for(FILE *out, const bfw_value *search)
     struct scale x = {.ends = {-0.5, (double)host->count(values) - 0.5}};
     EACH_ITEM (value, values)
         if (value_index % (host->count(values) / MOST_TICKS + 1) == 0)
-            scale_offer_tick(&x, (double)value_index, short_name(text_at(value, "value")));
-    return (struct plot){out, x, scale_for_ratios(speedups), text_at(search, "axis"), "speedup"};
+            scale_offer_tick(&x, (double)value_index, short_name(shown_at(value, "value")));
+    return (struct plot){out, x, scale_for_ratios(speedups), shown_at(search, "axis"), "speedup"};
 }
 
 /* The position of the value that was found, or the number of values. */
@@ -39,7 +39,7 @@ static size_t culprit_of(const bfw_value *search)
 {
     const bfw_value *values = host->get(search, "values");
     EACH_ITEM (value, values)
-        if (host->get(search, "value") && text_is(value, "value", text_at(search, "value")))
+        if (host->get(search, "value") && shown_is(value, "value", shown_at(search, "value")))
             return value_index;
     return host->count(values);
 }
@@ -55,10 +55,10 @@ static void draw_values(const struct plot *plot, const bfw_value *values)
                    "<rect class=\"suspect\" x=\"%f%%\" width=\"%f%%\" height=\"100%%\" "
                    "opacity=\"%f\"><title>%s\nprobability %s</title></rect>",
                    from, scale_position(&plot->x, index + 0.5) - from, 0.08 + 0.22 * probability,
-                   text_at(value, "value"), number_exact(probability));
+                   shown_at(value, "value"), number_exact(probability));
         struct mark cross = {.x = index, .y = plot->y.ends.low};
         if (!flag_at(value, "usable")) {
-            cross.tip = host->format("%s\ncould not be measured", text_at(value, "value"));
+            cross.tip = host->format("%s\ncould not be measured", shown_at(value, "value"));
             plot_marks(plot, UNUSABLE, &cross, 1);
         }
     }
@@ -71,7 +71,7 @@ static void draw_probes(const struct plot *plot, const bfw_value *search, size_t
     EACH_ITEM (probe, host->get(search, "probes")) {
         const bfw_value *value = value_indexed(host->get(search, "values"), probe, "index");
         struct mark mark = {.x = number_at(probe, "index"), .y = number_at(probe, "speedup")};
-        mark.tip = host->format("%s\nprobe %zu: speedup %s", text_at(value, "value"),
+        mark.tip = host->format("%s\nprobe %zu: speedup %s", shown_at(value, "value"),
                                 probe_index + 1, number_exact(mark.y));
         if (mark.y > 0)
             plot_marks(plot, mark.x < (double)culprit ? BEFORE : AFTER, &mark, 1);
@@ -87,7 +87,7 @@ static void draw_legend(FILE *out, const bfw_value *values, size_t culprit)
     markup(out, "<ul class=\"legend\">");
     legend_marker(out, BEFORE, found ? "before the step" : "a probe");
     if (found)
-        legend_marker(out, AFTER, host->format("from %s on", short_name(text_at(found, "value"))));
+        legend_marker(out, AFTER, host->format("from %s on", short_name(shown_at(found, "value"))));
     if (unusable)
         legend_marker(out, UNUSABLE, "could not be measured");
     markup(out, "</ul>\n");
@@ -101,7 +101,7 @@ static void draw_suspects(FILE *out, const bfw_value *suspects)
     rows_open(out, NULL);
     EACH_ITEM (suspect, suspects) {
         double probability = number_at(suspect, "probability");
-        const char *value = text_at(suspect, "value"), *subject = text_at(suspect, "subject");
+        const char *value = shown_at(suspect, "value"), *subject = shown_at(suspect, "subject");
         row_open(out, "", *subject ? text_join(short_name(value), " ", subject) : value);
         row_bar(out, style_class(AFTER), 0, 100 * probability,
                 host->format("%s\nprobability %s", value, number_exact(probability)));
@@ -114,7 +114,7 @@ static const char *axes_text(const bfw_value *axes)
 {
     const char *text = "";
     EACH_MEMBER (name, axes)
-        text = text_join(text, ", ", host->format("%s = %s", name, text_at(axes, name)));
+        text = text_join(text, ", ", host->format("%s = %s", name, shown_at(axes, name)));
     return text;
 }
 
@@ -128,7 +128,7 @@ static void draw_search(FILE *out, const bfw_value *search)
     figure_open(
         out, "probes wide", text_join("The probes", ": ", axes_text(host->get(search, "axes"))),
         host->format("Each mark is one run, against a run of %s = %s. Suspects are shaded.",
-                     text_at(search, "axis"), short_name(text_at(host->at(values, 0), "value"))));
+                     shown_at(search, "axis"), short_name(shown_at(host->at(values, 0), "value"))));
     draw_legend(out, values, culprit);
     plot_open(&plot, "");
     draw_values(&plot, values);

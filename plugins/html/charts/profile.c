@@ -44,7 +44,7 @@ static void draw_row(FILE *out, const struct profile *profile, const struct scal
     double total = total_of(profile, point), from = 0;
     const char *unknown = "";
     size_t style = 0;
-    row_open(out, "", *name ? name : text_at(host->get(point, "case"), "name"));
+    row_open(out, "", *name ? name : shown_at(host->get(point, "case"), "name"));
     EACH_MEMBER (metric, profile->parts) {
         double part = part_of(point, metric);
         if (isnan(part))
@@ -99,7 +99,7 @@ static void note_part(bfw_value *profiles, const char *metric, const bfw_value *
     if (!dot)
         return;
     const char *key =
-        host->format("%.*s.%s", (int)(dot - metric), metric, text_at(figures, "unit"));
+        host->format("%.*s.%s", (int)(dot - metric), metric, shown_at(figures, "unit"));
     if (!host->get(profiles, key))
         host->put(profiles, key, host->new_map());
     host->put((bfw_value *)host->get(profiles, key), metric, figures);

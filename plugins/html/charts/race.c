@@ -20,16 +20,16 @@ static const bfw_value *rank_entrants(const bfw_value *cases, const bfw_value *b
             host->put(lap, "round", host->get(round, "round"));
             host->put(lap, "entry", entry);
             if (host->get(entry, "value"))
-                value_gather(laps, text_at(entry, "case"), lap);
+                value_gather(laps, shown_at(entry, "case"), lap);
         }
     }
     EACH_MEMBER (key, laps) {
         const bfw_value *own = host->get(laps, key), *last = host->at(own, host->count(own) - 1);
         const bfw_value *entry = host->get(last, "entry");
         double merit = number_at(last, "round") + fmax(tanh(number_at(entry, "score")), -1) / 4;
-        bfw_value *point = value_copy(value_indexed(cases, entry, "case"));
+        bfw_value *point = map_copy(host, value_indexed(cases, entry, "case"));
         host->put(point, "laps", own);
-        host->put(point, "rank", host->new_number(text_is(best, "case", key) ? -1e9 : -merit));
+        host->put(point, "rank", host->new_number(shown_is(best, "case", key) ? -1e9 : -merit));
         host->push(entrants, point);
     }
     return value_sorted(entrants, "rank");
@@ -39,9 +39,9 @@ static const char *unit_of(const bfw_value *source)
 {
     EACH_ITEM (series, host->get(source, "series")) {
         const bfw_value *figures =
-            host->get(host->get(series, "metrics"), text_at(source, "metric"));
+            host->get(host->get(series, "metrics"), shown_at(source, "metric"));
         if (figures)
-            return text_at(figures, "unit");
+            return shown_at(figures, "unit");
     }
     return "";
 }
@@ -81,7 +81,7 @@ static void draw_legend(FILE *out, const bfw_value *best, struct dimensions dime
     markup(out, "<ul class=\"legend\">");
     for (size_t i = 0; i < count && i < LEADERS; i++) {
         const bfw_value *entrant = host->at(entrants, i);
-        bool won = text_is(best, "case", text_at(entrant, "index"));
+        bool won = shown_is(best, "case", shown_at(entrant, "index"));
         const char *pick = flag_at(best, "tied") ? "(the pick, tied)" : "(the pick)";
         legend_marker(out, i,
                       text_join(dimensions_name(dimensions, entrant), " ", won ? pick : ""));
@@ -103,7 +103,7 @@ static void draw_race(FILE *out, const bfw_value *cases, struct dimensions all,
     struct plot plot = plot_for(out, entrants);
     figure_open(out, "race wide", text_join("The race", ": ", group),
                 host->format("%s. A line ends where its case left the race.",
-                             text_at(host->get(host->at(entrants, 0), "case"), "metric")));
+                             shown_at(host->get(host->at(entrants, 0), "case"), "metric")));
     draw_legend(out, best, dimensions, entrants);
     plot_open(&plot, "");
     for (size_t i = count; i-- > 0;) { /* the winner last, and so on top */

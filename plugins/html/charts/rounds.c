@@ -15,7 +15,7 @@ static void draw_variant(const struct plot *plot, size_t style, const bfw_value 
         marks[i].x = host->number(host->at(host->get(figures, "rounds"), i));
         marks[i].y = host->number(host->at(values, i));
         marks[i].tip = host->format("%s, round %g\n%s %s", point_variant(point), marks[i].x,
-                                    number_exact(marks[i].y), text_at(figures, "unit"));
+                                    number_exact(marks[i].y), shown_at(figures, "unit"));
     }
     plot_line(plot, style, marks, count);
     plot_marks(plot, style, marks, count);
@@ -33,7 +33,7 @@ static void draw_panel(FILE *out, const char *title, const bfw_value *points,
             range_add(&rounds, host->number(round));
     }
     struct plot plot = {out, scale_for_counts(rounds), scale_linear(values), "round",
-                        text_at(host->get(host->at(points, 0), "figures"), "unit")};
+                        shown_at(host->get(host->at(points, 0), "figures"), "unit")};
     plot_open(&plot, title);
     EACH_ITEM (point, points)
         draw_variant(&plot, (size_t)host->integer(host->get(styles, point_variant(point))), point);
@@ -59,7 +59,7 @@ static void draw_figure(FILE *out, const bfw_value *points)
 {
     const bfw_value *first = host->at(points, 0);
     struct dimensions all = dimensions_of(points);
-    const char *compared = text_at(host->get(first, "case"), "compared_axis");
+    const char *compared = shown_at(host->get(first, "case"), "compared_axis");
     struct dimensions others = dimensions_without(all, dimensions_find(all, compared));
     const bfw_value *panels = dimensions_group(others, points);
 
@@ -82,12 +82,12 @@ bool chart_rounds(FILE *out, const bfw_value *report, const bfw_value *points)
     EACH_ITEM (comparison, host->get(report, "comparisons")) {
         if (!flag_at(comparison, "paired") || !(number_at(comparison, "rounds") > 1))
             continue;
-        host->put(paired, text_at(comparison, "baseline_case"), comparison);
-        host->put(paired, text_at(comparison, "variant_case"), comparison);
+        host->put(paired, shown_at(comparison, "baseline_case"), comparison);
+        host->put(paired, shown_at(comparison, "variant_case"), comparison);
     }
     EACH_ITEM (point, points) {
-        const char *compared = text_at(host->get(point, "case"), "compared_axis");
-        if (host->get(paired, text_at(point, "index")))
+        const char *compared = shown_at(host->get(point, "case"), "compared_axis");
+        if (host->get(paired, shown_at(point, "index")))
             value_gather(figures, host->format("%s\n%s", point_measure(point), compared), point);
         else
             all_drawn = false;

@@ -46,14 +46,14 @@ static const char *interval_text(const bfw_value *comparison, const char *(*prin
 static const char *tooltip(const bfw_value *comparison)
 {
     const char *basis = flag_at(comparison, "paired")
-                            ? host->format("%s paired rounds", text_at(comparison, "rounds"))
+                            ? host->format("%s paired rounds", shown_at(comparison, "rounds"))
                             : "not paired";
-    const char *tip =
-        host->format("%s against %s: %s\nspeedup %s\ninterval: %s\n%s",
-                     text_at(comparison, "variant"), text_at(comparison, "baseline"),
-                     text_at(comparison, "verdict"), number_exact(number_at(comparison, "speedup")),
-                     interval_text(comparison, number_exact), basis);
-    return text_join(tip, "\n", text_at(comparison, "advice"));
+    const char *tip = host->format(
+        "%s against %s: %s\nspeedup %s\ninterval: %s\n%s", shown_at(comparison, "variant"),
+        shown_at(comparison, "baseline"), shown_at(comparison, "verdict"),
+        number_exact(number_at(comparison, "speedup")), interval_text(comparison, number_exact),
+        basis);
+    return text_join(tip, "\n", shown_at(comparison, "advice"));
 }
 
 static void draw_guides(FILE *out, const struct scale *scale, double margin)
@@ -82,8 +82,8 @@ static void draw_row(FILE *out, const struct scale *scale, const char *name,
                      const bfw_value *comparison)
 {
     double speedup = number_at(comparison, "speedup");
-    const char *verdict = text_at(comparison, "verdict");
-    row_open(out, verdict, *name ? name : text_at(comparison, "variant"));
+    const char *verdict = shown_at(comparison, "verdict");
+    row_open(out, verdict, *name ? name : shown_at(comparison, "variant"));
     draw_guides(out, scale, number_at(comparison, "margin"));
     markup(out, "<g><title>%s</title>", tooltip(comparison));
     draw_interval(out, scale, comparison);
@@ -96,16 +96,16 @@ static const char *reading_note(const bfw_value *comparison)
 {
     double margin = number_at(comparison, "margin");
     return host->format("%s; right is better. Lines are %.4g%% intervals%s.",
-                        text_at(comparison, "metric"), 100 * number_at(comparison, "confidence"),
+                        shown_at(comparison, "metric"), 100 * number_at(comparison, "confidence"),
                         margin > 0 ? host->format(", and the band is the %g%% margin", 100 * margin)
                                    : "");
 }
 
 static bool all_share(const bfw_value *points, const char *key)
 {
-    const char *first = text_at(host->get(host->at(points, 0), "comparison"), key);
+    const char *first = shown_at(host->get(host->at(points, 0), "comparison"), key);
     EACH_ITEM (point, points)
-        if (!text_is(host->get(point, "comparison"), key, first))
+        if (!shown_is(host->get(point, "comparison"), key, first))
             return false;
     return true;
 }
@@ -114,9 +114,9 @@ static bool all_share(const bfw_value *points, const char *key)
 static const char *title_of(const bfw_value *points)
 {
     const bfw_value *point = host->at(points, 0), *first = host->get(point, "comparison");
-    const char *variant = text_at(first, "variant"), *baseline = text_at(first, "baseline");
+    const char *variant = shown_at(first, "variant"), *baseline = shown_at(first, "baseline");
     const char *axis = strlen(baseline) <= LONGEST_CRYPTIC_VALUE
-                           ? text_at(host->get(point, "case"), "compared_axis")
+                           ? shown_at(host->get(point, "case"), "compared_axis")
                            : "";
     if (!all_share(points, "baseline"))
         return host->format("Speedup of %s", variant);
@@ -147,13 +147,13 @@ void chart_speedups(FILE *out, const bfw_value *report)
     EACH_ITEM (comparison, host->get(report, "comparisons")) {
         if (!(number_at(comparison, "speedup") > 0))
             continue;
-        bfw_value *labels = value_copy(host->get(comparison, "labels"));
-        place_add(labels, "baseline", host->format("over %s", text_at(comparison, "baseline")));
+        bfw_value *labels = map_copy(host, host->get(comparison, "labels"));
+        place_add(labels, "baseline", host->format("over %s", shown_at(comparison, "baseline")));
         bfw_value *point =
             point_with_labels(value_indexed(cases, comparison, "variant_case"), labels);
         host->put(point, "comparison", comparison);
         value_gather(figures,
-                     host->format("%s\n%s", text_at(comparison, side), reading_note(comparison)),
+                     host->format("%s\n%s", shown_at(comparison, side), reading_note(comparison)),
                      point);
     }
     EACH_MEMBER (key, figures)

@@ -23,7 +23,7 @@ enum { STATUS_COUNT = sizeof statuses / sizeof *statuses };
 static const struct status *status_of(const bfw_value *source)
 {
     const struct status *status = statuses;
-    while (status < &statuses[STATUS_COUNT - 1] && !text_is(source, "status", status->name))
+    while (status < &statuses[STATUS_COUNT - 1] && !shown_is(source, "status", status->name))
         status++;
     return status;
 }
@@ -60,9 +60,9 @@ static void draw_sign(FILE *out, struct dimensions all, const bfw_value *point)
 {
     const bfw_value *source = host->get(point, "case");
     const struct status *status = status_of(source);
-    const char *account = text_join(status->meaning, ": ", text_at(source, "reason"));
+    const char *account = text_join(status->meaning, ": ", shown_at(source, "reason"));
     markup(out, "<a class=\"sign %s\" href=\"#case-%s\" title=\"%s\">%s</a>", status->name,
-           text_at(point, "index"), text_join(dimensions_name(all, point), "\n", account),
+           shown_at(point, "index"), text_join(dimensions_name(all, point), "\n", account),
            status->sign);
 }
 

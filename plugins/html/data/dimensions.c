@@ -7,7 +7,7 @@ static const char always_named[] = "^(model_type|cpu_info|gpu_info|backends|dept
 
 const char *dimension_value(const struct dimension *dimension, const bfw_value *point)
 {
-    return text_at(host->get(point, "place"), dimension->name);
+    return shown_at(host->get(point, "place"), dimension->name);
 }
 
 const char *dimension_short(const struct dimension *dimension, const char *value)

@@ -29,18 +29,19 @@ static const char *kind_label(const bfw_value *point)
 static const char *kind_text(const bfw_value *point)
 {
     const char *label = kind_label(point);
-    return label ? text_at(labels_of(point), label) : "";
+    return label ? shown_at(labels_of(point), label) : "";
 }
 
 /* A copy of the point whose place has the parts of its kind label in place of that label. */
 static bfw_value *without_kind(const bfw_value *point, const bfw_value *parts)
 {
-    bfw_value *copy = value_copy(point), *place = value_copy(host->get(point, "case_place"));
+    bfw_value *copy = map_copy(host, point),
+              *place = map_copy(host, host->get(point, "case_place"));
     place_add_all(place, labels_of(point), kind_label(point));
     if (parts) {
-        bool prompt = text_is(parts, "phase", "pp");
-        place_add(place, prompt ? "prompt tokens" : "generated tokens", text_at(parts, "tokens"));
-        place_add(place, "depth", host->get(parts, "depth") ? text_at(parts, "depth") : "0");
+        bool prompt = shown_is(parts, "phase", "pp");
+        place_add(place, prompt ? "prompt tokens" : "generated tokens", shown_at(parts, "tokens"));
+        place_add(place, "depth", host->get(parts, "depth") ? shown_at(parts, "depth") : "0");
     }
     host->put(copy, "place", place);
     return copy;
@@ -49,8 +50,8 @@ static bfw_value *without_kind(const bfw_value *point, const bfw_value *parts)
 static const char *kind_of_test(const bfw_value *parts)
 {
     if (host->get(parts, "rest"))
-        return host->format("Prompt, then %s", text_at(parts, "rest") + 1);
-    return text_is(parts, "phase", "pp") ? "Prompt processing" : "Generation";
+        return host->format("Prompt, then %s", shown_at(parts, "rest") + 1);
+    return shown_is(parts, "phase", "pp") ? "Prompt processing" : "Generation";
 }
 
 static bool has_few_kinds(const bfw_value *points)
@@ -66,9 +67,9 @@ static bool has_few_kinds(const bfw_value *points)
 static const char *family_title(const bfw_value *points)
 {
     const bfw_value *first = host->at(points, 0);
-    const char *kind = text_at(first, "kind"), *test = kind_text(first);
+    const char *kind = shown_at(first, "kind"), *test = kind_text(first);
     if (!*kind)
-        return text_at(host->get(first, "case"), "metric");
+        return shown_at(host->get(first, "case"), "metric");
     size_t length = strlen(test);
     EACH_ITEM (point, points) {
         const char *other = kind_text(point);
@@ -92,7 +93,7 @@ const bfw_value *families_of(const bfw_value *points)
             host->put(copy, "kind", host->new_text(parts ? kind_of_test(parts) : kind_text(point)));
             point = copy;
         }
-        value_gather(groups, host->format("%s\n%s", point_measure(point), text_at(point, "kind")),
+        value_gather(groups, host->format("%s\n%s", point_measure(point), shown_at(point, "kind")),
                      point);
     }
 

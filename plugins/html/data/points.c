@@ -7,7 +7,7 @@
 
 void place_add(bfw_value *place, const char *name, const char *text)
 {
-    if (host->get(place, name) && !text_is(place, name, text))
+    if (host->get(place, name) && !shown_is(place, name, text))
         name = host->format("%s (result)", name);
     if (*text)
         host->put(place, name, host->new_text(text));
@@ -17,7 +17,7 @@ void place_add_all(bfw_value *place, const bfw_value *map, const char *except)
 {
     EACH_MEMBER (name, map)
         if (!except || strcmp(name, except) != 0)
-            place_add(place, name, text_at(map, name));
+            place_add(place, name, shown_at(map, name));
 }
 
 static bool has_several_hosts(const bfw_value *cases)
@@ -25,18 +25,19 @@ static bool has_several_hosts(const bfw_value *cases)
     bfw_value *hosts = host->new_map();
     EACH_ITEM (source, cases)
         if (host->get(source, "host"))
-            host->put(hosts, text_at(source, "host"), source);
+            host->put(hosts, shown_at(source, "host"), source);
     return host->count(hosts) > 1;
 }
 
 static bfw_value *place_of_case(const bfw_value *source, bool with_host, bfw_value *seen)
 {
     bfw_value *place = host->new_map();
-    place_add(place, "configuration", text_at(source, "name"));
+    place_add(place, "configuration", shown_at(source, "name"));
     if (with_host)
-        place_add(place, "host", text_at(source, "host"));
+        place_add(place, "host", shown_at(source, "host"));
     place_add_all(place, host->get(source, "axes"), NULL);
-    const char *compared = text_at(source, "compared_axis"), *variant = text_at(source, "variant");
+    const char *compared = shown_at(source, "compared_axis"),
+               *variant = shown_at(source, "variant");
     if (*compared)
         host->put(place, compared, host->new_text(variant));
 
@@ -66,7 +67,8 @@ const bfw_value *points_of_cases(const bfw_value *cases)
 
 bfw_value *point_with_labels(const bfw_value *case_point, const bfw_value *labels)
 {
-    bfw_value *point = value_copy(case_point), *place = value_copy(host->get(point, "place"));
+    bfw_value *point = map_copy(host, case_point),
+              *place = map_copy(host, host->get(point, "place"));
     place_add_all(place, labels, NULL);
     host->put(point, "case_place", host->get(case_point, "place"));
     host->put(point, "place", place);
@@ -80,7 +82,7 @@ const bfw_value *points_of_series(const bfw_value *cases)
         const bfw_value *source = host->get(case_point, "case");
         EACH_ITEM (series, host->get(source, "series")) {
             const bfw_value *figures =
-                host->get(host->get(series, "metrics"), text_at(source, "metric"));
+                host->get(host->get(series, "metrics"), shown_at(source, "metric"));
             if (!isfinite(number_at(figures, "median")))
                 continue;
             bfw_value *point = point_with_labels(case_point, host->get(series, "labels"));
@@ -94,7 +96,7 @@ const bfw_value *points_of_series(const bfw_value *cases)
 
 const char *point_variant(const bfw_value *point)
 {
-    return text_at(host->get(point, "place"), text_at(host->get(point, "case"), "compared_axis"));
+    return shown_at(host->get(point, "place"), shown_at(host->get(point, "case"), "compared_axis"));
 }
 
 double point_median(const bfw_value *point)
@@ -116,11 +118,11 @@ struct range point_range(const bfw_value *point)
 const char *point_measure(const bfw_value *point)
 {
     const bfw_value *figures = host->get(point, "figures");
-    const char *measure = text_at(host->get(point, "case"), "metric");
-    if (*text_at(figures, "unit"))
-        measure = host->format("%s (%s)", measure, text_at(figures, "unit"));
-    if (text_is(figures, "better", "higher") || text_is(figures, "better", "lower"))
-        return host->format("%s, %s is better", measure, text_at(figures, "better"));
+    const char *measure = shown_at(host->get(point, "case"), "metric");
+    if (*shown_at(figures, "unit"))
+        measure = host->format("%s (%s)", measure, shown_at(figures, "unit"));
+    if (shown_is(figures, "better", "higher") || shown_is(figures, "better", "lower"))
+        return host->format("%s, %s is better", measure, shown_at(figures, "better"));
     return measure;
 }
 
@@ -143,13 +145,13 @@ const char *point_summary(const bfw_value *point)
 {
     const bfw_value *figures = host->get(point, "figures"), *within = host->get(figures, "within");
     const char *median =
-        text_join(number_exact(point_median(point)), " ", text_at(figures, "unit"));
+        text_join(number_exact(point_median(point)), " ", shown_at(figures, "unit"));
     if (number_at(figures, "n") > 1)
-        return host->format("%s\nmedian of %s runs, from %s to %s", median, text_at(figures, "n"),
+        return host->format("%s\nmedian of %s runs, from %s to %s", median, shown_at(figures, "n"),
                             number_exact(number_at(figures, "min")),
                             number_exact(number_at(figures, "max")));
     if (number_at(within, "n") > 1 && host->get(within, "stddev"))
         return host->format("%s\none run of %s repetitions, deviation %s", median,
-                            text_at(within, "n"), number_short(number_at(within, "stddev")));
+                            shown_at(within, "n"), number_short(number_at(within, "stddev")));
     return host->format("%s\none run", median);
 }

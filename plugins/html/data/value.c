@@ -13,7 +13,7 @@ const char *value_text(const bfw_value *value)
     return text ? text : host->to_json(value, 0);
 }
 
-const char *text_at(const bfw_value *map, const char *key)
+const char *shown_at(const bfw_value *map, const char *key)
 {
     return value_text(host->get(map, key));
 }
@@ -28,23 +28,15 @@ bool flag_at(const bfw_value *map, const char *key)
     return host->integer(host->get(map, key)) != 0;
 }
 
-bool text_is(const bfw_value *map, const char *key, const char *text)
+bool shown_is(const bfw_value *map, const char *key, const char *text)
 {
-    return strcmp(text_at(map, key), text) == 0;
+    return strcmp(shown_at(map, key), text) == 0;
 }
 
 const bfw_value *value_indexed(const bfw_value *list, const bfw_value *map, const char *key)
 {
     const bfw_value *index = host->get(map, key);
     return index ? host->at(list, (size_t)host->integer(index)) : NULL;
-}
-
-bfw_value *value_copy(const bfw_value *map)
-{
-    bfw_value *copy = host->new_map();
-    EACH_MEMBER (key, map)
-        host->put(copy, key, host->get(map, key));
-    return copy;
 }
 
 void value_gather(bfw_value *groups, const char *key, const bfw_value *item)

@@ -10,16 +10,13 @@ extern const bfw_host *host;
 /* A scalar's text, JSON for a list or map, and "" for nothing. */
 const char *value_text(const bfw_value *value);
 
-const char *text_at(const bfw_value *map, const char *key); /* as value_text */
-double number_at(const bfw_value *map, const char *key);    /* NaN if absent */
+const char *shown_at(const bfw_value *map, const char *key); /* as value_text */
+double number_at(const bfw_value *map, const char *key);     /* NaN if absent */
 bool flag_at(const bfw_value *map, const char *key);
-bool text_is(const bfw_value *map, const char *key, const char *text);
+bool shown_is(const bfw_value *map, const char *key, const char *text);
 
 /* The item of `list` whose index is map[key], or NULL. */
 const bfw_value *value_indexed(const bfw_value *list, const bfw_value *map, const char *key);
-
-/* A new map with the same members. */
-bfw_value *value_copy(const bfw_value *map);
 
 /* Adds `item` to the list groups[key], which it creates if need be. */
 void value_gather(bfw_value *groups, const char *key, const bfw_value *item);

@@ -1,7 +1,7 @@
 #include "client.h"
 
+#include "kit/kit.h"
 #include "llama/launcher.h"
-#include "llama/words.h"
 
 enum { ANSWER_TIMEOUT_S = 60 };
 

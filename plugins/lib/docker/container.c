@@ -3,8 +3,8 @@
 #include "client.h"
 #include "devices.h"
 #include "image.h"
+#include "kit/kit.h"
 #include "llama/hardware.h"
-#include "llama/words.h"
 #include "mounts.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 
 #include "client.h"
 #include "image.h"
+#include "kit/kit.h"
 #include "llama/hardware.h"
-#include "llama/words.h"
 
 #include <grp.h>
 #include <sched.h>

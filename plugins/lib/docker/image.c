@@ -1,8 +1,8 @@
 #include "image.h"
 
 #include "client.h"
+#include "kit/kit.h"
 #include "llama/hardware.h"
-#include "llama/words.h"
 
 const char *image_name(const bfw_host *host)
 {

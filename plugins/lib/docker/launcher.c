@@ -2,8 +2,8 @@
 
 #include "container.h"
 #include "image.h"
+#include "kit/kit.h"
 #include "llama/libraries.h"
-#include "llama/words.h"
 #include "mounts.h"
 
 static const int64_t LEAST_MEMORY = 6 << 20; /* the daemon's own minimum */

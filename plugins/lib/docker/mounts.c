@@ -1,6 +1,6 @@
 #include "mounts.h"
 
-#include "llama/words.h"
+#include "kit/kit.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* llama-bench's rows as records. */
 #include "columns.h"
+#include "kit/kit.h"
 #include "label.h"
 #include "record.h"
 
@@ -91,12 +92,6 @@ static const char *read_figure(const bfw_host *host, const bfw_value *row, const
     return NULL;
 }
 
-static void put_all(const bfw_host *host, bfw_value *map, const bfw_value *more)
-{
-    for (const char *key = NULL; (key = host->next_key(more, key));)
-        host->put(map, key, host->get(more, key));
-}
-
 static const char *record_row(const bfw_host *host, const bfw_value *row, const bfw_value *swept,
                               const bfw_value *settings, const char *place)
 {
@@ -114,10 +109,10 @@ static const char *record_row(const bfw_host *host, const bfw_value *row, const 
     const char *name = test_label_format(host, &test);
     bfw_value *labels = host->new_map();
     host->put(labels, "test", host->new_text(name));
-    put_all(host, labels, swept);
+    map_merge(host, labels, swept);
 
     bfw_value *all_settings = columns_settings(host, typed);
-    put_all(host, all_settings, settings);
+    map_merge(host, all_settings, settings);
 
     warn_if_unsettled(host, figures, name, place);
     host->record(host, &(bfw_record){.size = sizeof(bfw_record),

@@ -1,6 +1,7 @@
 /* test-backend-ops' rows and console lines as records. */
 #include "columns.h"
 #include "insert.h"
+#include "kit/kit.h"
 #include "record.h"
 
 #include <math.h>
@@ -15,12 +16,6 @@ static const char TIMING[] =
     "(?<runs>[0-9]+) runs - +(?<us>" NUMBER ") us/run - +"
     "(?:" NUMBER " [kMGT]FLOP/run - " COLOUR " *(?<flops>" NUMBER ") (?<prefix>[kMGT])FLOPS"
     "|(?<kb>[0-9]+) kB/run - " COLOUR " *(?<gb_s>" NUMBER ") GB/s)";
-
-static const char *text_of(const bfw_host *host, const bfw_value *map, const char *key)
-{
-    const char *text = host->text(host->get(map, key));
-    return text ? text : "";
-}
 
 static double step_of(const bfw_host *host, const bfw_value *row, const char *name)
 {
@@ -47,14 +42,14 @@ static void read_figures(const bfw_host *host, const bfw_value *row, double flop
 
 static const char *check_measured(const bfw_host *host, const bfw_value *typed)
 {
-    const char *mode = text_of(host, typed, "test_mode");
+    const char *mode = member_text(host, typed, "test_mode");
     const bfw_value *passed = host->get(typed, "passed");
-    if (!*text_of(host, typed, "op_name"))
+    if (!*member_text(host, typed, "op_name"))
         return "op_name is missing";
     if (*mode && strcmp(mode, "perf") != 0)
         return host->format("mode \"%.20s\" takes no timings; run test-backend-ops perf", mode);
     if (passed && !host->integer(passed))
-        return host->format("the operation failed: %s", text_of(host, typed, "error_message"));
+        return host->format("the operation failed: %s", member_text(host, typed, "error_message"));
     return host->number(host->get(typed, "time_us")) > 0 ? NULL : "time_us is missing or zero";
 }
 
@@ -80,9 +75,9 @@ static const char *record_row(const bfw_host *host, llama_ops_reader *reader, co
                   host->new_number(round(host->number(host->get(typed, "flops")) * flops_unit)));
     bfw_value *labels = host->new_map(), *settings = columns_settings(host, typed);
     host->put(labels, "op", host->get(typed, "op_name"));
-    host->put(labels, "params", host->new_text(text_of(host, typed, "op_params")));
-    host->put(labels, "backend", host->new_text(text_of(host, typed, "backend_name")));
-    if (*text_of(host, typed, "device_description"))
+    host->put(labels, "params", host->new_text(member_text(host, typed, "op_params")));
+    host->put(labels, "backend", host->new_text(member_text(host, typed, "backend_name")));
+    if (*member_text(host, typed, "device_description"))
         host->put(settings, "device_description", host->get(typed, "device_description"));
     host->record(host, &(bfw_record){.size = sizeof(bfw_record),
                                      .figures = figures,
@@ -112,14 +107,14 @@ static void put_number(const bfw_host *host, bfw_value *row, const char *name, c
 static const char *read_operation(const bfw_host *host, llama_ops_reader *reader,
                                   const bfw_value *operation)
 {
-    const char *rest = text_of(host, operation, "rest");
+    const char *rest = member_text(host, operation, "rest");
     if (strstr(rest, "not supported")) {
         reader->unsupported++;
         return NULL;
     }
     const bfw_value *timing = host->match(TIMING, rest);
     if (!timing)
-        return host->format("%s has no whole timing", text_of(host, operation, "op"));
+        return host->format("%s has no whole timing", member_text(host, operation, "op"));
 
     bfw_value *row = host->new_map();
     host->put(row, "backend_name", host->new_text(reader->backend));
@@ -128,14 +123,14 @@ static const char *read_operation(const bfw_host *host, llama_ops_reader *reader
     host->put(row, "test_mode", host->new_text("perf"));
     host->put(row, "supported", host->new_bool(1));
     host->put(row, "passed", host->new_bool(1));
-    put_number(host, row, "time_us", text_of(host, timing, "us"));
-    put_number(host, row, "flops", text_of(host, timing, "flops"));
-    put_number(host, row, "bandwidth_gb_s", text_of(host, timing, "gb_s"));
+    put_number(host, row, "time_us", member_text(host, timing, "us"));
+    put_number(host, row, "flops", member_text(host, timing, "flops"));
+    put_number(host, row, "bandwidth_gb_s", member_text(host, timing, "gb_s"));
     host->put(row, "memory_kb", host->get(timing, "kb"));
     host->put(row, "n_runs", host->get(timing, "runs"));
     host->put(row, "device_description", host->new_text(reader->device));
     static const char prefixes[] = "kMGT";
-    char prefix = *text_of(host, timing, "prefix");
+    char prefix = *member_text(host, timing, "prefix");
     double unit = prefix ? pow(1000, (double)(strchr(prefixes, prefix) - prefixes + 1)) : 1;
     return record_row(host, reader, row, unit);
 }
@@ -161,11 +156,11 @@ const char *llama_ops_line(const bfw_host *host, llama_ops_reader *reader, const
         return read_operation(host, reader, found);
     if (strstr(line, "Backend ") &&
         (found = host->match("^\\s*Backend [0-9]+/[0-9]+(?:: | \\()([^\\s)]+)", line))) {
-        snprintf(reader->backend, sizeof reader->backend, "%s", text_of(host, found, "1"));
+        snprintf(reader->backend, sizeof reader->backend, "%s", member_text(host, found, "1"));
         reader->device[0] = '\0';
     } else if (strstr(line, "Device description: ") &&
                (found = host->match("Device description: (.*\\S)", line))) {
-        snprintf(reader->device, sizeof reader->device, "%s", text_of(host, found, "1"));
+        snprintf(reader->device, sizeof reader->device, "%s", member_text(host, found, "1"));
     }
     return NULL;
 }

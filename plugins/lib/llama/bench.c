@@ -2,9 +2,9 @@
 
 #include "fit.h"
 #include "flags.h"
+#include "kit/kit.h"
 #include "offload.h"
 #include "spell.h"
-#include "words.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "engine.h"
 
 #include "flags.h"
+#include "kit/kit.h"
 #include "log.h"
-#include "words.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 #include "fit.h"
 
 #include "flags.h"
+#include "kit/kit.h"
 #include "log.h"
 #include "spell.h"
 #include "sweep.h"
 #include "values.h"
-#include "words.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "flags.h"
 
+#include "kit/kit.h"
 #include "values.h"
-#include "words.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "hardware.h"
 
 #include "flags.h"
-#include "words.h"
+#include "kit/kit.h"
 
 #include <stdio.h>
 #include <stdlib.h>

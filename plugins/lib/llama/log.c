@@ -1,7 +1,7 @@
 #include "log.h"
 
+#include "kit/kit.h"
 #include "launcher.h"
-#include "words.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 #include "measure.h"
 
 #include "flags.h"
+#include "kit/kit.h"
 #include "llama-rows/record.h"
 #include "log.h"
 #include "placement.h"
 #include "sweep.h"
-#include "words.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "ops.h"
 
 #include "hardware.h"
+#include "kit/kit.h"
 #include "llama-rows/record.h"
 #include "log.h"
-#include "words.h"
 
 #include <string.h>
 

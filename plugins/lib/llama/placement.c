@@ -1,7 +1,7 @@
 #include "placement.h"
 
 #include "flags.h"
-#include "words.h"
+#include "kit/kit.h"
 
 static const char FALLBACK[] =
     "this case is for a GPU, but %s ran on the CPU; use a build or image for this GPU and check "

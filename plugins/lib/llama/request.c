@@ -1,9 +1,9 @@
 #include "request.h"
 
+#include "kit/kit.h"
 #include "models/model.h"
 #include "sweep.h"
 #include "values.h"
-#include "words.h"
 
 #include <ctype.h>
 #include <inttypes.h>

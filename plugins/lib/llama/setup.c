@@ -1,10 +1,10 @@
 #include "setup.h"
 
 #include "flags.h"
+#include "kit/kit.h"
 #include "offload.h"
 #include "spell.h"
 #include "sweep.h"
-#include "words.h"
 
 #include <string.h>
 
@@ -68,8 +68,7 @@ int32_t setup_place(setup *self, const bfw_value *fitted)
     const request *asked = self->build->request;
     const bfw_value *placement = host->get(fitted, "flags");
     self->flags = map_copy(host, asked->flags);
-    for (const char *name = NULL; (name = host->next_key(placement, name));)
-        host->put(self->flags, name, host->get(placement, name));
+    map_merge(host, self->flags, placement);
 
     self->context = choose_context(self, fitted);
     if (asked->auto_depths && self->context)

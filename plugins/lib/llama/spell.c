@@ -1,7 +1,7 @@
 #include "spell.h"
 
 #include "flags.h"
-#include "words.h"
+#include "kit/kit.h"
 
 #include <inttypes.h>
 #include <string.h>

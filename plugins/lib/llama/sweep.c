@@ -1,8 +1,8 @@
 #include "sweep.h"
 
 #include "flags.h"
+#include "kit/kit.h"
 #include "llama-rows/label.h"
-#include "words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "values.h"
 
-#include "words.h"
+#include "kit/kit.h"
 
 #include <ctype.h>
 #include <inttypes.h>

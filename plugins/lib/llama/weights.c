@@ -1,7 +1,7 @@
 #include "weights.h"
 
+#include "kit/kit.h"
 #include "log.h"
-#include "words.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,6 @@
 #include "disk.h"
 
+#include "kit/kit.h"
 #include "names.h"
 
 #include <errno.h>
@@ -164,12 +165,6 @@ const char *model_directory(const bfw_host *host, const char *models_dir)
     return directory ? disk_absolute(host, directory) : disk_user_cache(host, "huggingface/hub");
 }
 
-static const char *size_text(const bfw_host *host, double bytes)
-{
-    return bytes >= 0x1p30 ? host->format("%.1f GiB", bytes / 0x1p30)
-                           : host->format("%.1f MiB", bytes / 0x1p20);
-}
-
 int32_t model_make_room(const bfw_host *host, const char *directory, int64_t bytes)
 {
     struct statvfs disk;
@@ -189,6 +184,6 @@ int32_t model_make_room(const bfw_host *host, const char *directory, int64_t byt
     return host->stop(host, BFW_FAILED,
                       host->format("not enough space in %s: %s needed, %s free; free some, or set "
                                    "models_dir to a larger disk",
-                                   directory, size_text(host, (double)bytes),
-                                   size_text(host, free_bytes)));
+                                   directory, text_of_bytes(host, (int64_t)bytes),
+                                   text_of_bytes(host, (int64_t)free_bytes)));
 }

@@ -1,5 +1,6 @@
 #include "measure.h"
 
+#include "kit/kit.h"
 #include "names.h"
 
 #include <inttypes.h>
@@ -8,11 +9,6 @@
 #include <string.h>
 
 #define FAIL(m, ...) (snprintf((m)->error, sizeof(m)->error, __VA_ARGS__), false)
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* Counts in a header are 32-bit; anything else is taken as not stated. */
 static int64_t count_of(const gguf_header *header, const char *name)
@@ -44,7 +40,7 @@ static bool read_metadata(measurement *m, const gguf_header *header)
 
 static model_layer *layer_of(model_shape *shape, const char *tensor)
 {
-    if (!starts_with(tensor, "blk."))
+    if (!text_begins(tensor, "blk."))
         return NULL;
     long index = strtol(tensor + strlen("blk."), NULL, 10);
     return index >= 0 && index < shape->layer_count ? &shape->layers[index] : NULL;
@@ -57,8 +53,8 @@ static bool is_expert(const char *tensor)
 
 static bool is_input(const char *tensor)
 {
-    return strstr(tensor, "token_embd.") || starts_with(tensor, "position_embd.") ||
-           starts_with(tensor, "token_types.");
+    return strstr(tensor, "token_embd.") || text_begins(tensor, "position_embd.") ||
+           text_begins(tensor, "token_types.");
 }
 
 static void add_tensor(measurement *m, const gguf_tensor *tensor)

@@ -2,6 +2,7 @@
 
 #include "digest.h"
 #include "disk.h"
+#include "kit/kit.h"
 #include "names.h"
 
 #include <string.h>
@@ -86,11 +87,6 @@ static place_list list_places(const bfw_host *host, const remote_spec *spec, con
     return places;
 }
 
-static bool same(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
-}
-
 typedef struct survey {
     size_t present;
     const char *obstacle; /* a file that has a wanted name and is not bfw's to replace */
@@ -114,13 +110,13 @@ static survey look_in(const bfw_host *host, const place *p, const bfw_value *lis
         if (host->match("\\A[0-9a-f]{64}\\z", file->version))
             file->sha256 = file->version;
         disk_file disk = disk_inspect(host, file->path);
-        bool same_origin = !disk.source || file->sha256 || same(disk.source, out->source);
+        bool same_origin = !disk.source || file->sha256 || text_is(disk.source, out->source);
         file->present = disk.exists && disk.bytes == file->bytes && same_origin &&
-                        (!disk.version || same(disk.version, file->version));
+                        (!disk.version || text_is(disk.version, file->version));
         if (file->present && !disk.version)
             file->version = disk.stamp;
         found.present += file->present;
-        if (disk.exists && !file->present && !same(disk.source, out->source))
+        if (disk.exists && !file->present && !text_is(disk.source, out->source))
             found.obstacle = file->path;
     }
     return found;
@@ -172,7 +168,7 @@ static bool belongs(const bfw_host *host, const remote_spec *spec, const place *
         return true;
     const char *source = disk_inspect(host, path).source;
     if (source || spec->file)
-        return !source || same(source, spec->source);
+        return !source || text_is(source, spec->source);
     const bfw_value *stem = host->match("(?i)/(.*?)([-_.]GGUF)?$", spec->repo);
     return host->match(host->format("(?i)^\\Q%s\\E[-._]\\Q%s\\E(-\\d{5}-of-\\d{5})?\\.gguf$",
                                     host->text(host->get(stem, "1")),

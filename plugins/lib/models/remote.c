@@ -1,6 +1,7 @@
 #include "remote.h"
 
 #include "http.h"
+#include "kit/kit.h"
 #include "names.h"
 
 #include <inttypes.h>
@@ -16,12 +17,6 @@ static int32_t fail(remote_listing *out, int32_t status, const char *why)
 {
     out->error = why;
     return status;
-}
-
-static const char *text_of(const bfw_host *host, const bfw_value *map, const char *key)
-{
-    const char *text = host->text(host->get(map, key));
-    return text ? text : "";
 }
 
 static const bfw_value *new_file(const bfw_host *host, const char *name, int64_t bytes,
@@ -81,9 +76,9 @@ static int32_t get_branch(const bfw_host *host, const char *repo, remote_listing
         return status;
     const bfw_value *branches = host->get(refs, "branches"), *branch = host->at(branches, 0);
     for (size_t i = 0; i < host->count(branches); i++)
-        if (strcmp(text_of(host, host->at(branches, i), "name"), "main") == 0)
+        if (strcmp(member_text(host, host->at(branches, i), "name"), "main") == 0)
             branch = host->at(branches, i);
-    out->commit = text_of(host, branch, "targetCommit");
+    out->commit = member_text(host, branch, "targetCommit");
     if (!host->match("\\A[0-9a-f]{40}\\z", out->commit))
         return fail(out, BFW_FAILED, "the hub names no commit of this repository");
     return BFW_OK;
@@ -92,13 +87,13 @@ static int32_t get_branch(const bfw_host *host, const char *repo, remote_listing
 /* The hub's names become paths in the cache, so they must stay inside it. */
 static void add_entry(const bfw_host *host, bfw_value *files, const bfw_value *entry)
 {
-    const char *name = text_of(host, entry, "path");
+    const char *name = member_text(host, entry, "path");
     const bfw_value *lfs = host->get(entry, "lfs");
     int64_t bytes = host->integer(host->get(host->get(lfs, "size") ? lfs : entry, "size"));
-    if (strcmp(text_of(host, entry, "type"), "file") == 0 && host->match("(?i)\\.gguf\\z", name) &&
-        !host->match("(\\A|/)\\.{0,2}/|[\\x00-\\x1f]", name))
+    if (strcmp(member_text(host, entry, "type"), "file") == 0 &&
+        host->match("(?i)\\.gguf\\z", name) && !host->match("(\\A|/)\\.{0,2}/|[\\x00-\\x1f]", name))
         host->put(files, name,
-                  new_file(host, name, bytes, text_of(host, lfs ? lfs : entry, "oid"), NULL));
+                  new_file(host, name, bytes, member_text(host, lfs ? lfs : entry, "oid"), NULL));
 }
 
 /* Leaves in `files` a map of all the repository's GGUF files by name. */
@@ -180,7 +175,7 @@ static int32_t list_from_hub(const bfw_host *host, const remote_spec *spec, remo
     bfw_value *files = host->new_list();
     for (const char *const *name = host->words(names_of_shards(host, choice.name)); *name; name++) {
         const bfw_value *file = host->get(out->files, *name);
-        const char *version = text_of(host, file, "version");
+        const char *version = member_text(host, file, "version");
         int64_t bytes = host->integer(host->get(file, "bytes"));
         if (!file)
             return fail(out, BFW_FAILED, host->format("the repository lacks the shard %s", *name));

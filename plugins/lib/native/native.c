@@ -1,8 +1,8 @@
 #include "native.h"
 
+#include "kit/kit.h"
 #include "llama/hardware.h"
 #include "llama/libraries.h"
-#include "llama/words.h"
 
 #include <limits.h>
 #include <signal.h>

@@ -1,29 +1,6 @@
 #include "reporting.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static size_t edit_distance(const bfw_host *host, const char *typed, const char *choice)
-{
-    size_t length = strlen(choice);
-    size_t *row = host->alloc((length + 1) * sizeof *row);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *typed; typed++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (tolower((unsigned char)*typed) != choice[j - 1]);
-            diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
 
 int option_choose(const bfw_host *host, const char *option, const char *const *choices)
 {
@@ -34,7 +11,7 @@ int option_choose(const bfw_host *host, const char *option, const char *const *c
         if (strcmp(typed, choices[i]) == 0)
             return i;
         all = all ? host->format("%s, %s", all, choices[i]) : choices[i];
-        size_t distance = edit_distance(host, typed, choices[i]);
+        size_t distance = text_distance(typed, choices[i]);
         if (distance < nearest) {
             nearest = distance;
             hint = host->format(" (did you mean \"%s\"?)", choices[i]);

@@ -2,27 +2,7 @@
 #ifndef BFW_REPORTING_H
 #define BFW_REPORTING_H
 
-#include <bfw/plugin.h>
-#include <stdbool.h>
-#include <stdio.h>
-
-/* Both loops need a `host` in scope. The position of `item` is `item_index`. */
-#define EACH_ITEM(item, list)                                                                      \
-    for (const bfw_value *item##_list = (list), *(item) = NULL; item##_list; item##_list = NULL)   \
-        for (size_t item##_index = 0; item##_index < host->count(item##_list) &&                   \
-                                      ((item) = host->at(item##_list, item##_index), true);        \
-             item##_index++)
-
-/* `map` is evaluated at every turn. Null members are visited too. */
-#define EACH_MEMBER(key, map)                                                                      \
-    for (const char *(key) = host->next_key(map, NULL); key; (key) = host->next_key(map, key))
-
-/* A member of `map` as text; empty where there is none. */
-static inline const char *member_text(const bfw_host *host, const bfw_value *map, const char *key)
-{
-    const char *text = host->text(host->get(map, key));
-    return text ? text : "";
-}
+#include "kit/kit.h"
 
 /* The place of the value of `option` among `choices`, which end with NULL. An unknown value is
  * refused, with the nearest choice, and gives -1. */
