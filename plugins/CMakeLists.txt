@@ -24,6 +24,14 @@ function(bfw_plugin name)
   install(TARGETS plugin-${name} LIBRARY DESTINATION ${BFW_PLUGIN_DIR})
 endfunction()
 
+# embed(VARIABLE FILE) sets VARIABLE to the file's bytes, as the items of a C array.
+function(embed variable file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} digits HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+  set(${variable} "${bytes}" PARENT_SCOPE)
+endfunction()
+
 file(GLOB projects CONFIGURE_DEPENDS lib/*/CMakeLists.txt */CMakeLists.txt)
 foreach(project ${projects})
   get_filename_component(directory ${project} DIRECTORY)

@@ -1,13 +1,5 @@
 pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 
-# embed(VARIABLE FILE) sets VARIABLE to the file's bytes, as the items of a C array.
-function(embed variable file)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(READ ${file} digits HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
-  set(${variable} "${bytes}" PARENT_SCOPE)
-endfunction()
-
 embed(STYLE assets/page.css)
 embed(SCRIPT assets/page.js)
 embed(MARKERS assets/markers.svg)
