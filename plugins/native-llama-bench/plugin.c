@@ -6,11 +6,6 @@
 
 static const bfw_param params[] = {LLAMA_PARAMS, {NULL}};
 
-/* Besides: where this machine keeps its drivers, which means nothing in a container. */
-static const char *const inherit[] = {
-    LLAMA_INHERIT, "VK_ICD_FILENAMES", "VK_DRIVER_FILES",       "OCL_ICD_*",
-    "ROCM_PATH",   "ROCBLAS_*",        "MESA_VK_DEVICE_SELECT", NULL};
-
 static int32_t check(const bfw_host *host)
 {
     return llama_check(host, &native_launcher);
@@ -40,7 +35,7 @@ const bfw_plugin *bfw_plugin_v1(void)
         .help = "llama.cpp's llama-bench and test-backend-ops, on this machine",
         .params = params,
         .metrics = llama_metrics,
-        .inherit = inherit,
+        .inherit = native_inherit,
         .tools = llama_rows_tools,
         .check = check,
         .describe = describe,

@@ -97,7 +97,7 @@ refuses() {
     refuses 'args = "-dio";' "has no -dio"
     need_llama 9222
     refuses 'args = "-fa auto";' "cannot honour -fa auto"
-    refuses 'args = "--spec-type ngram";' "has no flag --spec-type"
+    refuses 'args = "--spec-type ngram";' "use the runner native-llama-server"
     refuses 'args = "-ctk f32";' "cannot honour -ctk f32"
     refuses 'args = "--mlock";' "--mlock"
 }

@@ -4,7 +4,6 @@
 #include "devices.h"
 #include "image.h"
 #include "kit/kit.h"
-#include "llama/hardware.h"
 #include "mounts.h"
 
 #include <errno.h>
@@ -65,6 +64,25 @@ static void add_conditions(const bfw_host *host, bfw_value *words)
     devices_add_cpus(host, words);
 }
 
+/* The "host" network of rootless Docker is not the machine's. */
+bool container_is_isolated(const bfw_host *host)
+{
+    const char *own = words_join(host, host->get(host->params, "docker_args"), " ");
+    if (host->match("(^| )--net(work)?[ =]", own))
+        return !host->match("(^| )--net(work)?[ =]host( |$)", own);
+    return getuid() != 0 && !client_is_podman(host) && client_is_rootless(host);
+}
+
+/* On the machine's own network, no proxy stands between the server and its clients. */
+static void add_network(const bfw_host *host, const llama_job *job, bfw_value *words)
+{
+    const char *own = words_join(host, host->get(host->params, "docker_args"), " ");
+    if (job->port)
+        words_add(host, words, "--publish", host->format("127.0.0.1:%d:%d", job->port, job->port));
+    else if (!host->match("(^| )--net(work)?[ =]", own))
+        words_add(host, words, "--network", "host");
+}
+
 /* Everything after "docker run". --init lets signals reach a program that has no handlers. */
 static void add_arguments(const bfw_host *host, const llama_job *job, const char *image,
                           bfw_value *words, bfw_value *client_env)
@@ -75,6 +93,8 @@ static void add_arguments(const bfw_host *host, const llama_job *job, const char
         devices_add_gpus(host, words);
     if (job->measured)
         add_conditions(host, words);
+    if (job->listens)
+        add_network(host, job, words);
     mounts_add(host, job, words);
     add_environment(host, job, words, client_env);
     words_extend(host, words, host->words(host->get(host->params, "docker_args")));
@@ -151,36 +171,45 @@ static const char *fault_outside_program(const bfw_host *host, const llama_job *
  * whatever becomes of bfw. A client that dies before the container exists never starts it.
  * The image goes by its id, in case its tag moves during the campaign.
  */
-int32_t container_start(const bfw_host *host, const llama_job *job, const bfw_process **out)
+bfw_command container_launch(const bfw_host *host, const llama_job *job)
 {
     const char *client = client_name(host), *name = unique_name(host), *id, *fault;
     const char *image = image_find(host, &id, &fault) == BFW_OK ? id : image_name(host);
+    /* A client that is confined, as a snap is, may write nowhere else. */
+    const char *id_file = host->format("/tmp/%s.cid", name);
     bfw_value *words = host->new_list(), *client_env = host->new_list();
     words_extend(host, words,
                  (const char *const[]){client, "run", "--name", name, "--label", owner_label(host),
                                        "--pull", "never", "--log-driver", "none", NULL});
+    if (job->measured)
+        words_add(host, words, "--cidfile", id_file);
     add_arguments(host, job, image, words, client_env);
 
-    int64_t kills = hardware_oom_kills();
-    int32_t status = host->exec(
-        host,
-        &(bfw_command){.size = sizeof(bfw_command),
-                       .argv = host->words(words),
-                       .env = host->words(client_env),
-                       .cleanup = (const char *const[]){client, "rm", "-f", name, NULL},
-                       .flags = BFW_OWN_ENVIRONMENT | (job->measured ? 0 : BFW_UNMEASURED),
-                       .timeout_s = job->timeout_s,
-                       .on_line = job->on_line,
-                       .user = job->user},
-        out);
-    if (status != BFW_FAILED)
-        return status;
+    bfw_value *cleanup = host->new_list();
+    words_extend(host, cleanup,
+                 (const char *const[]){"/bin/sh", "-c", "\"$0\" rm -f \"$1\"; rm -f \"$2\"", client,
+                                       name, id_file, NULL});
+    return (bfw_command){.size = sizeof(bfw_command),
+                         .argv = host->words(words),
+                         .env = host->words(client_env),
+                         .cleanup = host->words(cleanup),
+                         .flags = BFW_OWN_ENVIRONMENT | (job->measured ? 0 : BFW_UNMEASURED),
+                         .timeout_s = job->timeout_s,
+                         .on_line = job->on_line,
+                         .user = job->user,
+                         .container_id_file = job->measured ? id_file : NULL};
+}
+
+int32_t container_explain(const bfw_host *host, const llama_job *job, bool starved,
+                          const bfw_process **process)
+{
     bool limited = job->measured && host->get(host->params, "memory");
-    if ((*out)->exit_code == EXIT_KILLED && (limited || hardware_oom_kills() > kills))
+    if ((*process)->exit_code == EXIT_KILLED && (limited || starved))
         return host->stop(host, BFW_OOM, "out of memory (the container was killed)");
-    if ((fault = fault_outside_program(host, job, *out)))
-        *out = explained(host, *out, fault);
-    return status;
+    const char *fault = fault_outside_program(host, job, *process);
+    if (fault)
+        *process = explained(host, *process, fault);
+    return BFW_FAILED;
 }
 
 int32_t container_remove_orphans(const bfw_host *host)

@@ -98,5 +98,7 @@ const llama_launcher docker_launcher = {
     .prepare = prepare,
     .path = mounts_path,
     .command = container_command,
-    .start = container_start,
+    .launch = container_launch,
+    .explain = container_explain,
+    .isolated = container_is_isolated,
 };

@@ -6,8 +6,8 @@
 
 int32_t bench_describe(const llama_engine *build);
 
-/* Derives `args`, `files`, `flags`, `models` (from path to name), `for_gpu` and `idle_gpu` for
- * measure_run(). */
+/* Derives `flags` and `models` (from path to name) for measure_run(), besides what stages.h does.
+ */
 int32_t bench_prepare(const llama_engine *build);
 
 #endif

@@ -1,6 +1,7 @@
 #include "engine.h"
 
 #include "flags.h"
+#include "hardware.h"
 #include "kit/kit.h"
 #include "log.h"
 
@@ -8,6 +9,22 @@
 
 /* A GPU runtime may compile its kernels when it first starts. */
 enum { PROBE_TIMEOUT_S = 300 };
+
+int32_t engine_identify(llama_engine *self)
+{
+    int32_t status = self->launcher->describe(self->host, self->request->program, &self->id);
+    if (status != BFW_PENDING)
+        return status;
+    self->id = NULL;
+    return BFW_OK;
+}
+
+int32_t engine_fetch(llama_engine *self)
+{
+    return self->launcher->prepare
+               ? self->launcher->prepare(self->host, &self->id)
+               : self->launcher->describe(self->host, self->request->program, &self->id);
+}
 
 int32_t engine_pending(const llama_engine *self)
 {
@@ -65,6 +82,26 @@ llama_job engine_job(const llama_engine *self, const char *program, const bfw_va
                        .needs_gpu = needs_gpu};
 }
 
+engine_launch engine_begin(const llama_engine *self, const llama_job *job)
+{
+    return (engine_launch){job, self->launcher->launch(self->host, job), hardware_oom_kills()};
+}
+
+int32_t engine_end(const llama_engine *self, const engine_launch *launch, int32_t status,
+                   const bfw_process **process)
+{
+    if (status != BFW_FAILED)
+        return status;
+    bool starved = hardware_oom_kills() > launch->oom_kills;
+    return self->launcher->explain(self->host, launch->job, starved, process);
+}
+
+int32_t engine_run(const llama_engine *self, const llama_job *job, const bfw_process **out)
+{
+    engine_launch launch = engine_begin(self, job);
+    return engine_end(self, &launch, self->host->exec(self->host, &launch.command, out), out);
+}
+
 const char *engine_path(const llama_engine *self, const char *file)
 {
     return self->launcher->path ? self->launcher->path(self->host, file) : file;
@@ -79,7 +116,7 @@ static int32_t ask(const llama_engine *self, const char *key, const char *progra
         llama_job job = engine_job(self, program, NULL);
         job.args = args;
         job.timeout_s = PROBE_TIMEOUT_S;
-        int32_t status = self->launcher->start(host, &job, &process);
+        int32_t status = engine_run(self, &job, &process);
         if (status == BFW_CANCELLED)
             return status;
         bfw_value *said = host->new_map();
@@ -108,10 +145,11 @@ int32_t engine_ask(const llama_engine *self, const char *program, const char *co
     return ask(self, host->to_json(key, 0), program, args, answer);
 }
 
+/* llama-bench indents its flags, and the other programs line up their aliases with blanks. */
 static void read_help_line(const bfw_host *host, const char *line, bfw_value *flags)
 {
-    const bfw_value *parts = host->match("^ {1,4}(?<names>(?:--?[A-Za-z][\\w-]*,? ?)+)"
-                                         "(?:<(?<values>[^>]*)>)?"
+    const bfw_value *parts = host->match("^ {0,4}(?<names>(?:--?[A-Za-z][\\w-]*(?:, *| ?))+)"
+                                         "(?:[<[](?<values>[^]>]*)[]>])?"
                                          "(?:.*\\(default: (?<default>[^)]*)\\))?",
                                          line);
     const bfw_value *names = words_split(host, text_at(host, parts, "names"), ", ");
@@ -131,11 +169,12 @@ static void read_help_line(const bfw_host *host, const char *line, bfw_value *fl
 int32_t engine_flags(const llama_engine *self, const bfw_value **flags)
 {
     const bfw_host *host = self->host;
-    const char *key = host->format("flags of %s", self->id);
+    const char *program = self->request->program;
+    const char *key = host->format("flags of %s %s", program, self->id);
     if ((*flags = host->memo_get(host, key)))
         return BFW_OK;
     const bfw_value *help;
-    int32_t status = ask(self, host->format("help of %s", self->id), "llama-bench",
+    int32_t status = ask(self, host->format("help of %s %s", program, self->id), program,
                          (const char *const[]){"--help", NULL}, &help);
     if (status != BFW_OK)
         return status;
@@ -144,7 +183,7 @@ int32_t engine_flags(const llama_engine *self, const bfw_value **flags)
     for (const char *const *line = host->words(lines); *line; line++)
         read_help_line(host, *line, found);
     const char *formats = text_at(host, host->get(found, "-o"), "values");
-    if (!formats || !strstr(formats, "jsonl"))
+    if (!self->request->serves && (!formats || !strstr(formats, "jsonl")))
         return host->stop(
             host, BFW_FAILED,
             "the --help of this llama-bench does not offer -o jsonl; point bin_dir at "
@@ -198,8 +237,8 @@ int32_t engine_gpus(const llama_engine *self, const bfw_value **gpus)
     int32_t status = engine_flags(self, &flags);
     if (status != BFW_OK || !host->get(flags, "--list-devices"))
         return status;
-    status =
-        engine_ask(self, "llama-bench", (const char *const[]){"--list-devices", NULL}, &answer);
+    status = engine_ask(self, self->request->program, (const char *const[]){"--list-devices", NULL},
+                        &answer);
     const char *text = status == BFW_OK ? text_at(host, answer, "out") : NULL;
     if (text && (text = strstr(text, "Available devices:")))
         *gpus = read_gpus(host, text, "^ +(?<name>\\S+): .*\\((?<mib>[0-9]{1,9}) MiB, ");

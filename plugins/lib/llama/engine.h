@@ -12,6 +12,12 @@ typedef struct llama_engine {
     const char *id; /* from the launcher; NULL while there is nothing to probe */
 } llama_engine;
 
+/* For describe: fingerprints the build and sets `id`, which stays NULL while there is none yet. */
+int32_t engine_identify(llama_engine *self);
+
+/* For prepare: fetches the build and sets `id`. */
+int32_t engine_fetch(llama_engine *self);
+
 /* Returns BFW_PENDING, and says why there is no `id`. */
 int32_t engine_pending(const llama_engine *self);
 
@@ -21,6 +27,21 @@ llama_job engine_job(const llama_engine *self, const char *program, const bfw_va
 /* Appends the "K=V" that show only these GPUs to CUDA, ROCm, Vulkan and SYCL. */
 void engine_select_gpus(const bfw_host *host, const bfw_value *gpus, bfw_value *env);
 
+/* Runs a job, like exec(); *out is always set. May return BFW_OOM. */
+int32_t engine_run(const llama_engine *self, const llama_job *job, const bfw_process **out);
+
+/* The halves of engine_run(), for a job in the background: start `command`, and give engine_end()
+ * the status and the process that its end came with. */
+typedef struct engine_launch {
+    const llama_job *job;
+    bfw_command command;
+    int64_t oom_kills;
+} engine_launch;
+
+engine_launch engine_begin(const llama_engine *self, const llama_job *job);
+int32_t engine_end(const llama_engine *self, const engine_launch *launch, int32_t status,
+                   const bfw_process **process);
+
 /* How a job names a file of the host. */
 const char *engine_path(const llama_engine *self, const char *file);
 
@@ -29,8 +50,8 @@ const char *engine_path(const llama_engine *self, const char *file);
 int32_t engine_ask(const llama_engine *self, const char *program, const char *const *args,
                    const bfw_value **answer);
 
-/* llama-bench's --help as a map from each flag, under its name in flags.h, to {spelling, values,
- * default}: "-fa" has the values "0|1" and the default "0". */
+/* The --help of the case's program as a map from each flag, under its name in flags.h, to
+ * {spelling, values, default}: in llama-bench, "-fa" has the values "0|1" and the default "0". */
 int32_t engine_flags(const llama_engine *self, const bfw_value **flags);
 
 /* The GPUs that the build sees, as a list of {name, bytes}; NULL where it cannot tell. */

@@ -4,7 +4,6 @@
 #include "kit/kit.h"
 #include "log.h"
 #include "spell.h"
-#include "sweep.h"
 #include "values.h"
 
 #include <inttypes.h>
@@ -49,7 +48,7 @@ static int32_t ask_fitter(const setup *self, const bfw_value *input, const bfw_v
     llama_job job = engine_job(self->build, "llama-fit-params", args);
     job.reads = host->words(setup_files(self));
     const bfw_process *process;
-    int32_t status = self->build->launcher->start(host, &job, &process);
+    int32_t status = engine_run(self->build, &job, &process);
     if (status == BFW_CANCELLED)
         return status;
     if (process->exit_code == LLAMA_EXIT_NOT_FOUND)
@@ -132,7 +131,7 @@ int32_t fit_run(const setup *self, const bfw_value **fitted)
     bfw_value *result = host->new_map();
     *fitted = result;
     int32_t status = fit_for(self, self->build->request->context, result);
-    int64_t needed = sweep_context(host, self->build->request->flags);
+    int64_t needed = request_tokens(host, self->build->request, self->build->request->flags);
     if (status == BFW_OK && host->integer(host->get(result, "context")) < needed)
         status = fit_for(self, needed, result);
     return status;

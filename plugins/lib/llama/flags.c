@@ -42,6 +42,7 @@ const flag flags_known[] = {
     {"--mlock", "", FLAG_BARE},
 
     {"--rpc", "-rpc", FLAG_TEXT, MEMORY},
+    {"-np", "--parallel", FLAG_COUNT, MEMORY},
     {"-b", "--batch-size", FLAG_NUMBERS, MEMORY, "n_batch"},
     {"-ub", "--ubatch-size", FLAG_NUMBERS, MEMORY, "n_ubatch"},
     {"-ctk", "--cache-type-k", FLAG_NAMES, MEMORY, "type_k"},
@@ -156,7 +157,7 @@ static const char *fold_load_mode(const bfw_host *host, bfw_value *flags)
     return NULL;
 }
 
-static bool is_flag(const char *word)
+bool flags_is_flag(const char *word)
 {
     return word[0] == '-' && word[1] && !strchr("0123456789.", word[1]);
 }
@@ -168,6 +169,14 @@ static const char *objection(const char *spelling)
     if (lists("-h --help --usage --version --list-devices", spelling))
         return "measures nothing; leave it out";
     return NULL;
+}
+
+bool flags_knows(const char *spelling)
+{
+    for (size_t i = 0; i < sizeof shorthands / sizeof *shorthands; i++)
+        if (lists(shorthands[i].spellings, spelling))
+            return true;
+    return flags_find(spelling) || objection(spelling);
 }
 
 static const char *read_flag(const bfw_host *host, bfw_value *flags, const char *spelling,
@@ -201,12 +210,12 @@ const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value *
     *history = (flags_history){0};
     for (const char *const *word = host->words(args); *word; word++) {
         const char *spelling = *word, *value = strchr(spelling, '=');
-        if (!is_flag(spelling))
+        if (!flags_is_flag(spelling))
             return host->format("\"%s\" follows no flag; quote a value that has blanks", spelling);
         if (value) {
             spelling = host->format("%.*s", (int)(value - spelling), spelling);
             value++;
-        } else if (word[1] && !is_flag(word[1])) {
+        } else if (word[1] && !flags_is_flag(word[1])) {
             value = *++word;
         }
         if (spelling[1] == '-')

@@ -51,6 +51,12 @@ extern const flag flags_known[];
 /* The flag of that name or alias; NULL for one that only a build's --help can know. */
 const flag *flags_find(const char *spelling);
 
+/* Whether flags_parse() makes more of that spelling than to keep it as it is. */
+bool flags_knows(const char *spelling);
+
+/* Whether a word is a flag and not a value, as "-1" is. */
+bool flags_is_flag(const char *word);
+
 /* What `args` said that its flags no longer show. */
 typedef struct flags_history {
     bool replaced_rules; /* a later -ot replaced an earlier one */

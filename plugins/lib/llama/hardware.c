@@ -109,6 +109,13 @@ int32_t hardware_read(const llama_engine *build, hardware *out)
     return BFW_OK;
 }
 
+void hardware_set_aside(hardware *have, int64_t bytes, bool on_gpu)
+{
+    int64_t *memory = on_gpu ? &have->vram : &have->ram;
+    if (*memory > 0) /* 0 stands for unknown */
+        *memory = *memory > bytes ? *memory - bytes : 1;
+}
+
 int32_t hardware_require_gpu(const llama_engine *build, const hardware *have)
 {
     const bfw_host *host = build->host;

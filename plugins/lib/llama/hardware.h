@@ -16,6 +16,9 @@ typedef struct hardware {
 
 int32_t hardware_read(const llama_engine *build, hardware *out);
 
+/* Takes `bytes` that something else will need from the GPUs' memory, or from the host's. */
+void hardware_set_aside(hardware *have, int64_t bytes, bool on_gpu);
+
 /* For a case that needs a GPU: BFW_SKIPPED where the machine has none, or not those of `gpus`. */
 int32_t hardware_require_gpu(const llama_engine *build, const hardware *have);
 

@@ -20,6 +20,8 @@ typedef struct llama_job {
     const char *writes;       /* an existing host directory that it writes to, or NULL */
     bool measured;            /* the run itself, and not a probe, a fit or a conversion */
     bool needs_gpu;           /* false where it needs no GPU: `offload = "none"`, a conversion */
+    bool listens;             /* a server, which must be within reach at 127.0.0.1 */
+    int port;                 /* where it listens, if it is isolated(); else 0 */
     double timeout_s;         /* as in bfw_command, like the next two */
     void (*on_line)(const bfw_host *, void *user, int32_t stream, const char *line);
     void *user;
@@ -45,9 +47,18 @@ typedef struct llama_launcher {
     /* The command that starts the job, as a user would type it. Works while BFW_PENDING too. */
     const char *const *(*command)(const bfw_host *, const llama_job *);
 
-    /* Runs the job, like exec(); *out is always set. The exit code is 127 where there is no such
-     * program. May return BFW_OOM, where it knows that a memory limit killed the job. */
-    int32_t (*start)(const bfw_host *, const llama_job *, const bfw_process **out);
+    /* What the host must start, in the foreground or the background, for the job to run once. The
+     * exit code is 127 where there is no such program. */
+    bfw_command (*launch)(const bfw_host *, const llama_job *);
+
+    /* Looks at a job that failed, and returns its status: BFW_OOM where a memory limit killed it.
+     * `starved` tells that the kernel killed some process for want of memory meanwhile. Where the
+     * launcher itself failed, *process becomes one whose last words say why. */
+    int32_t (*explain)(const bfw_host *, const llama_job *, bool starved,
+                       const bfw_process **process);
+
+    /* Optional. Whether a job has a network of its own, so that only its `port` can be reached. */
+    bool (*isolated)(const bfw_host *);
 } llama_launcher;
 
 #endif

@@ -5,6 +5,7 @@
 #include "llama-rows/record.h"
 #include "log.h"
 #include "placement.h"
+#include "stages.h"
 #include "sweep.h"
 
 #include <string.h>
@@ -147,13 +148,11 @@ int32_t measure_run(const llama_engine *build)
     measuring run = {.derived = host->get(host->context, "derived"), .rows = host->new_map()};
     run.flags = host->get(run.derived, "flags");
     run.expected = sweep_names(host, run.flags);
-    llama_job job = engine_job(build, "llama-bench", host->get(run.derived, "args"));
-    job.reads = host->words(host->get(run.derived, "files"));
-    job.measured = true;
+    llama_job job = stages_job(build);
     job.on_line = read_line;
     job.user = &run;
     const bfw_process *process;
-    int32_t status = build->launcher->start(host, &job, &process);
+    int32_t status = engine_run(build, &job, &process);
     if (status == BFW_CANCELLED)
         return status;
 

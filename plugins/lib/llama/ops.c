@@ -118,7 +118,7 @@ int32_t ops_run(const llama_engine *build)
     job.on_line = read_line;
     job.user = &run;
     const bfw_process *process;
-    int32_t status = build->launcher->start(host, &job, &process);
+    int32_t status = engine_run(build, &job, &process);
     if (status == BFW_CANCELLED || status == BFW_OOM)
         return status;
     if (status != BFW_OK)

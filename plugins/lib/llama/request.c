@@ -171,7 +171,7 @@ static int32_t read_context(const bfw_host *host, request *out)
     out->context = host->integer(given ? host->at(given, 0) : param(host, "context"));
     if (out->context < 0 || out->context > INT32_MAX)
         return host->refuse(host, "context", "context is a number of tokens, such as 32768");
-    int64_t needed = sweep_context(host, out->flags);
+    int64_t needed = request_tokens(host, out, out->flags);
     if (out->context && needed > out->context)
         return host->refuse(host, given ? "args" : "context",
                             host->format("the tests need a context of %" PRId64
@@ -241,25 +241,49 @@ static int32_t check_tests(const bfw_host *host, request *out)
     return BFW_OK;
 }
 
+typedef int32_t step(const bfw_host *, request *);
+
+static int32_t read_args(const bfw_host *host, const bfw_value *args, step *const *steps,
+                         request *out)
+{
+    const char *fault = flags_parse(host, args, &out->flags, &out->history);
+    if (fault)
+        return host->refuse(host, "args", fault);
+    int32_t status = check_axes(host, out->flags);
+    for (; status == BFW_OK && *steps; steps++)
+        status = (*steps)(host, out);
+    return status;
+}
+
 int32_t request_read(const bfw_host *host, request *out)
 {
-    static int32_t (*const steps[])(const bfw_host *, request *) = {
-        read_models,  read_quantize, read_depths,     check_tests,
-        read_context, read_fit,      check_placement,
-    };
+    static step *const steps[] = {read_models,  read_quantize, read_depths,     check_tests,
+                                  read_context, read_fit,      check_placement, NULL};
     *out = (request){.ops = param_joined(host, "ops")};
+    out->program = out->ops ? "test-backend-ops" : "llama-bench";
     if (read_offload(host, out) || read_gpus(host, out))
         return BFW_FAILED;
     if (out->ops)
         return check_ops(host, out);
-    const char *fault = flags_parse(host, param(host, "args"), &out->flags, &out->history);
-    if (fault)
-        return host->refuse(host, "args", fault);
-    int32_t status = check_axes(host, out->flags);
-    for (size_t i = 0; status == BFW_OK && i < sizeof steps / sizeof *steps; i++)
-        status = steps[i](host, out);
+    if (read_args(host, param(host, "args"), steps, out))
+        return BFW_FAILED;
     /* The runner reads JSON lines and the verbose log, and neither changes what is measured. */
     flags_set(host, out->flags, "-o", NULL);
     flags_set(host, out->flags, "-v", NULL);
-    return status;
+    return BFW_OK;
+}
+
+int32_t request_read_served(const bfw_host *host, const bfw_value *args, request *out)
+{
+    static step *const steps[] = {read_models, read_quantize,   read_context,
+                                  read_fit,    check_placement, NULL};
+    *out = (request){.program = "llama-server", .serves = true};
+    if (read_offload(host, out) || read_gpus(host, out))
+        return BFW_FAILED;
+    return read_args(host, args, steps, out);
+}
+
+int64_t request_tokens(const bfw_host *host, const request *asked, const bfw_value *flags)
+{
+    return asked->serves ? asked->context : sweep_context(host, flags);
 }

@@ -13,8 +13,11 @@ typedef enum offload {
 } offload;
 
 typedef struct request {
+    const char *program;     /* the one that is measured: "llama-bench" */
+    bool serves;             /* it is llama-server */
     const char *ops;         /* joined by commas. With it, only `offload` and `gpus` are read */
     const bfw_value *models; /* as for the parameter `model`; several where -m sweeps */
+    const char *draft;       /* a second model, for a server; or NULL */
     const char *quantize;    /* in upper case, or NULL */
     bfw_value *flags;        /* see flags.h; without those that the other members stand for */
     flags_history history;
@@ -26,5 +29,12 @@ typedef struct request {
 
 /* Looks at the parameters alone, and refuses those that are wrong. */
 int32_t request_read(const bfw_host *host, request *out);
+
+/* The same for llama-server, with `args` in place of the parameter. The caller sets `draft`, and
+ * `context` if it is 0. */
+int32_t request_read_served(const bfw_host *host, const bfw_value *args, request *out);
+
+/* The context that the case cannot do without, once it has these flags. */
+int64_t request_tokens(const bfw_host *host, const request *asked, const bfw_value *flags);
 
 #endif

@@ -21,21 +21,14 @@ int32_t llama_check(const bfw_host *host, const llama_launcher *launcher)
     return launcher->check ? launcher->check(host) : BFW_OK;
 }
 
-static const char *program_of(const request *asked)
-{
-    return asked->ops ? "test-backend-ops" : "llama-bench";
-}
-
 int32_t llama_describe(const bfw_host *host, const llama_launcher *launcher)
 {
     request asked;
     llama_engine build = {host, launcher, &asked};
     int32_t status = request_read(host, &asked);
     if (status == BFW_OK)
-        status = launcher->describe(host, program_of(&asked), &build.id);
-    if (status == BFW_PENDING)
-        build.id = NULL;
-    else if (status != BFW_OK)
+        status = engine_identify(&build);
+    if (status != BFW_OK)
         return status;
     return asked.ops ? ops_describe(&build) : bench_describe(&build);
 }
@@ -46,8 +39,7 @@ int32_t llama_prepare(const bfw_host *host, const llama_launcher *launcher)
     llama_engine build = {host, launcher, &asked};
     int32_t status = request_read(host, &asked);
     if (status == BFW_OK)
-        status = launcher->prepare ? launcher->prepare(host, &build.id)
-                                   : launcher->describe(host, program_of(&asked), &build.id);
+        status = engine_fetch(&build);
     if (status != BFW_OK)
         return status;
     return asked.ops ? ops_prepare(&build) : bench_prepare(&build);

@@ -7,9 +7,9 @@
 /* Changing it makes the stored results of both runners stale. */
 #define LLAMA_RUNNER_VERSION "1"
 
-/* The start of a runner's parameter table. */
+/* The parameters of every llama.cpp runner. */
 /* clang-format off */
-#define LLAMA_PARAMS                                                                               \
+#define LLAMA_SHARED_PARAMS                                                                        \
     {"model", BFW_STRING, BFW_PATH, NULL,                                                          \
      "a path, a URL, hf:OWNER/REPO:QUANT or hf:OWNER/REPO/FILE.gguf"},                             \
     {"models_dir", BFW_STRING, BFW_PATH | BFW_NOT_IDENTITY, NULL,                                  \
@@ -17,15 +17,19 @@
     {"quantize", BFW_STRING, 0, NULL, "convert the model to this type first"},                     \
     {"args", BFW_COMMAND, 0, NULL, "flags, in llama-bench's or llama-server's spelling"},          \
     {"fit", BFW_BOOL, 0, NULL, "run llama-fit-params first, and benchmark what it prints"},        \
-    {"context", BFW_INT, 0, NULL, "the context to fit, and the limit of automatic depths"},        \
-    {"depths", BFW_LIST | BFW_STRING | BFW_INT, 0, NULL, "a list of depths, or auto"},             \
     {"offload", BFW_STRING, 0, NULL, "all, experts, layers or none; what cannot fit is skipped"},  \
-    {"gpus", BFW_STRING | BFW_INT | BFW_LIST, 0, NULL, "which GPUs: all, 0 or 0,1"},                          \
+    {"gpus", BFW_STRING | BFW_INT | BFW_LIST, 0, NULL, "which GPUs: all, 0 or 0,1"},               \
     {"vram", BFW_SIZE, 0, NULL, "GPU memory to assume in place of what is detected"},              \
     {"ram", BFW_SIZE, 0, NULL, "host memory to assume in place of what is detected"},              \
     {"reserve", BFW_SIZE, 0, NULL, "memory to leave free on each device (default 1G)"},            \
-    {"ops", BFW_STRING | BFW_LIST, 0, NULL, "run test-backend-ops perf on these operations"},      \
     {"bin_dir", BFW_STRING, BFW_PATH, NULL, "where the llama.cpp programs are"}
+
+/* Those of the llama-bench runners. */
+#define LLAMA_PARAMS                                                                               \
+    LLAMA_SHARED_PARAMS,                                                                           \
+    {"context", BFW_INT, 0, NULL, "the context to fit, and the limit of automatic depths"},        \
+    {"depths", BFW_LIST | BFW_STRING | BFW_INT, 0, NULL, "a list of depths, or auto"},             \
+    {"ops", BFW_STRING | BFW_LIST, 0, NULL, "run test-backend-ops perf on these operations"}
 
 /* The variables that steer llama.cpp, in a container too. LLAMA_ARG_* would change the fitter but
  * not llama-bench, so they stay out. */

@@ -8,11 +8,13 @@
 
 #include <string.h>
 
-static int32_t find_model(setup *self, const char *spec, weights *model)
+static int32_t find_model(setup *self, const char *spec, const char *quantize)
 {
     const bfw_host *host = self->build->host;
-    int32_t status = weights_find(self->build, spec, model);
-    if (status == BFW_OK && model->path && strchr(engine_path(self->build, model->path), ','))
+    weights *model = self->end++;
+    int32_t status = weights_find(self->build, spec, quantize, model);
+    if (status == BFW_OK && !self->build->request->serves && model->path &&
+        strchr(engine_path(self->build, model->path), ','))
         return host->stop(host, BFW_FAILED,
                           host->format("%s: llama-bench cannot open a path with a comma; rename "
                                        "it, or link to it from a path without one",
@@ -20,19 +22,34 @@ static int32_t find_model(setup *self, const char *spec, weights *model)
     return status;
 }
 
+/* The draft goes where the model goes, and leaves it that much less room. */
+static int32_t add_draft(setup *self)
+{
+    const request *asked = self->build->request;
+    self->draft = self->end;
+    int32_t status = find_model(self, asked->draft, NULL);
+    const model_shape *shape = self->draft->shape;
+    if (status != BFW_OK || !shape)
+        return status;
+    int64_t cache = model_cache_bytes(shape, &(model_context){.tokens = asked->context});
+    hardware_set_aside(&self->have, shape->weights_bytes + (cache > 0 ? cache : 0),
+                       asked->offload != OFFLOAD_NONE);
+    return BFW_OK;
+}
+
 int32_t setup_open(const llama_engine *build, setup *out)
 {
     const bfw_host *host = build->host;
     const char *const *specs = host->words(build->request->models);
     size_t count = host->count(build->request->models);
-    *out = (setup){
-        .build = build, .models = host->alloc(count * sizeof(weights)), .model_count = count};
+    weights *models = host->alloc((count + 1) * sizeof(weights));
+    *out = (setup){.build = build, .models = models, .end = models, .model_count = count};
     int32_t status = build->id ? engine_flags(build, &out->help) : BFW_OK;
     if (status == BFW_OK)
         status = hardware_read(build, &out->have);
     for (size_t i = 0; status == BFW_OK && i < count; i++)
-        status = find_model(out, specs[i], &out->models[i]);
-    return status;
+        status = find_model(out, specs[i], build->request->quantize);
+    return status == BFW_OK && build->request->draft ? add_draft(out) : status;
 }
 
 bool setup_is_for_gpu(const setup *self)
@@ -74,7 +91,7 @@ int32_t setup_place(setup *self, const bfw_value *fitted)
     if (asked->auto_depths && self->context)
         sweep_fill_context(host, self->flags, self->context);
     sweep_sort_depths(host, self->flags);
-    int64_t needed = sweep_context(host, self->flags);
+    int64_t needed = request_tokens(host, asked, self->flags);
     if (needed > self->context)
         self->context = needed;
 
@@ -93,19 +110,7 @@ int32_t setup_place(setup *self, const bfw_value *fitted)
 const bfw_value *setup_files(const setup *self)
 {
     bfw_value *files = self->build->host->new_list();
-    for (size_t i = 0; i < self->model_count; i++)
-        weights_list_files(self->build, &self->models[i], files);
+    for (const weights *model = self->models; model < self->end; model++)
+        weights_list_files(self->build->host, model, files);
     return files;
-}
-
-const char *setup_args(const setup *self, bfw_value **args)
-{
-    const bfw_host *host = self->build->host;
-    *args = host->new_list();
-    /* -o comes first: a later one would erase llama-bench's complaint about -ot. */
-    words_extend(host, *args, (const char *const[]){"-o", "jsonl", "-v", NULL});
-    for (const weights *model = self->models; model < self->models + self->model_count; model++)
-        words_add(host, *args, "-m",
-                  model->path ? engine_path(self->build, model->path) : model->spec);
-    return spell_bench(host, self->help, self->flags, *args);
 }

@@ -1,4 +1,4 @@
-/* A llama-bench case on its way from request to command. */
+/* A case on its way from request to command. */
 #ifndef LLAMA_SETUP_H
 #define LLAMA_SETUP_H
 
@@ -9,8 +9,9 @@ typedef struct setup {
     const llama_engine *build;
     const bfw_value *help; /* from engine_flags(); NULL before the build exists */
     hardware have;
-    weights *models;
+    weights *models, *end; /* `model_count` of them, and then the draft if there is one */
     size_t model_count;
+    const weights *draft;
 
     /* From setup_place(). */
     bfw_value *flags; /* with placement and depths */
@@ -27,10 +28,7 @@ int32_t setup_place(setup *self, const bfw_value *fitted);
 /* Whether every test must have some of the model on a GPU, except those with -ngl 0. */
 bool setup_is_for_gpu(const setup *self);
 
-/* The files that llama-bench will read. */
+/* The files that the program will read. */
 const bfw_value *setup_files(const setup *self);
-
-/* llama-bench's arguments. Returns NULL, or names a flag that the build cannot honour. */
-const char *setup_args(const setup *self, bfw_value **args);
 
 #endif

@@ -6,6 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+static const char SERVERS_OWN[] =
+    "^(-np|-n?cb|-kvu|-md|-ngld|-hfr?d|-cram|--(host|port|alias|api-key|jinja|cache-r\\w+|"
+    "kv-unified|(no-)?cont-batching|spec-.*|.*draft.*))\\z";
+
 static bool lacks(const bfw_host *host, const bfw_value *help, const char *name)
 {
     return help && !host->get(help, name);
@@ -84,6 +88,11 @@ static const char *spell_flag(const bfw_host *host, const bfw_value *help, const
     if (lacks(host, help, name)) {
         if (text_is(name, "-lm"))
             return spell_old_load_mode(host, help, values, words);
+        if (host->match(SERVERS_OWN, name))
+            return host->format("%s is llama-server's, and llama-bench serves nobody; use the "
+                                "runner native-llama-server or docker-llama-server, which take "
+                                "users and draft",
+                                name);
         return host->format("this llama-bench has no flag %s%s; leave it out, or use a build whose "
                             "--help lists it",
                             name,
@@ -137,8 +146,10 @@ static void spell_common_flag(const bfw_host *host, const bfw_value *help, const
     if (spell_bare(host, known->name, value, words))
         return;
     if (text_is(known->name, "-lm") && lacks(host, help, "-lm")) {
-        if (!text_is(value, "mmap"))
+        if (!strstr(value, "mmap"))
             words_add(host, words, "--no-mmap", text_is(value, "dio") ? "-dio" : NULL);
+        if (strstr(value, "mlock"))
+            words_add(host, words, "--mlock", NULL);
         return;
     }
     if (text_is(known->name, "-ncmoe") && text_is(value, FLAGS_ALL_LAYERS)) {

@@ -76,15 +76,16 @@ static int32_t find_converted(const bfw_host *host, const char *type, weights *o
     return status;
 }
 
-int32_t weights_find(const llama_engine *build, const char *spec, weights *out)
+int32_t weights_find(const llama_engine *build, const char *spec, const char *quantize,
+                     weights *out)
 {
     const bfw_host *host = build->host;
-    *out = (weights){.spec = spec};
+    *out = (weights){.spec = spec, .quantize = quantize};
     int32_t status = model_resolve(host, spec, models_dir(host), &out->source);
     if (status != BFW_OK)
         return status == BFW_PENDING ? BFW_OK : status;
-    if (build->request->quantize)
-        return find_converted(host, build->request->quantize, out);
+    if (quantize)
+        return find_converted(host, quantize, out);
     out->path = out->source.path;
     out->fingerprint = out->source.fingerprint;
     out->present = out->source.present;
@@ -97,12 +98,12 @@ static void list_source(const bfw_host *host, const model_files *source, bfw_val
         words_add(host, files, source->files[i].path, NULL);
 }
 
-void weights_list_files(const llama_engine *build, const weights *model, bfw_value *files)
+void weights_list_files(const bfw_host *host, const weights *model, bfw_value *files)
 {
-    if (build->request->quantize && model->path)
-        words_add(build->host, files, model->path, NULL);
+    if (model->quantize && model->path)
+        words_add(host, files, model->path, NULL);
     else
-        list_source(build->host, &model->source, files);
+        list_source(host, &model->source, files);
 }
 
 static void show_progress(const bfw_host *host, void *what, int32_t stream, const char *line)
@@ -118,7 +119,7 @@ static int32_t run_quantizer(const llama_engine *build, const weights *model, co
                              const char *partial)
 {
     const bfw_host *host = build->host;
-    const char *type = build->request->quantize;
+    const char *type = model->quantize;
     bfw_value *args = host->new_list(), *reads = host->new_list();
     words_add(host, args, "--allow-requantize", engine_path(build, model->source.path));
     words_add(host, args, engine_path(build, partial), type);
@@ -130,7 +131,7 @@ static int32_t run_quantizer(const llama_engine *build, const weights *model, co
     job.on_line = show_progress;
     job.user = (void *)host->format("converting %s to %s", model->source.name, type);
     const bfw_process *process;
-    int32_t status = build->launcher->start(host, &job, &process);
+    int32_t status = engine_run(build, &job, &process);
     if (status == BFW_OK || status == BFW_CANCELLED)
         return status;
     return host->stop(host, BFW_FAILED,
@@ -184,9 +185,9 @@ int32_t weights_fetch(const llama_engine *build, weights *model)
         return BFW_OK;
     int32_t status = model_fetch(build->host, &model->source);
     if (status == BFW_OK)
-        status = weights_find(build, model->spec, model);
-    if (status != BFW_OK || !build->request->quantize)
+        status = weights_find(build, model->spec, model->quantize, model);
+    if (status != BFW_OK || !model->quantize)
         return status;
     status = convert(build, model);
-    return status == BFW_OK ? weights_find(build, model->spec, model) : status;
+    return status == BFW_OK ? weights_find(build, model->spec, model->quantize, model) : status;
 }

@@ -7,6 +7,7 @@
 
 typedef struct weights {
     const char *spec;
+    const char *quantize; /* the type to convert it to, or NULL */
     model_files source;
     const char *path;        /* what llama.cpp is given; NULL while the source is unknown */
     const char *fingerprint; /* NULL then too */
@@ -15,12 +16,13 @@ typedef struct weights {
 } weights;
 
 /* Changes nothing. BFW_OK also where little is known yet: then source.unknown says why. */
-int32_t weights_find(const llama_engine *build, const char *spec, weights *out);
+int32_t weights_find(const llama_engine *build, const char *spec, const char *quantize,
+                     weights *out);
 
 /* Downloads and converts what is missing, and finds the weights anew. */
 int32_t weights_fetch(const llama_engine *build, weights *model);
 
 /* Appends the files behind `path`. */
-void weights_list_files(const llama_engine *build, const weights *model, bfw_value *files);
+void weights_list_files(const bfw_host *host, const weights *model, bfw_value *files);
 
 #endif

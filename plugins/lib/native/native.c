@@ -1,14 +1,19 @@
 #include "native.h"
 
 #include "kit/kit.h"
-#include "llama/hardware.h"
 #include "llama/libraries.h"
+#include "llama/runner.h"
 
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Besides the usual: where this machine keeps its drivers, which means nothing in a container. */
+const char *const native_inherit[] = {
+    LLAMA_INHERIT, "VK_ICD_FILENAMES", "VK_DRIVER_FILES",       "OCL_ICD_*",
+    "ROCM_PATH",   "ROCBLAS_*",        "MESA_VK_DEVICE_SELECT", NULL};
 
 /* Absolute, so that it means the same whatever the case's `cwd`. */
 static const char *program_path(const bfw_host *host, const char *program)
@@ -19,6 +24,30 @@ static const char *program_path(const bfw_host *host, const char *program)
     const char *here = *directory == '/' ? NULL : getcwd(host->alloc(PATH_MAX), PATH_MAX);
     return here ? host->format("%s/%s/%s", here, directory, program)
                 : host->format("%s/%s", directory, program);
+}
+
+static bool is_installed(const bfw_host *host, const char *path)
+{
+    if (strchr(path, '/'))
+        return access(path, X_OK) == 0;
+    EACH_ITEM (directory,
+               words_split(host, text_at(host, host->get(host->context, "env"), "PATH"), ":"))
+        if (access(host->format("%s/%s", host->text(directory), path), X_OK) == 0)
+            return true;
+    return false;
+}
+
+/* llama.cpp's installer provides one program, in which llama-bench is `llama bench`. */
+static bfw_value *program_words(const bfw_host *host, const char *program)
+{
+    const char *own = program_path(host, program), *single = program_path(host, "llama");
+    const char *verb = text_after(program, "llama-");
+    bfw_value *words = host->new_list();
+    if (verb && !is_installed(host, own) && is_installed(host, single))
+        words_add(host, words, single, text_is(verb, "server") ? "serve" : verb);
+    else
+        words_add(host, words, own, NULL);
+    return words;
 }
 
 static int32_t fingerprint_backends(const bfw_host *host, const char *directory)
@@ -47,7 +76,7 @@ static int32_t fingerprint_loadable(const bfw_host *host, const char *program)
 
 static int32_t describe(const bfw_host *host, const char *program, const char **engine)
 {
-    const char *path = program_path(host, program), *found = NULL;
+    const char *path = host->words(program_words(host, program))[0], *found = NULL;
     int32_t status = host->fingerprint_program(host, (const char *const[]){path, NULL}, &found);
     if (status == BFW_FAILED && !found)
         return host->stop(host, status,
@@ -64,27 +93,30 @@ static int32_t describe(const bfw_host *host, const char *program, const char **
 
 static const char *const *command(const bfw_host *host, const llama_job *job)
 {
-    bfw_value *words = host->new_list();
-    words_add(host, words, program_path(host, job->program), NULL);
+    bfw_value *words = program_words(host, job->program);
     words_extend(host, words, job->args);
     return host->words(words);
 }
 
-static int32_t start(const bfw_host *host, const llama_job *job, const bfw_process **out)
+static bfw_command launch(const bfw_host *host, const llama_job *job)
 {
-    int64_t kills = hardware_oom_kills();
-    int32_t status = host->exec(host,
-                                &(bfw_command){.size = sizeof(bfw_command),
-                                               .argv = command(host, job),
-                                               .env = job->env,
-                                               .flags = job->measured ? 0 : BFW_UNMEASURED,
-                                               .timeout_s = job->timeout_s,
-                                               .on_line = job->on_line,
-                                               .user = job->user},
-                                out);
-    if (status == BFW_FAILED && (*out)->signal == SIGKILL && hardware_oom_kills() > kills)
-        return host->stop(host, BFW_OOM, "out of memory (the system killed it)");
-    return status;
+    return (bfw_command){.size = sizeof(bfw_command),
+                         .argv = command(host, job),
+                         .env = job->env,
+                         .flags = job->measured ? 0 : BFW_UNMEASURED,
+                         .timeout_s = job->timeout_s,
+                         .on_line = job->on_line,
+                         .user = job->user};
 }
 
-const llama_launcher native_launcher = {.describe = describe, .command = command, .start = start};
+static int32_t explain(const bfw_host *host, const llama_job *job, bool starved,
+                       const bfw_process **process)
+{
+    (void)job;
+    if (starved && (*process)->signal == SIGKILL)
+        return host->stop(host, BFW_OOM, "out of memory (the system killed it)");
+    return BFW_FAILED;
+}
+
+const llama_launcher native_launcher = {
+    .describe = describe, .command = command, .launch = launch, .explain = explain};

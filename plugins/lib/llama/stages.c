@@ -1,0 +1,158 @@
+#include "stages.h"
+
+#include "fit.h"
+#include "kit/kit.h"
+#include "offload.h"
+
+static void detail_sizes(const setup *self)
+{
+    const bfw_host *host = self->build->host;
+    const model_shape *shape = self->model_count == 1 ? self->models[0].shape : NULL;
+    if (!shape)
+        return;
+    model_context context = offload_context(host, shape, self->flags, self->context);
+    int64_t cache = model_cache_bytes(shape, &context);
+    host->detail(host, "weights_bytes", host->new_integer(shape->weights_bytes));
+    host->detail(host, "kv_bytes", cache < 0 ? NULL : host->new_integer(cache));
+}
+
+static void detail_downloads(const setup *self)
+{
+    const bfw_host *host = self->build->host;
+    bfw_value *downloads = host->new_list();
+    int64_t bytes = 0;
+    for (const weights *model = self->models; model < self->end; model++) {
+        if (model->present || !model->source.download)
+            continue;
+        words_add(host, downloads, model->source.download, NULL);
+        bytes += model->source.download_bytes;
+    }
+    if (host->count(downloads)) {
+        host->detail(host, "download", host->new_text(words_join(host, downloads, ", ")));
+        host->detail(host, "download_bytes", host->new_integer(bytes));
+    }
+}
+
+static void detail_note(const setup *self, const bfw_value *fitted)
+{
+    const bfw_host *host = self->build->host;
+    const request *asked = self->build->request;
+    const weights *model = &self->models[0];
+    bfw_value *parts = host->new_list();
+    if (model->source.unknown && !model->shape)
+        words_add(host, parts, host->format("size unknown: %s", model->source.unknown), NULL);
+    if (asked->quantize && !model->present)
+        words_add(host, parts, host->format("to be converted to %s", asked->quantize), NULL);
+    if (self->note)
+        words_add(host, parts, self->note, NULL);
+    if (asked->fit && !fitted)
+        words_add(host, parts, "llama-fit-params will place it", NULL);
+    if (setup_is_for_gpu(self) && hardware_fallback(self->build, &self->have))
+        words_add(host, parts, "llama.cpp sees no GPU", NULL);
+    /* Even an empty note is given, to replace the one from before prepare. */
+    host->detail(host, "note",
+                 host->count(parts) ? host->new_text(words_join(host, parts, "; ")) : NULL);
+}
+
+static int32_t fingerprint_models(const setup *self)
+{
+    const bfw_host *host = self->build->host;
+    bfw_value *parts = host->new_list();
+    for (const weights *model = self->models; model < self->end; model++) {
+        if (!model->fingerprint)
+            return host->stop(host, BFW_PENDING, "the model is not known yet");
+        if (model != self->draft)
+            words_add(host, parts, model->fingerprint, NULL);
+    }
+    host->fingerprint(host, "model", words_join(host, parts, ", "));
+    if (self->draft)
+        host->fingerprint(host, "draft", self->draft->fingerprint);
+    return BFW_OK;
+}
+
+static llama_job measured_job(const llama_engine *build, const bfw_value *args,
+                              const bfw_value *files)
+{
+    llama_job job = engine_job(build, build->request->program, args);
+    job.reads = build->host->words(files);
+    job.measured = true;
+    return job;
+}
+
+int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup *out)
+{
+    const bfw_host *host = build->host;
+    const bfw_value *fitted = host->get(host->get(host->context, "derived"), "fitted");
+    int32_t status = setup_open(build, out);
+    if (status != BFW_OK)
+        return status;
+    status = setup_place(out, fitted);
+    detail_sizes(out);
+    if (status != BFW_OK)
+        return status;
+    llama_job job = measured_job(build, NULL, setup_files(out));
+    const char *fault = spell(out, &job);
+    if (fault)
+        return host->refuse(host, "args", fault);
+    host->show_command(host, build->launcher->command(host, &job));
+    detail_downloads(out);
+    detail_note(out, fitted);
+    status = fingerprint_models(out);
+    return build->id ? status : engine_pending(build);
+}
+
+/* All that can end the case is looked at before it costs a download. */
+static int32_t settle(setup *self, const bfw_value *fitted, stages_speller *spell, llama_job *job)
+{
+    const bfw_host *host = self->build->host;
+    const bfw_value *verify = host->get(host->params, "verify");
+    int32_t status = setup_place(self, fitted);
+    if (status != BFW_OK)
+        return status;
+    *job = measured_job(self->build, NULL, setup_files(self));
+    const char *fault = spell(self, job);
+    if (fault)
+        return host->stop(host, BFW_FAILED, fault);
+    fault = setup_is_for_gpu(self) ? hardware_fallback(self->build, &self->have) : NULL;
+    return fault && (!verify || host->integer(verify)) ? host->stop(host, BFW_INVALID, fault)
+                                                       : BFW_OK;
+}
+
+static void derive_words(const bfw_host *host, const char *key, const char *const *words)
+{
+    bfw_value *list = host->new_list();
+    words_extend(host, list, words);
+    host->derive(host, key, list);
+}
+
+int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *out)
+{
+    const bfw_host *host = build->host;
+    const bfw_value *fitted = NULL;
+    llama_job job = {0};
+    int32_t status = setup_open(build, out);
+    if (status == BFW_OK)
+        status = settle(out, NULL, spell, &job);
+    for (weights *model = out->models; status == BFW_OK && model < out->end; model++)
+        status = weights_fetch(build, model);
+    if (status == BFW_OK && build->request->fit)
+        status = fit_run(out, &fitted);
+    if (status == BFW_OK)
+        status = settle(out, fitted, spell, &job);
+    if (status != BFW_OK)
+        return status;
+    if (fitted)
+        host->derive(host, "fitted", fitted);
+    derive_words(host, "args", job.args);
+    derive_words(host, "files", job.reads);
+    host->derive(host, "for_gpu", host->new_bool(setup_is_for_gpu(out)));
+    host->derive(host, "idle_gpu", host->new_bool(out->have.real_vram > 0));
+    return BFW_OK;
+}
+
+llama_job stages_job(const llama_engine *build)
+{
+    const bfw_host *host = build->host;
+    const bfw_value *derived = host->get(host->context, "derived");
+    return measured_job(build, host->get(derived, "args"), host->get(derived, "files"));
+}
