@@ -5,9 +5,9 @@
 #include "html/data/points.h"
 #include "html/draw/markup.h"
 #include "html/sections.h"
+#include "kit/sha256.h"
 
 #include <nettle/base64.h>
-#include <nettle/sha2.h>
 #include <string.h>
 
 static const char *policy_hash(const unsigned char *asset)
@@ -16,7 +16,7 @@ static const char *policy_hash(const unsigned char *asset)
     uint8_t digest[SHA256_DIGEST_SIZE];
     sha256_init(&context);
     sha256_update(&context, strlen((const char *)asset), asset);
-    sha256_digest(&context, sizeof digest, digest);
+    sha256_finish(&context, digest);
     char *text = host->alloc(BASE64_ENCODE_RAW_LENGTH(sizeof digest) + 1);
     base64_encode_raw(text, sizeof digest, digest);
     return text;

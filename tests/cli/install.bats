@@ -104,3 +104,17 @@ teardown() { [[ ! -S terminal ]] || tmux -S terminal kill-server; }
     echo 'bindkey -e; PS1="ready> "' >>.zshrc
     completes_in env HOME="$PWD" ZDOTDIR="$PWD" zsh -d
 }
+
+@test "every file that uses SHA-256 compiles against the interface of Nettle 4" {
+    mkdir -p include/nettle
+    echo '#define NETTLE_VERSION_MAJOR 4' >include/nettle/version.h
+    cat >include/nettle/sha2.h <<'EOF'
+#pragma once
+#include_next <nettle/sha2.h>
+#undef sha256_digest
+void sha256_digest(struct sha256_ctx *state, uint8_t *digest);
+EOF
+    run -0 grep -rlE --include='*.c' 'sha256_(digest|finish)' "$ROOT/core" "$ROOT/plugins"
+    cc -fsyntax-only -D_GNU_SOURCE -isystem include -I"$ROOT"/{include,core/kernel,plugins{,/lib}} \
+        "${lines[@]}"
+}

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <nettle/base16.h>
+#include <nettle/version.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -14,7 +15,11 @@ digest digest_finish(struct sha256_ctx *state)
 {
     uint8_t bytes[SHA256_DIGEST_SIZE];
     digest sum = {{0}};
+#if NETTLE_VERSION_MAJOR >= 4
+    sha256_digest(state, bytes);
+#else
     sha256_digest(state, sizeof bytes, bytes);
+#endif
     base16_encode_update(sum.hex, sizeof bytes, bytes);
     return sum;
 }

@@ -1,5 +1,7 @@
 #include "digest.h"
 
+#include "kit/sha256.h"
+
 #include <nettle/base16.h>
 #include <string.h>
 
@@ -7,7 +9,7 @@ const char *digest_finish(const bfw_host *host, struct sha256_ctx *hash)
 {
     uint8_t digest[SHA256_DIGEST_SIZE];
     char *text = host->alloc(2 * sizeof digest + 1);
-    sha256_digest(hash, sizeof digest, digest);
+    sha256_finish(hash, digest);
     base16_encode_update(text, sizeof digest, digest);
     return text;
 }

@@ -1,9 +1,10 @@
 #include "text/passage.h"
 
+#include "kit/sha256.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static const char *sha256_of(const bfw_host *host, const char *text, size_t leng
     char *digits = host->alloc(2 * sizeof digest + 1);
     sha256_init(&hash);
     sha256_update(&hash, length, (const uint8_t *)text);
-    sha256_digest(&hash, sizeof digest, digest);
+    sha256_finish(&hash, digest);
     base16_encode_update(digits, sizeof digest, digest);
     return digits;
 }
