@@ -10,6 +10,14 @@ die() {
     exit 1
 }
 
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+    local output status=0
+    output=$("$@" 2>&1) || status=$?
+    ((status == 0)) || printf '%s\n' "$output" >&2
+    return "$status"
+}
+
 # packages_in GROUP: its names in packages.txt, one a line.
 packages_in() {
     awk -v group="$1" '$1 == group { for (i = 2; i <= NF; i++) print $i }' \
@@ -49,8 +57,8 @@ apt_install() (
         printf '#!/bin/sh\nexit 101\n' | as_root tee "$policy" >/dev/null
         as_root chmod +x "$policy"
     fi
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-        -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "$@" >/dev/null || exit
+    quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+        --no-install-recommends -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "$@" || exit
     for unit in postgresql slurmctld slurmd munge; do
         [[ $before == *"$unit.service"* ]] || as_root rm -f "$units/$unit.service"
     done
@@ -95,7 +103,7 @@ setup_conda() {
     rm -rf "$directory"
     mkdir -p "${directory%/*}"
     touch "$directory.unfinished"
-    "$client" create -q -y -p "$directory" --override-channels -c conda-forge "$package" >&2 &&
+    quietly "$client" create -q -y -p "$directory" --override-channels -c conda-forge "$package" &&
         rm "$directory.unfinished"
 }
 
@@ -113,7 +121,9 @@ build_tree() {
         local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
     fi
     if (($#)) || [[ ! -f $directory/cmake_install.cmake ]]; then
-        cmake -S "$ROOT" -B "$directory" --log-level=WARNING "$@" >&2
+        quietly cmake -S "$ROOT" -B "$directory" --log-level=WARNING "$@" ||
+            die "could not configure the build; see cmake's message above"
     fi
-    cmake --build "$directory" --parallel "$(nproc)" >&2
+    quietly cmake --build "$directory" --parallel "$(nproc)" ||
+        die "the build failed; see its output above"
 }
