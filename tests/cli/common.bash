@@ -55,5 +55,11 @@ eventually() {
     return 1
 }
 
+# lines_in FILE
+lines_in() { wc -l <"$1"; }
+
+# on_one_cpu COMMAND...: runs it on the last processor that this test may use.
+on_one_cpu() { taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$@"; }
+
 # sanitized: whether bfw was built with the sanitizers, which need unlimited address space.
 sanitized() { grep -qx 'BFW_SANITIZE:BOOL=ON' "$BFW_BUILD/CMakeCache.txt"; }

@@ -10,16 +10,28 @@ setup() {
     versus '100, 120' 'measure = { rounds = 4; warmup = 0; };'
 }
 
-again() {
-    rm -f calls
-    measure "$@"
+measure_with_input() {
+    echo one >data
+    versus '100, 120' 'measure = { rounds = 4; warmup = 0; };' 'inputs = "data"; pass_env = "KNOB";'
+    measure
 }
 
-@test "comments, order, names and reports rerun nothing, and leave the store untouched" {
+# The setup is the engine with a second argument, the directory that it is to fill.
+measure_with_setup() {
+    engine '[[ $2 ]] && { echo made >"$2/hot"; exit; }; echo "speed $1.000"'
+    versus '100, 120' 'measure = { rounds = 1; warmup = 0; }; setup = ( { args = "${work}"; } );'
+    measure
+}
+
+@test "the same command again leaves the store untouched" {
     measure
     cp bfw.sqlite before
     again
     cmp before bfw.sqlite
+}
+
+@test "comments, order, names, a time limit and the PATH rerun nothing" {
+    measure
     versus '120, 100' '# a comment
         name = "other"; measure = { warmup = 0; rounds = 4; timeout = "1h"; };'
     PATH=$PATH:/nowhere again
@@ -27,26 +39,32 @@ again() {
     holds "$output" '.comparisons[0] | .baseline == "120" and .rounds == 4'
 }
 
-@test "more rounds, or a new variant, run only what is missing" {
+@test "more rounds, and then a new variant, run only what is missing" {
     measure
     again --set measure.rounds=6
     [[ $(calls) == 4 ]]
     again --set v=100,120,130
-    [[ $(sort calls | uniq -c | xargs) == '4 100 4 130' ]]
+    [[ $(calls_with 100) == 4 && $(calls_with 130) == 4 && $(calls) == 8 ]]
     holds "$output" '[.comparisons[].rounds] == [6, 4]'
 }
 
-@test "a changed engine, input, variable or parameter is stale, and plan says why" {
-    echo one >data
-    versus '100, 120' 'measure = { rounds = 4; warmup = 0; };' 'inputs = "data"; pass_env = "KNOB";'
+@test "an engine that is only touched is not stale" {
     measure
     touch engine
     holds "$(bfw plan -c t.cfg -r json)" '[.cases[].status] == ["ok", "ok"] and .estimate.runs == 0'
+}
+
+@test "a changed variable, parameter, engine or input is stale, and plan says why" {
+    measure_with_input
     holds "$(KNOB=1 bfw plan -c t.cfg -r json)" '.cases[0].stale == "environment changed" and .estimate.seconds > 0'
     contains "$(bfw plan -c t.cfg --set args=x)" 'stale: args changed'
-    echo '# rebuilt' >>engine
-    echo two >>data
+    edit engine data
     contains "$(bfw plan -c t.cfg)" 'stale: program, inputs changed'
+}
+
+@test "stale results are measured again, unless --keep-stale keeps them with a note" {
+    measure_with_input
+    edit engine data
     again --keep-stale
     [[ $(calls) == 0 ]]
     holds "$output" 'any(.notes[]; contains("stale"))'
@@ -58,7 +76,7 @@ again() {
 @test "a script that an interpreter runs counts as the engine" {
     sed -i 's|"./engine|"bash engine|' t.cfg
     measure
-    echo '# edited' >>engine
+    edit engine
     again
     [[ $(calls) == 8 ]]
 }
@@ -104,16 +122,18 @@ again() {
     run -2 bfw exclude zzz
 }
 
-@test "a setup runs once, and again only if its directory is lost or the group is stale" {
-    engine '[[ $2 ]] && { echo made >"$2/hot"; exit; }; echo "speed $1.000"'
-    versus '100, 120' 'measure = { rounds = 1; warmup = 0; }; setup = ( { args = "${work}"; } );'
-    measure
+@test "a setup runs once, and again only if its directory is lost" {
+    measure_with_setup
     [[ $(calls) == 3 && $(head -1 calls) == "100 $BFW_CACHE/work/"* ]]
     again --set measure.rounds=2
     [[ $(calls) == 2 ]]
     bfw cache --prune
     again --set measure.rounds=3
     [[ $(calls) == 3 ]]
+}
+
+@test "a stale group's setup runs again, and its failure fails every case" {
+    measure_with_setup
     engine 'exit 9'
     again
     [[ $status == 1 && $(calls) == 1 ]]
@@ -127,28 +147,38 @@ again() {
     holds "$(bfw report -r json)" '[.comparisons[].rounds] == [4, 2] and ([.cases[].host] | unique) == ["one", "two"]'
 }
 
-@test "a newer schema and another program's database are refused by name" {
+@test "a newer schema is refused by name" {
     measure
     sqlite3 bfw.sqlite 'PRAGMA user_version = 99'
     run -2 bfw report
     contains "$output" 'schema 99 of a newer bfw'
+}
+
+@test "another program's database is refused, and left as it was" {
     sqlite3 other.sqlite 'CREATE TABLE t (x)'
     cp other.sqlite before
     run -2 bfw -c t.cfg --store other.sqlite
     cmp before other.sqlite
 }
 
-@test "the scripts of wrap, before and setup count too, and so do inputs beside the cache" {
+@test "the scripts of wrap, before and setup count too" {
     for script in wrap before setup; do printf '#!/bin/sh\nexec "$@"\n' >$script.sh; done
     chmod +x ./*.sh
-    echo one >"$BFW_CACHE-data"
     versus '100, 120' 'measure = { rounds = 1; warmup = 0; }; setup = { command = "./setup.sh true"; };' \
-        "wrap = \"./wrap.sh\"; before = \"./before.sh true\"; inputs = \"$BFW_CACHE-data\";"
-    for changed in wrap before setup inputs; do
+        'wrap = "./wrap.sh"; before = "./before.sh true";'
+    for script in wrap before setup; do
         measure
-        echo '# edited' >>"$([[ $changed == inputs ]] && echo "$BFW_CACHE-data" || echo $changed.sh)"
-        contains "$(bfw plan -c t.cfg)" "stale: $changed changed"
+        edit $script.sh
+        contains "$(bfw plan -c t.cfg)" "stale: $script changed"
     done
+}
+
+@test "an input whose path begins like the cache's counts" {
+    echo one >"$BFW_CACHE-data"
+    versus '100, 120' 'measure = { rounds = 1; warmup = 0; };' "inputs = \"$BFW_CACHE-data\";"
+    measure
+    edit "$BFW_CACHE-data"
+    contains "$(bfw plan -c t.cfg)" 'stale: inputs changed'
 }
 
 @test "an axis that only a variant reads can change without the other groups running again" {

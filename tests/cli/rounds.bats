@@ -9,6 +9,29 @@ setup() {
     steady_engine
 }
 
+# The calls of each round of three on a line, as in "3 1 2".
+orders() { xargs -n 3 <calls; }
+
+# rounds_that JQ_CONDITION: how many rounds meet it, each as a list of numbers.
+rounds_that() { orders | jq -Rn "[inputs | split(\" \") | map(tonumber) | select($1)] | length"; }
+
+# Eight cases, of which each ends in a way of its own.
+every_ending() {
+    engine 'case $1 in
+                crash) kill -SEGV $$ ;;
+                hang) sleep 60 ;;
+                silent) ;;
+                oom) echo no memory; exit 1 ;;
+                absent) echo no backend; exit 2 ;;
+                wrong) echo fallback; echo "speed 9" ;;
+                zero) echo "speed 0" ;;
+                *) echo "speed 5" ;;
+            esac'
+    versus '"fine", "crash", "hang", "silent", "oom", "absent", "wrong", "zero"' \
+        'measure = { rounds = 3; warmup = 0; timeout = "2s"; };' \
+        'oom = "no memory"; unavailable = "no backend"; reject = "fallback";'
+}
+
 @test "rounds stop at the first verdict" {
     versus '100, 110, 100, 90' 'measure = { seed = 3; };'
     measure
@@ -24,12 +47,18 @@ setup() {
     holds "$output" '.comparisons[0] | .verdict == "faster" and (.speedup - 2 | fabs) < 1e-9'
 }
 
-@test "a seed fixes the order, each round has every variant, and warm-ups do not count" {
+@test "each round has every variant, in an order that varies, and warm-ups do not count" {
     versus '1, 2, 3' 'measure = { rounds = 6; seed = 7; };'
     measure
     holds "$output" '[.cases[].runs | length] == [6, 6, 6]'
-    [[ $(paste - - - <calls | tr -d '\t' | sort -u | wc -l) -gt 1 ]]
-    [[ $(paste - - - <calls | grep 1 | grep 2 | grep -c 3) == 7 ]]
+    different_orders=$(orders | sort -u | wc -l)
+    ((different_orders > 1))
+    [[ $(rounds_that 'sort == [1, 2, 3]') == 7 ]] # with the warm-up
+}
+
+@test "a seed fixes the order" {
+    versus '1, 2, 3' 'measure = { rounds = 6; seed = 7; };'
+    measure
     mv calls first
     measure --fresh
     cmp first calls
@@ -39,7 +68,7 @@ setup() {
     versus '1, 2' 'measure = { rounds = 4; warmup = 0; lead_in = true; };'
     measure
     holds "$output" '[.cases[].runs | length] == [4, 4]'
-    [[ $(paste - - - <calls | awk '$1 == $2 && $2 != $3' | wc -l) == 4 ]]
+    [[ $(rounds_that '.[0] == .[1] and .[1] != .[2]') == 4 ]]
 }
 
 @test "a machine that slows down makes no difference between equals, and is reported" {
@@ -50,24 +79,29 @@ setup() {
     holds "$output" 'any(.notes[]; contains("drift"))'
 }
 
-@test "an inconclusive comparison says what would settle it" {
+@test "a comparison that coarse figures leave inconclusive says so" {
     engine 'echo "speed 0.1$1"'
     versus '0, 1' 'measure = { max_rounds = 8; };'
     measure
     holds "$output" '.comparisons[0] | .verdict == "inconclusive" and .rounds == 8 and (.advice | contains("coarsely"))'
-    steady_engine
+}
+
+@test "a comparison of too few rounds says how many would settle it" {
     versus '100, 110' 'measure = { rounds = 2; };'
     run -0 bfw -q -c t.cfg
     contains "$output" '--set measure.rounds=8'
 }
 
-@test "precision goes on past the verdict, and a budget stops before it" {
+@test "precision goes on past the verdict" {
     engine 'echo "speed $(($1 + n * n % 7)).000"'
     versus '100, 200' 'measure = { seed = 1; };'
     measure
     first=$(jq '.comparisons[0].rounds' <<<"$output")
     measure --set measure.precision=1.5%
     holds "$output" ".comparisons[0].rounds > $first"
+}
+
+@test "a budget stops before the verdict, and stays spent" {
     engine 'sleep 0.1; echo "speed 1.0"'
     versus '1, 2' 'measure = { rounds = 1000; budget = "300ms"; warmup = 0; };'
     measure
@@ -78,28 +112,29 @@ setup() {
 }
 
 @test "no case stops another, and each takes its own status" {
-    engine 'case $1 in crash) kill -SEGV $$ ;; hang) sleep 60 ;; silent) ;; oom) echo no memory; exit 1 ;;
-            absent) echo no backend; exit 2 ;; wrong) echo fallback; echo "speed 9" ;; zero) echo "speed 0" ;; *) echo "speed 5" ;; esac'
-    versus '"fine", "crash", "hang", "silent", "oom", "absent", "wrong", "zero"' 'measure = { rounds = 3; warmup = 0; timeout = "2s"; };' \
-        'oom = "no memory"; unavailable = "no backend"; reject = "fallback";'
+    every_ending
     measure
     [[ $status == 1 ]]
     holds "$output" '[.cases[].status] == ["ok", "failed", "timeout", "failed", "oom", "skipped", "invalid", "failed"]'
     holds "$output" '[.cases[].runs | length] == [3, 2, 1, 2, 1, 1, 1, 2] and .comparisons == []'
     holds "$output" '.cases[6].series == [] and (.cases[1].reason | contains("signal 11"))'
-    rm calls
+}
+
+@test "a failed case is tried again, one out of memory on --retry, and a timeout under a longer limit" {
+    every_ending
     measure
+    again
     [[ $(sort -u calls | xargs) == 'absent crash silent wrong zero' ]]
-    rm calls
-    measure --retry --only v=oom
+    again --retry --only v=oom
     [[ $status == 0 && $(<calls) == oom ]]
-    rm calls
-    measure --only v=hang --set measure.timeout=2.1s
+    again --only v=hang --set measure.timeout=2.1s
     [[ $(<calls) == hang ]]
 }
 
 @test "a failed run costs its round, never looks fast, and fails a gate" {
-    engine '[[ $1 == 2 && $(grep -c 2 calls) == [24] ]] && exit 1; echo "speed 10.000"'
+    engine 'round=$(grep -cx "$1" calls)
+            (($1 == 2 && (round == 2 || round == 4))) && exit 1
+            echo "speed 10.000"'
     versus '1, 2' 'measure = { rounds = 5; warmup = 0; };'
     measure
     [[ $status == 0 ]]
@@ -122,6 +157,11 @@ setup() {
     run -0 bfw -c t.cfg --gate 5%
     run -3 bfw -c t.cfg --gate 5 --set v=100,90
     run -4 bfw -c t.cfg --gate 5 --set v=200,201 --set measure.max_rounds=2
+}
+
+@test "a skipped variant fails a gate that it passed before" {
+    versus '100, 101'
+    run -0 bfw -c t.cfg --gate 5
     versus '100, 101' 'skip = { v = 101; };'
     run -3 bfw -c t.cfg --gate 5
 }
@@ -135,8 +175,8 @@ setup() {
 
 @test "compare.labels chooses the series that decide" {
     engine 'echo "a $1.000"; echo "b 0.1"'
-    versus '100, 120'
-    sed -i 's/"speed (.S+)"/"(?<test>[ab]) (?<value>.+)"/; s/axis = "v";/& labels = { test = "a"; };/' t.cfg
+    config 'matrix = { v = [100, 120]; }; compare = { axis = "v"; labels = { test = "a"; }; };'
+    speed_pattern '(?<test>[ab]) (?<value>.+)'
     measure
     holds "$output" '[.comparisons[] | [.labels.test, .verdict, .rounds < 12]] == [["a", "faster", true], ["b", "inconclusive", true]]'
     run -0 bfw -c t.cfg --gate 5
@@ -169,10 +209,17 @@ setup() {
 @test "a variant that leaves a test out passes no gate and wins no race" {
     engine 'echo "pp 100.000"; [[ $1 == 1 ]] && echo "tg 50.000"; true'
     versus '1, 2'
-    sed -i 's/"speed (.S+)"/"(?<test>pp|tg) (?<value>.+)"/' t.cfg
+    speed_pattern '(?<test>pp|tg) (?<value>.+)'
     for aim in compare.margin=2% compare.labels.test=tg; do
         run -3 bfw -c t.cfg --gate 5 --set $aim
         holds "$(bfw tune -q -c t.cfg -r json --set $aim)" '.best[0].axes.v == 1 and any(.notes[]; contains("same tests"))'
     done
+}
+
+@test "two tests of one run are not compared as paired" {
+    engine 'echo "pp 100.000"; echo "tg 50.000"'
+    versus '1, 2'
+    speed_pattern '(?<test>pp|tg) (?<value>.+)'
+    measure
     holds "$(bfw compare --by test --only v=1 -r json)" '.comparisons[0].paired == false'
 }
