@@ -38,21 +38,36 @@ compare = { axis = "ref"; };
 CONFIG
 }
 
-@test "the working tree is built as it stands, once, and the checkout is not changed" {
+builds() { lines_in builds; }
+built_twice() { sort builds | uniq -d; }
+checksums_of() { find "$1" -type f -exec md5sum {} + | sort; }
+
+@test "plan builds nothing" {
     echo 120 >src/speed
-    before=$(find src -type f -exec md5sum {} + | sort)
     holds "$(bfw plan -c t.cfg -r json)" '[.cases[].status] == ["pending", "pending"]'
     [[ ! -e builds ]]
+}
+
+@test "the working tree is built as it stands, and the checkout is not changed" {
+    echo 120 >src/speed
+    before=$(checksums_of src)
+    bfw plan -c t.cfg
     measure
     holds "$output" '.comparisons[0].verdict == "faster" and (.cases[1].fingerprint.build | contains("-dirty"))'
-    [[ $(find src -type f -exec md5sum {} + | sort) == "$before" ]]
+    [[ $(checksums_of src) == "$before" ]]
+    holds "$(bfw compare -r json)" '.comparisons[0] | .paired and (.variant + .baseline | contains("-dirty"))'
+}
+
+@test "a new source file builds the working tree again, and a new log does not" {
+    echo 120 >src/speed
+    measure
     echo notes >src/out.log
     measure --fresh
-    [[ $(wc -l <builds) == 2 ]]
+    [[ $(builds) == 2 ]]
     holds "$(bfw compare -r json)" '.comparisons[0] | .paired and (.variant + .baseline | contains("-dirty"))'
     echo new >'src/new "file".h'
     measure
-    [[ $(wc -l <builds) == 3 && -n $(find "$BFW_CACHE" -name 'new "file".h') ]]
+    [[ $(builds) == 3 && -n $(find "$BFW_CACHE" -name 'new "file".h') ]]
 }
 
 @test "a failed build fails its cases with its log, and the others go on" {
@@ -99,7 +114,8 @@ CONFIG
     first=$output
     run -0 --separate-stderr bfw bisect -c t.cfg --range start..master -r json
     contains "$stderr" 'nothing to run'
-    [[ $(jq .first_bad <<<"$output") == "$(jq .first_bad <<<"$first")" && -z $(sort builds | uniq -d) ]]
+    [[ $(jq .first_bad <<<"$output") == "$(jq .first_bad <<<"$first")" ]]
+    [[ -z $(built_twice) ]]
 }
 
 @test "bisect lists the suspects that a broken commit hides" {
@@ -114,18 +130,28 @@ CONFIG
         run -2 bfw bisect -c t.cfg --range "$range"
         contains "$output" --range
     done
+    [[ ! -e builds ]]
+}
+
+@test "bisect refuses a single commit" {
     run -2 bfw bisect -c t.cfg --set ref=master
     contains "$output" 'only one value'
     [[ ! -e builds ]]
 }
 
-@test "compare's gate follows a commit under any name, and fails on one that does not build" {
+@test "compare's gate follows a commit under any name" {
     git -C src tag base
     commit 120
     measure --set ref=base,.
     measure --set ref=base,master
     run -0 bfw compare --gate 5
-    sleep 1
+}
+
+@test "compare's gate fails on a later commit that does not build" {
+    git -C src tag base
+    commit 120
+    measure --set ref=base,master
+    sleep 1 # so that the next is later by git's clock
     commit broken
     measure --set ref=base,master
     run -3 bfw compare --gate 5 -b "$(git -C src rev-parse base)"

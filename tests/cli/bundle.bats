@@ -14,13 +14,31 @@ setup() {
     tar -xzf b.tar.gz -C x
 }
 
-@test "a bundle holds the configuration, logs and reports, and passes sha256sum" {
+# The unpacked bundle again as bad.tar, with one file changed, one removed and one added.
+spoil_bundle() {
+    sed -i 's/120/121/' x/data/runs.jsonl
+    rm x/reports/report.txt
+    touch x/added
+    tar -cf bad.tar -C x .
+}
+
+# archive_refused FILE CAUSE
+archive_refused() {
+    run -2 bfw verify "$1"
+    contains "${output#*refused}" "$2"
+    run -2 bfw report -i "$1"
+}
+
+@test "a bundle holds the configuration and reports, and passes sha256sum" {
     (cd x && sha256sum -c --quiet SHA256SUMS)
     cmp t.cfg x/config/t/t.cfg
     grep -q '<svg' x/reports/report.html
+    [[ $(bfw report -i b.tar.gz -r json) == "$(<x/reports/report.json)" ]]
+}
+
+@test "a bundle holds the logs, without the user, the machine's name and secrets" {
     grep -q 'by user in ~/models on host-[0-9a-f]* with \[secret\]' x/data/runs.jsonl
     run ! grep -rE 'casey|secret-box|opensesame' x
-    [[ $(bfw report -i b.tar.gz -r json) == "$(<x/reports/report.json)" ]]
 }
 
 @test "the same results give the same bytes, in each format" {
@@ -55,18 +73,22 @@ setup() {
     [[ $(tar -xOf second.tar data/runs.jsonl | wc -l) == 10 ]]
 }
 
-@test "verify names each damaged, missing and extra file, and readers refuse the bundle" {
-    sed -i 's/120/121/' x/data/runs.jsonl
-    rm x/reports/report.txt
-    touch x/added
-    tar -cf bad.tar -C x .
+@test "verify names each damaged, missing and extra file" {
+    spoil_bundle
     run -1 bfw verify bad.tar
     contains "$output" 'data/runs.jsonl: damaged'
     contains "$output" 'reports/report.txt: missing'
     contains "$output" 'added: extra'
+}
+
+@test "a damaged bundle is neither reported nor imported" {
+    spoil_bundle
     run -2 bfw report -i bad.tar
     run -2 bfw import --store new.sqlite bad.tar
     [[ $(sqlite3 new.sqlite 'SELECT count(*) FROM runs') == 0 ]]
+}
+
+@test "a bundle that is cut short does not verify" {
     head -c 6000 b.tar.gz >cut.tar.gz
     run ! bfw verify cut.tar.gz
 }
@@ -91,11 +113,12 @@ huge.size = 1 << 40
 open("size.tgz", "wb").write(huge.tobuf(tarfile.GNU_FORMAT) + bytes(10240))
 PYTHON
     before=$(find .. | sort)
-    for pair in link:link device:device absolute:absolute 'dots:".."' entries:10000 'size:8 GiB'; do
-        run -2 bfw verify "${pair%%:*}.tgz"
-        contains "${output#*refused}" "${pair#*:}"
-        run -2 bfw report -i "${pair%%:*}.tgz"
-    done
+    archive_refused link.tgz link
+    archive_refused device.tgz device
+    archive_refused absolute.tgz absolute
+    archive_refused dots.tgz '".."'
+    archive_refused entries.tgz 10000
+    archive_refused size.tgz '8 GiB'
     [[ $(find .. | sort) == "$before" ]]
 }
 
@@ -103,7 +126,7 @@ PYTHON
     engine 'echo "$2 $3"; echo "$HOME/m.gguf speed 1.000"'
     config 'vars = { HUB_TOKEN = "vartoken"; }; matrix = { v = ["casey", "user"]; };' \
         'args = "${HUB_TOKEN} http://me:urlword@proxy"; env = { DB_PASSWORD = "p\"w1"; };'
-    sed -i 's/"speed (.S+)"/"(?<model>.+) speed (?<value>.+)"/' t.cfg
+    speed_pattern '(?<model>.+) speed (?<value>.+)'
     bfw -q -c t.cfg --store other.sqlite --bundle other.tar >/dev/null
     run ! grep -aE 'vartoken|urlword|"w1|/home/casey' other.tar
     holds "$(bfw report other.tar -r json)" '[.cases[] | [.axes.v, .series[0].labels.model]] == [["casey", "~/m.gguf"], ["user", "~/m.gguf"]]'
@@ -111,8 +134,7 @@ PYTHON
 
 @test "a stranger's bundle satisfies no resume, and each machine's table names it" {
     bfw import --store mine.sqlite b.tar.gz
-    rm calls
-    BFW_HOST=mine measure --store mine.sqlite
+    BFW_HOST=mine again --store mine.sqlite
     [[ $(calls) == 10 ]]
     run -0 bfw report --store mine.sqlite
     contains "$output" 'Host = mine'
@@ -120,6 +142,7 @@ PYTHON
 }
 
 @test "no bundle is written that could not be read" {
+    # In JSON, each of these 6 Mi control characters takes six bytes.
     sqlite3 bfw.sqlite "UPDATE runs SET stdout = printf('%.*c', 6 << 20, char(1)) WHERE rowid = 1"
     cp b.tar.gz before.tar.gz
     run -1 bfw bundle b.tar.gz

@@ -10,19 +10,36 @@ setup() {
 }
 
 planned() { bfw plan -c t.cfg -r json "$@"; }
+
+# words SETTINGS: writes a t.cfg that has them on its second line.
 words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
 
-@test "a misspelt name gets its file, line and the nearest known name" {
+# numbers COUNT: the list from 1 to COUNT.
+numbers() { echo "[$(seq -s, "$1")]"; }
+
+# repeated COUNT CHARACTER
+repeated() { head -c "$1" /dev/zero | tr '\0' "$2"; }
+
+@test "a misspelt setting or parameter gets its file, line and the nearest known name" {
     config 'matrix = { v = 1; }; measure = { round = 3; };'
-    refused 't.cfg:7: unknown setting "round" (did you mean "rounds"?)'
+    refused "t.cfg:$(line_of round): "'unknown setting "round" (did you mean "rounds"?)'
     config 'matrix = { v = 1; };' 'pas_env = "X";'
-    refused 't.cfg:5: unknown parameter "pas_env" (did you mean "pass_env"?)'
+    refused "t.cfg:$(line_of pas_env): "'unknown parameter "pas_env" (did you mean "pass_env"?)'
+}
+
+@test "an unknown variable or axis is refused by name" {
     config 'matrix = { v = 1; };' 'args = "${host.core}";'
     refused 'unknown variable "host.core" (did you mean "host.cores"?)'
     config 'matrix = { v = 1; }; compare = { axis = "w"; };'
     refused 'unknown axis "w"'
+}
+
+@test "a variable that nothing reads is refused" {
     versus '1, 2' 'vars = { unused = 1; };'
     refused 'nothing reads the variable "unused"'
+}
+
+@test "a wrong --set or --only is refused by name" {
     versus '1, 2'
     refused 'unknown metric "sped" (did you mean "speed"?)' --set compare.metric=sped
     refused 'unknown baseline "3"' --set compare.baseline=3
@@ -34,7 +51,7 @@ words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
 
 @test "output paths are checked before the first run" {
     versus '1, 2' 'reports = ( { reporter = "json"; path = "no/such/r.json"; } );'
-    refused 't.cfg:7: cannot write no/such/r.json'
+    refused "t.cfg:$(line_of no/such): cannot write no/such/r.json"
     refused 'which is the store' -r json,path=bfw.sqlite
     refused 'must end in .tar.gz' -r json --bundle out.zip
     refused 'cannot write the store' -r json --store no/such/store
@@ -45,27 +62,39 @@ words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
     holds "$(planned)" '.cases[0].command == ["echo", "5000000000", "10", "4294967295", "2.5", "\\d\\b"]'
 }
 
-@test "what libconfig would lose in silence is refused" {
+@test "a comment or string that is never closed is refused" {
     words 'params = { command = "true"; }; /* open'
     refused 't.cfg:2: this comment is never closed'
     words 'params = { command = "true"; }; " name = 1;'
     refused 't.cfg:2: this string is never closed'
+}
+
+@test "a missing comma does not join two strings" {
     words 'params = { command = ["-t" "4"]; };'
     refused 'two strings stand side by side'
     words $'params = { command = ["-t"\n"4"]; };'
     refused 't.cfg:3: two strings stand side by side'
+}
+
+@test "a value that libconfig would change in silence is refused" {
     words 'params = { command = ["echo", 9999999999999999999]; };'
     refused 'does not fit in 64 bits'
     words 'params = { command = ["echo", 1e999]; };'
     refused '1e999 is not a number'
     words 'params = { command = "a\x00z"; };'
     refused 'a string cannot hold \x00'
+}
+
+@test "a syntax error that is easy to type or paste is named" {
     words 'matrix = { size = { 7b = {}; }; };'
     refused '7b cannot be a name'
     words 'params = { command = “true”; };'
     refused 'straight double quotes'
     words $'# caf\xe9'
     refused 't.cfg:2: a byte that is not UTF-8'
+}
+
+@test "an include of a directory, or of the file itself, is refused" {
     words '@include "."'
     refused 'it is a directory'
     words '@include "t.cfg"'
@@ -75,10 +104,11 @@ words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
 @test "a file as Windows saves it reads the same" {
     versus '1, 2'
     clean=$(planned)
-    { printf '\xef\xbb\xbf' && sed 's/$/\r/' t.cfg && printf '# no final newline'; } >windows
-    cp windows t.cfg
+    { sed 's/$/\r/' t.cfg && printf '# no final newline'; } >windows
+    byte_order_mark=$'\xef\xbb\xbf'
+    { printf %s "$byte_order_mark" && cat windows; } >t.cfg
     [[ $(planned) == "$clean" ]]
-    tail -c +4 windows | iconv -t UTF-16 >t.cfg
+    iconv -t UTF-16 windows >t.cfg
     [[ $(planned) == "$clean" ]]
 }
 
@@ -92,21 +122,30 @@ words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
     contains "$output" 'sub/more.cfg:3: unknown setting "mesure"'
 }
 
-@test "the stated limits are refused" {
-    head -c 1100000 /dev/zero | tr '\0' '#' >t.cfg
+@test "a file past a stated limit is refused" {
+    repeated 1100000 '#' >t.cfg
     refused 'larger than the limit of 1.0 MiB'
-    words "vars = $(printf '(%.0s' {1..40})"
+    words "vars = $(repeated 40 '(')"
     refused 'deeper than the limit of 32'
     words "vars = { $(printf 'a%d = 1; ' {1..2001}) };"
     refused 'more than the limit of 2000 settings'
-    words "name = \"$(head -c 70000 /dev/zero | tr '\0' x)\";"
+    words "name = \"$(repeated 70000 x)\";"
     refused 'longer than the limit of 64 KiB'
-    list="[$(seq -s, 101)]"
-    config "matrix = { v = $list; args = $list; wrap = $list; };"
+}
+
+@test "a matrix of too many cases is refused" {
+    config "matrix = { v = $(numbers 101); args = $(numbers 101); wrap = $(numbers 101); };"
     refused '1030301 cases, more than the limit of 1000000'
+}
+
+@test "variables that refer to each other in a circle are refused" {
     config 'vars = { v = "${w}"; w = "${v}"; };'
     refused 'refers to itself'
-    config "vars = { v = \"\${a0}\"; $(for i in {0..39}; do echo "a$i = \"\${a$((i + 1))}\${a$((i + 1))}\";"; done) a40 = \"\"; };"
+}
+
+@test "a variable that doubles forty times is refused" {
+    doublings=$(for i in {0..39}; do printf 'a%d = "${a%d}${a%d}"; ' "$i" $((i + 1)) $((i + 1)); done)
+    config 'vars = { v = "${a0}"; a40 = ""; '"$doublings"' };'
     refused 'more than the limit of 4 MiB'
 }
 
@@ -127,9 +166,10 @@ words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
 
 @test "a matrix is a product with the first axis outermost, and a list of them their union" {
     for sizes in '1 1' '2 3' '4 1' '3 5'; do
-        read -r a b <<<"$sizes"
-        config "matrix = ( { v = [$(seq -s, "$a")]; args = [$(seq -s, -f '"%g"' "$b")]; }, { v = 0; } );"
-        holds "$(planned)" "[.cases[].command[1:]] == [range(1; $a + 1) as \$v | range(1; $b + 1) | [\$v, .] | map(tostring)] + [[\"0\"]]"
+        read -r outer inner <<<"$sizes"
+        config "matrix = ( { v = $(numbers "$outer"); args = $(numbers "$inner" | jq -c 'map(tostring)'); }, { v = 0; } );"
+        expected=$(for v in $(seq "$outer"); do seq -f "$v,%g" "$inner"; done && echo 0)
+        [[ $(planned | jq -r '.cases[].command[1:] | join(",")') == "$expected" ]]
     done
 }
 
@@ -142,26 +182,35 @@ words() { printf 'runner = "command";\n%s\n' "$1" >t.cfg; }
     config 'vars = { v = "abc"; n = 4; flags = ["x"]; };' 'args = "${n} ${flags}";'
     holds "$(planned --set v=1234e56 --set n=8 --set 'flags=["a", "b c"]')" '.cases[0].command == ["./engine", "1234e56", "8", "a", "b c"]'
     refused 'expected a number, not "0,5"' --set n=0,5
+}
+
+@test "--set gives an axis a list of values" {
     versus '1, 2'
     holds "$(planned --set v=5,6,7)" '[.cases[].axes.v] == [5, 6, 7]'
 }
 
-@test "skip rules match values, lists and bounds, and --only keeps the baseline" {
+@test "skip rules match values, lists and bounds" {
     versus '1, 2, 3, 4, 5' 'skip = ( { v = [2, 3]; reason = "listed"; }, { v = ">= 5"; reason = "over ${v}"; } );'
     holds "$(planned)" '[.cases[].reason] == [null, "listed", "listed", null, "over 5"]'
+}
+
+@test "--only keeps the baseline" {
+    versus '1, 2, 3, 4, 5' 'skip = { v = [2, 3, 5]; };'
     holds "$(planned --only v=4)" '[.cases[].axes.v] == [1, 4]'
 }
 
 @test "host.cpus honours the affinity mask" {
     config 'vars = { v = "${host.cpus}"; };'
-    first=$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')
-    holds "$(taskset -c "$first" bfw plan -c t.cfg -r json)" '.cases[0].command[1] == "1"'
+    holds "$(on_one_cpu bfw plan -c t.cfg -r json)" '.cases[0].command[1] == "1"'
 }
 
-@test "plan creates no store and no report, and init writes an example that runs" {
+@test "plan creates no store and no report" {
     versus '1, 2' 'reports = ( { reporter = "json"; path = "r.json"; } );'
     run -0 bfw plan -c t.cfg
     [[ ! -e bfw.sqlite && ! -e r.json && ! -e calls ]]
+}
+
+@test "init writes an example that runs, and will not write over it" {
     bfw init
     run -2 bfw init
     holds "$(bfw -q -c command-ab.cfg --set measure.rounds=1 -r json)" '[.cases[].status] == ["ok", "ok"]'

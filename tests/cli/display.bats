@@ -13,7 +13,8 @@ setup() {
 teardown() { terminal kill-server 2>/dev/null || true; }
 
 terminal() { tmux -S "$BATS_TEST_TMPDIR/tmux" -f /dev/null "$@" 3>&-; }
-shows() { terminal capture-pane -p -S - | grep -q "$1"; }
+lines_showing() { terminal capture-pane -p -S - | grep -c "$1"; }
+shows() { lines_showing "$1" >/dev/null; }
 
 # fake PATH CONTENT: a file of /sys or /proc.
 fake() {
@@ -22,6 +23,7 @@ fake() {
     printf '%b\n' "$2" >"root$1"
 }
 
+# nvidia GPUS_FILE [PROCESSES_FILE]: an nvidia-smi that answers with them.
 nvidia() {
     mkdir -p bin
     printf '#!/bin/sh\ncase $1 in --query-gpu*) cat "%s" ;; *) cat "%s" ;; esac\n' "$1" "${2:-/dev/null}" >bin/nvidia-smi
@@ -47,7 +49,7 @@ nvidia() {
     sleep 0.6
     terminal resize-window -x 80
     eventually shows 'to go'
-    [[ $(terminal capture-pane -p -S - | grep -c 'round 3') == 1 ]]
+    [[ $(lines_showing 'round 3') == 1 ]]
     touch go
     eventually shows ended
     shows Verdict
@@ -67,6 +69,12 @@ nvidia() {
         [["nvidia", 0, 25757220864], ["nvidia", 1, null], ["amd", 0, 17163091968], ["intel", 0, null]]'
     holds "$output" '.machines[0].gpus[2].nodes == ["/dev/dri/renderD128"]'
     contains "$(bfw report)" 'RTX 4090 24.0 GiB (driver 550.54)'
+}
+
+@test "a new GPU driver makes results stale" {
+    echo '0, NVIDIA GeForce RTX 4090, 24564, 550.54' >gpus.csv
+    nvidia "$PWD/gpus.csv"
+    measure
     sed -i 's/550.54/560.1/' gpus.csv
     contains "$(bfw plan -c t.cfg)" 'stale: driver changed'
 }
@@ -84,8 +92,11 @@ nvidia() {
 @test "other processes' CPU time and swapping are stored as warnings" {
     fake /proc/stat 'cpu 0'
     fake /proc/vmstat 'pswpin 0\npswpout 0'
-    engine 'sleep 0.6; [[ $1 == 120 ]] && { printf "cpu 0\n"; printf "cpu%d 90000 0 0 0 0 0 0 0\n" {0..1023}; } >next &&
-            mv next root/proc/stat && printf "pswpin 9000\npswpout 0\n" >root/proc/vmstat; echo "speed 1"'
+    { echo 'cpu 0' && printf 'cpu%d 90000 0 0 0 0 0 0 0\n' {0..1023}; } >busy
+    printf 'pswpin 9000\npswpout 0\n' >swapped
+    engine 'sleep 0.6
+            if [[ $1 == 120 ]]; then mv busy root/proc/stat; mv swapped root/proc/vmstat; fi
+            echo "speed 1"'
     config 'matrix = { v = [100, 120]; };'
     measure
     holds "$output" 'any(.cases[0].runs[0].warnings[]?; test("share of the CPU|swapped")) | not'

@@ -74,22 +74,25 @@ finishes_the_rest() {
     contains "$(bfw log)" 'more times]'
 }
 
-@test "an engine gets no input and no stray descriptor, and its escapes do not reach the terminal" {
-    engine 'ls /proc/self/fd >descriptors; cat; printf "\033]0;title\007\377\n" >&2; exit 1'
+@test "an engine gets no input and no stray descriptor" {
+    engine 'ls /proc/self/fd >descriptors; cat; exit 1'
     config 'vars = { v = 1; };'
     run -1 bfw -c t.cfg <<<'typed'
-    [[ $(xargs <descriptors) == '0 1 2 3' ]]
-    lacks "$output$(bfw log)" $'\033'
+    [[ $(xargs <descriptors) == '0 1 2 3' ]] # the last is the listing's own
     lacks "$(bfw log)" typed
 }
 
-@test "a lost terminal ends the campaign with its reports written, or under nohup not at all" {
-    # shellcheck disable=SC2016
+@test "an engine's escapes do not reach the terminal" {
+    engine 'printf "\033]0;title\007\377\n" >&2; exit 1'
+    config 'vars = { v = 1; };'
+    run -1 bfw -c t.cfg
+    lacks "$output$(bfw log)" $'\033'
+}
+
+# lose_terminal SIGHUP_HANDLER: closes bfw's terminal during the third run. Prints the exit code.
+lose_terminal() {
     engine '((n == 3)) && touch waiting && until [[ -e lost ]]; do sleep 0.05; done; echo "speed $1"'
-    for ending in 'SIG_DFL 129 false' 'SIG_IGN 0 true'; do
-        read -r handler code finished <<<"$ending"
-        rm -f calls waiting lost bfw.sqlite
-        run -0 python3 - "$handler" <<'PYTHON'
+    python3 - "$1" <<'PYTHON'
 import os, pathlib, pty, signal, sys, time
 child, terminal = pty.fork()
 if not child:
@@ -101,41 +104,58 @@ os.close(terminal)
 pathlib.Path("lost").touch()
 print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 PYTHON
-        [[ $output == "$code" ]]
-        holds "$(<r.json)" ".cases[0].finished == $finished"
-    done
+}
+
+@test "a lost terminal ends the campaign with its reports written" {
+    [[ $(lose_terminal SIG_DFL) == 129 ]]
+    holds "$(<r.json)" '.cases[0].finished == false'
+}
+
+@test "under nohup, a lost terminal ends nothing" {
+    [[ $(lose_terminal SIG_IGN) == 0 ]]
+    holds "$(<r.json)" '.cases[0].finished == true'
 }
 
 @test "a full disk keeps every finished run, and the same command finishes the rest" {
-    mkdir disk
-    mount -t tmpfs -o size=600k none disk || missing "the right to mount"
+    small_disk 600k
     steady_engine
     measure --store disk/s.sqlite --set measure.rounds=40
     [[ $status == 1 ]]
     contains "$stderr" 'the disk is full'
-    lost=$(($(calls) - $(grep -c ': ok in' <<<"$stderr")))
     stored=$(grep -c ': ok in' <<<"$stderr")
-    [[ $lost -le 1 && $stored -gt 0 ]]
+    lost=$(($(calls) - stored))
+    ((lost <= 1 && stored > 0))
     mount -o remount,size=20m disk
     holds "$(bfw report --store disk/s.sqlite -r json)" "([.cases[].runs | length] | add) == $stored"
     measure --store disk/s.sqlite --set measure.rounds=40
     holds "$output" '.comparisons[0].rounds == 40'
+}
+
+@test "a store on a read-only disk gives reports, and refuses runs" {
+    small_disk 20m
+    steady_engine
+    measure --store disk/s.sqlite
     mount -o remount,ro disk
-    holds "$(bfw report --store disk/s.sqlite -r json)" '.comparisons[0].rounds == 40'
+    holds "$(bfw report --store disk/s.sqlite -r json)" '.comparisons[0].rounds == 4'
     run -2 bfw -c t.cfg --store disk/s.sqlite
     contains "$output" 'Read-only file system'
 }
 
 @test "a full disk leaves an old report and bundle whole, and no draft" {
-    mkdir disk
-    mount -t tmpfs -o size=8k none disk || missing "the right to mount"
+    small_disk 8k
     steady_engine
     echo old >disk/r.json
     echo old >disk/b.tar
     run -1 bfw -c t.cfg -r json,path=disk/r.json --bundle disk/b.tar
     contains "$output" 'cannot write disk/r.json: No space left'
     contains "$output" 'cannot write disk/b.tar: No space left'
-    [[ $(cat disk/* | xargs) == 'old old' && $(find disk -type f | wc -l) == 2 ]]
+    [[ $(<disk/r.json) == old && $(<disk/b.tar) == old ]]
+    [[ $(find disk -type f | wc -l) == 2 ]]
+}
+
+@test "a report that standard output cannot take is a failure" {
+    steady_engine
+    measure
     run -1 sh -c 'bfw report >/dev/full'
     contains "$output" 'cannot write to standard output'
 }

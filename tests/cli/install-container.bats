@@ -14,7 +14,7 @@ base_image() {
         apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
             'Identifier: Packages' "Origin: $origin" | sort -u >sources.list
         [[ -s sources.list ]] || { echo 'no package lists; run apt-get update' >&2 && return 1; }
-        mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io \
+        mmdebstrap --quiet --variant=apt --include=passwd --dpkgopt=force-unsafe-io \
             --aptopt='Acquire::Languages "none"' "$release" base.tar sources.list >&2 || return
         docker import base.tar "$image" >&2 || return
     fi

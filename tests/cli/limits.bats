@@ -12,11 +12,6 @@ teardown() {
     ! mountpoint -q disk || umount -l disk
 }
 
-small_disk() {
-    mkdir disk
-    mount -t tmpfs -o "size=$1" none disk || missing "the right to mount"
-}
-
 # capped ARGUMENT...: bfw, with 256 MiB and 10 seconds of processor time for each process.
 capped() (
     sanitized || ulimit -v $((256 << 10)) -t 10
@@ -36,7 +31,7 @@ as_nobody() {
     setpriv --reuid nobody --regid nogroup --clear-groups env -i PATH=/usr/bin:/bin HOME="$public" "$@"
 }
 
-@test "a user who is not root measures, reports and bundles, and is told what is not theirs" {
+@test "a user who is not root measures and bundles" {
     become_nobody
     steady_engine
     versus '100, 120' 'measure = { rounds = 3; };'
@@ -44,8 +39,14 @@ as_nobody() {
     holds "$output" '.comparisons[0].rounds == 3'
     lacks "$stderr" 'warning'
     as_nobody ./bfw verify all.tar.gz
-    ran=$(calls)
+}
 
+@test "a user may read root's store, and is told before any run what they cannot write" {
+    become_nobody
+    steady_engine
+    versus '100, 120' 'measure = { rounds = 3; };'
+    as_nobody ./bfw -q -c t.cfg
+    ran=$(calls)
     mkdir roots
     cp bfw.sqlite roots
     holds "$(as_nobody ./bfw report --store roots/bfw.sqlite -r json)" '.comparisons[0].rounds == 3'
@@ -137,9 +138,11 @@ as_nobody() {
 
 @test "a configuration at its limits is taken" {
     steady_engine
-    config "vars = { v = \"$(head -c 65000 /dev/zero | tr '\0' x)\"; };" "env = { $(printf 'A%d = 1; ' {1..2000}) };"
-    yes '# padding' | head -c $(((1 << 20) - $(stat -c %s t.cfg))) >padding
-    cat padding >>t.cfg
+    long_string=$(head -c 65000 /dev/zero | tr '\0' x)
+    many_settings=$(printf 'A%d = 1; ' {1..2000})
+    config "vars = { v = \"$long_string\"; };" "env = { $many_settings };"
+    room=$((1024 * 1024 - $(stat -c %s t.cfg)))
+    yes '# padding' | head -c "$room" >>t.cfg
     run -0 capped plan --check -c t.cfg
 }
 

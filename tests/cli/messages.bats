@@ -21,11 +21,11 @@ scattered_engine() { engine 'echo "speed 100.$((n * n * 7 % 10))00"'; }
     versus '1, 2' 'measure = { seed = 3; };'
     measure --gate 20 --set compare.margin=0.1%
     holds "$output" '.gate == "pass" and .comparisons[0].advice == null'
-    report=$(bfw report -r json)
-    advice=$(jq -r '.comparisons[0].advice' <<<"$report")
+    advice=$(bfw report -r json | jq -r '.comparisons[0].advice')
     contains "$advice" '--set measure.rounds='
-    measure --gate 20 --set compare.margin=0.1% --set "${advice##* }"
-    holds "$output" ".comparisons[0].rounds == ${advice##*=}"
+    advised=${advice##*--set measure.rounds=}
+    measure --gate 20 --set compare.margin=0.1% --set "measure.rounds=$advised"
+    holds "$output" ".comparisons[0].rounds == $advised"
 }
 
 @test "a precision that was not reached gets a note" {
@@ -70,8 +70,9 @@ scattered_engine() { engine 'echo "speed 100.$((n * n * 7 % 10))00"'; }
     engine 'seq 100000 199999; echo "speed 1"'
     config 'vars = { v = 1; };'
     measure
+    printed=$(./engine | wc -c) kept=65536
     run -0 bfw log
-    contains "$output" "[$((700008 - 65536)) bytes left out]"
+    contains "$output" "[$((printed - kept)) bytes left out]"
 }
 
 @test "skipped cases are not named as more than they are" {

@@ -241,12 +241,20 @@ compare_exits() {
 @test "a fault in list_revisions costs a warning" { each_way list_revisions compare_exits 0; }
 @test "a fault in arrange costs the comparison" { each_way arrange compare_exits 2; }
 
-@test "--no-fork runs hooks in bfw's own process, for a debugger" {
+# find_hooks_parent [OPTION]: sets $parent to that of the process in which the hook ran.
+find_hooks_parent() {
     cp "$FAULTY" plugins
-    bfw -q -c faulty.cfg --no-fork -r json >report.json &
+    bfw -q -c faulty.cfg "$@" -r json >report.json &
     wait $!
-    holds "$(<report.json)" ".cases[0].details.parent == $BASHPID"
-    bfw -q -c faulty.cfg --fresh -r json >report.json &
-    wait $!
-    holds "$(<report.json)" ".cases[0].details.parent != $BASHPID"
+    parent=$(jq -e '.cases[0].details.parent' report.json)
+}
+
+@test "hooks run in a process of their own" {
+    find_hooks_parent
+    [[ $parent != "$BASHPID" ]]
+}
+
+@test "--no-fork runs hooks in bfw's own process, for a debugger" {
+    find_hooks_parent --no-fork
+    [[ $parent == "$BASHPID" ]]
 }

@@ -5,10 +5,13 @@ load common
 # row COMMIT SPEED [MORE_FIELDS]
 row() { printf '{"build_commit": "%s", "model_type": "m", "n_prompt": 0, "n_gen": 8, "avg_ts": %s, "stddev_ts": 1%s}\n' "$@"; }
 
-@test "a column that one side lacks leaves the key only where that merges no rows" {
+@test "a column that one side lacks leaves the key, where that merges no rows" {
     { row aaaaaaa 100 '' && row bbbbbbb 100 ', "new": 0'; } >rows.jsonl
     holds "$(bfw compare rows.jsonl -r json)" '(.comparisons | length) == 1 and any(.notes[]; contains("only one side has new"))'
-    row bbbbbbb 300 ', "new": 1' >>rows.jsonl
+}
+
+@test "a column that one side lacks stays in the key, where it tells the other's rows apart" {
+    { row aaaaaaa 100 '' && row bbbbbbb 100 ', "new": 0' && row bbbbbbb 300 ', "new": 1'; } >rows.jsonl
     run -2 bfw compare rows.jsonl
     contains "$output" 'they differ in new'
     contains "$(bfw compare rows.jsonl --ignore new)" 'averages rows of one side that differ in new'

@@ -6,22 +6,37 @@ load scripted
 
 setup() {
     common_setup
-    engine '[[ $1 == 999 ]] && { echo no memory; exit 1; }; [[ $1 == 998 ]] && exit 1; echo "speed $(($1 * ${2:-1})).000"'
+    engine 'case $1 in
+                999) echo no memory; exit 1 ;;
+                998) exit 1 ;;
+                *) echo "speed $(($1 * ${2:-1})).000" ;;
+            esac'
 }
 
 search() { run --separate-stderr bfw "$1" -c t.cfg -r json "${@:2}"; }
 
-@test "tune finds the fastest, confirms it, and resumes with nothing to run" {
+# The faster of two cases fails from the fifth call on, until the file `mended` exists.
+fastest_fails_late() {
+    engine '[[ $1 == 200 && $n -gt 4 && ! -e mended ]] && exit 1; echo "speed $1.000"'
+    config 'matrix = { v = [100, 200]; };' 'env = { HOME = false; A = "x y"; };'
+}
+
+@test "tune finds the fastest, and confirms it" {
     config 'matrix = { v = [100, 150, 999, 130, 110, 120]; };' 'oom = "no memory";'
     search tune
     [[ $status == 0 ]]
     holds "$output" '.best[0] | .axes == {v: 150} and (.tied | not) and [.race[].entries | length] == [5, 4, 3, 2, 2]'
     holds "$output" '[.comparisons[] | [.baseline, .verdict]] == [["v=130", "faster"], ["v=100", "faster"]] and .cases[2].status == "oom"'
+    contains "$(bfw report)" './engine 150'
+}
+
+@test "a finished race resumes with nothing to run" {
+    config 'matrix = { v = [100, 150, 999, 130, 110, 120]; };' 'oom = "no memory";'
+    search tune
     first=$output
     rm calls
     search tune
-    [[ $(calls) == 0 && $output == "$first" ]]
-    contains "$(bfw report)" './engine 150'
+    [[ $status == 0 && $(calls) == 0 && $output == "$first" ]]
 }
 
 @test "tune says when the best two are tied, and a failing case leaves the race" {
@@ -34,18 +49,26 @@ search() { run --separate-stderr bfw "$1" -c t.cfg -r json "${@:2}"; }
     config 'matrix = { args = ["1", "2"]; v = [100, 120, 110]; };'
     search tune --over v
     holds "$output" '[.best[].axes] == [{args: "1", v: 120}, {args: "2", v: 120}]'
+}
+
+@test "--over refuses an unknown axis, and one with a single value" {
+    config 'matrix = { args = ["1", "2"]; v = [100, 120, 110]; };'
     run -2 bfw tune -c t.cfg --over w
     run -2 bfw tune -c t.cfg --over v --set v=1
 }
 
-@test "an interrupted race goes on, and its runs satisfy no ordinary run" {
+@test "an interrupted race goes on" {
     engine '((n == 6)) && { kill -INT "$(cat pid)"; sleep 60; }; echo "speed $1.000"'
     config 'matrix = { v = [100, 120, 110, 105]; };'
     run -130 sh -c 'echo $$ >pid; exec bfw tune -c t.cfg'
     search tune
     holds "$output" '.best[0].axes.v == 120 and (.cases[0].runs | length) == 1'
-    rm calls
-    measure
+}
+
+@test "the runs of a race satisfy no ordinary run" {
+    config 'matrix = { v = [100, 120, 110, 105]; };'
+    run -0 bfw tune -c t.cfg
+    again
     [[ $(calls) == 4 ]]
 }
 
@@ -64,13 +87,17 @@ search() { run --separate-stderr bfw "$1" -c t.cfg -r json "${@:2}"; }
     run ! grep -x 500 calls
 }
 
-@test "a pick that fails in the confirmation is reported as failed, and --retry races again" {
-    engine '[[ $1 == 200 && $n -gt 4 && ! -e mended ]] && exit 1; echo "speed $1.000"'
-    config 'matrix = { v = [100, 200]; };' 'env = { HOME = false; A = "x y"; };'
+@test "a pick that fails in the confirmation is reported as failed" {
+    fastest_fails_late
     search tune
     [[ $status == 1 ]]
     holds "$output" '.best[0].axes.v == 100 and .cases[1].status == "failed"'
     contains "$(bfw report)" "env -u HOME 'A=x y' ./engine 100"
+}
+
+@test "--retry races again with a pick that failed" {
+    fastest_fails_late
+    search tune
     search tune --fresh
     touch mended
     search tune --retry

@@ -22,8 +22,9 @@ findings() {
     campaign 11
     for shard in 1 2 3 4; do
         shard_cases $shard/4 >cases.$shard
+        lines_in cases.$shard >>sizes
     done
-    [ "$(for shard in 1 2 3 4; do wc -l <cases.$shard; done | sort -n | xargs)" = "2 3 3 3" ]
+    [ "$(sort -n sizes | xargs)" = "2 3 3 3" ]
     [ "$(sort -n cases.? | xargs)" = "$(seq 11 | xargs)" ]
 }
 
@@ -33,8 +34,7 @@ findings() {
     expected=$(shard_cases 2/3 | sort -n | xargs)
     bfw run -q -c lab.cfg --shard 1/3
     : >runs
-    cpu=$(taskset -cp $$ | grep -o '[0-9]*$')
-    BFW_HOST=other taskset -c "$cpu" bfw run -q -c lab.cfg --shard 2/3
+    BFW_HOST=other on_one_cpu bfw run -q -c lab.cfg --shard 2/3
     [ "$(ran)" = "$expected" ]
 }
 
@@ -99,7 +99,7 @@ findings() {
 @test "a shard leaves the report files to the merge" {
     campaign 2 'reports = ({ reporter = "json"; path = "all.json"; }); bundle = "all.tar.gz";'
     run_shards 2
-    [ ! -e all.json ] && [ ! -e all.tar.gz ] || false
+    [[ ! -e all.json && ! -e all.tar.gz ]]
     bfw import 1.sqlite 2.sqlite
     bfw report -c lab.cfg
     holds "$(<all.json)" '[.cases[].status] == ["ok", "ok"]'
@@ -142,17 +142,23 @@ on_other_cpu() {
     [ "$(ran)" = "1 1" ]
 }
 
-@test "a shared cache has one build for each CPU, and a killed builder leaves no lock" {
+@test "a shared cache has one build for each CPU" {
+    campaign 3 "" "$(build_step true)"
+    BFW_HOST=alpha bfw run -q -c lab.cfg --shard 1/3
+    BFW_HOST=gamma bfw run -q -c lab.cfg --shard 2/3
+    [ "$(lines_in builds)" = 1 ]
+    on_other_cpu bfw run -q -c lab.cfg --shard 3/3
+    [ "$(lines_in builds)" = 2 ]
+}
+
+@test "a killed builder leaves no lock" {
     campaign 3 "" "$(build_step "test -e $PWD/released || sleep 60")"
     bfw run -q -c lab.cfg --shard 1/3 --store killed.sqlite 3>&- &
     eventually test -s builds
     kill -9 $!
     touch released
     BFW_HOST=alpha timeout 40 bfw run -q -c lab.cfg --shard 1/3
-    BFW_HOST=gamma bfw run -q -c lab.cfg --shard 2/3
-    [ "$(wc -l <builds)" = 2 ]
-    on_other_cpu bfw run -q -c lab.cfg --shard 3/3
-    [ "$(wc -l <builds)" = 3 ]
+    [ "$(lines_in builds)" = 2 ]
 }
 
 @test "a group that another machine left half done starts afresh" {
