@@ -8,6 +8,7 @@
  *
  * Both calls poll the background process, so they end when it does, at measure.timeout and at
  * Ctrl-C. They leave no connection open, and record a reason for every status but BFW_OK.
+ * serving_measure() uses release(), so what `on_line` wants to keep by then belongs in a value.
  */
 #ifndef SERVING_SERVING_H
 #define SERVING_SERVING_H
@@ -40,6 +41,11 @@
 // clang-format on
 enum { SERVING_SHOWN = 8 };
 
+#define SERVING_RUNNING_NOTE                                                                       \
+    "bfw did not start this server: the machine shown is the client's, and the model's placement " \
+    "is unknown. A verdict is about these server processes, and a restart alone can explain a "    \
+    "difference of about 6%."
+
 typedef struct serving_server {
     /* From the runner. */
     const char *url;   /* "http://127.0.0.1:8080". It may be NULL until an `on_line` sets it. */
@@ -50,6 +56,7 @@ typedef struct serving_server {
     const char *api_key;
     const bfw_value *body;     /* more fields for each request, or NULL */
     const bfw_value *settings; /* for each record, or NULL */
+    const bfw_figure *more;    /* further figures for each record, or NULL */
     const char *draft_remedy;  /* if given, a run that drafts nothing is invalid, and says this */
 
     /* From serving_wait(). */

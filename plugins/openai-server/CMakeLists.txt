@@ -1,0 +1,1 @@
+bfw_plugin(openai-server SOURCES plugin.c params.c LIBRARIES bfw_serving)
