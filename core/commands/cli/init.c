@@ -7,6 +7,16 @@
 
 #define DEFAULT_EXAMPLE "command-ab"
 
+/* An example's opening comment shows how to start it, with the settings that it needs. */
+static char *first_command(const char *content, const char *file)
+{
+    const char *line = strstr(content, "\n#   bfw ");
+    if (!line)
+        return text_format("bfw -c %s", file);
+    line += strspn(line, "\n# ");
+    return text_slice(line, strcspn(line, "\n"));
+}
+
 int command_init(const arguments *given, failure *why)
 {
     const char *chosen = value_text_at(value_get(given, ""), 0),
@@ -26,7 +36,8 @@ int command_init(const arguments *given, failure *why)
     if (!files_read(example, SIZE_MAX, &content, why) ||
         !files_replace(target, content.data, content.length, why))
         return EXIT_WRONG_RESULTS;
-    notice(NOTICE_INFO, "wrote %s; edit it, and run `bfw -c %s`", target, target);
+    AUTO_FREE char *next = first_command(buffer_view(&content), target);
+    notice(NOTICE_INFO, "wrote %s; edit it, and run `%s`", target, next);
     AUTO_FREE char *listed = words_join(names, ", ");
     if (!chosen)
         notice(NOTICE_INFO, "the examples are: %s", listed);
