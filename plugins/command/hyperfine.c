@@ -50,6 +50,20 @@ static const char *name_of(const bfw_host *h, const bfw_value *result, const bfw
     return name;
 }
 
+/* Entries that even their parameters do not tell apart are numbered: "job", "job #2". */
+static const char *unique_name(const bfw_host *h, const char *name, bfw_value *uses)
+{
+    const char *unique = name;
+    while (unique && h->get(uses, unique)) {
+        int64_t use = h->integer(h->get(uses, name)) + 1;
+        h->put(uses, name, h->new_integer(use));
+        unique = h->format("%s #%lld", name, (long long)use);
+    }
+    if (unique)
+        h->put(uses, unique, h->new_integer(1));
+    return unique;
+}
+
 /* Why a run does not count, or NULL. Old versions list no exit codes, and a signal is null. */
 static const char *failure_of(const bfw_host *h, const bfw_value *codes, size_t run)
 {
@@ -64,7 +78,7 @@ static int32_t record_run(const bfw_host *h, const bfw_input *input, const bfw_v
 {
     const bfw_value *codes = h->get(result, "exit_codes");
     const char *failure = failure_of(h, codes, run);
-    double seconds = h->number(h->at(h->get(result, "times"), run));
+    double seconds = document_number(h, h->at(h->get(result, "times"), run));
     if (!isfinite(seconds) || seconds < 0) {
         h->warn(h, h->format("%s: time %zu of \"%s\" is not a number of seconds, and is left out",
                              input->name, run + 1, name));
@@ -87,10 +101,11 @@ int32_t hyperfine_read(const bfw_host *h, const bfw_input *input)
 {
     const bfw_value *document = document_read(h, input), *results = h->get(document, "results");
     const bfw_value *counts = count_commands(h, results);
+    bfw_value *uses = h->new_map();
     int32_t status = document ? BFW_OK : BFW_FAILED;
     for (size_t i = 0; i < h->count(results) && status == BFW_OK; i++) {
         const bfw_value *result = h->at(results, i);
-        const char *name = name_of(h, result, counts);
+        const char *name = unique_name(h, name_of(h, result, counts), uses);
         size_t runs = name ? h->count(h->get(result, "times")) : 0;
         if (!runs)
             h->warn(h, h->format("%s: result %zu lacks its `command` or `times`, and is left out",

@@ -1,7 +1,9 @@
 #include "custom-engine/figures.h"
 #include "custom-engine/import.h"
 #include "custom-engine/judge.h"
+#include "kit/kit.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,14 +16,24 @@ typedef struct {
     size_t runs;
 } reading;
 
-/* Undoes what a web page or terminal does to a log: no-break spaces and carriage returns. */
+/* Undoes what a web page, Markdown or a terminal does to a log: no-break spaces, emphasis, colours
+ * and carriage returns. Text between backticks becomes a line of its own. */
 static char *make_plain(char *text)
 {
     char *out = text;
-    for (const char *in = text; *in; in++) {
-        bool no_break = in[0] == '\xc2' && in[1] == '\xa0';
-        in += no_break;
-        *out++ = no_break ? ' ' : *in == '\r' ? '\n' : *in;
+    for (const char *in = text; *in;) {
+        if (text_begins(in, "\033[")) {
+            in += 2 + strspn(in + 2, "0123456789;");
+            in += isalpha((unsigned char)*in) != 0;
+        } else if (text_begins(in, "\xc2\xa0")) {
+            *out++ = ' ';
+            in += 2;
+        } else if (text_begins(in, "**")) {
+            in += 2;
+        } else {
+            *out++ = strchr("\r`", *in) ? '\n' : *in;
+            in++;
+        }
     }
     *out = '\0';
     return text;
@@ -30,11 +42,12 @@ static char *make_plain(char *text)
 bool import_log_recognise(const bfw_host *h, const bfw_input *input)
 {
     char *head = memcpy(h->alloc(input->head_length + 1), input->head, input->head_length);
-    /* Line starts only, so that a log quoted inside a JSON or SQL string is not taken for one. */
+    /* After no quotation mark, so that a log inside a JSON or SQL string is not taken for one. */
     return h->match(
-        "^[ \\t>]*(?:REPLAY decode: \\d|PROFIL[EO]: expert-disk |P0-EXEC: routed|"
-        "METAL: blocchi GPU|== .{1,60} cache=\\d+ experts?/layer|\\[RAM_GB=\\d|"
-        "\\d+ tokens? in \\S+s \\(\\S+ tok/s.*hit|prefill \\d+ tokens in \\S+ \\| decode)",
+        "^(?:[^\"'\\n]|\\b'\\b){0,200}?(?:REPLAY decode: \\d|PROFIL[EO]: expert-disk \\d|"
+        "P0-EXEC: routed CPU \\d|METAL: blocchi GPU \\d|== .{1,60} cache=\\d+ experts?/layer|"
+        "\\d tokens? in \\S+s \\(\\S+ tok/s\\)[\\s>]*\\| " LOG_HITS ")|^[ \\t>]*\\[RAM_GB=\\d|"
+        "^[ \\t>]*prefill \\d+ tokens in \\S+ \\| decode \\d+ tokens in \\S+s",
         make_plain(head));
 }
 

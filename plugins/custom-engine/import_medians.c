@@ -17,7 +17,7 @@ bool import_medians_recognise(const bfw_host *h, const bfw_input *input)
 static void add_number(const bfw_host *h, bfw_value *row, const char *metric,
                        const bfw_value *number)
 {
-    if (isfinite(h->number(number)))
+    if (isfinite(document_number(h, number)))
         h->put(row, metric, h->new_number(h->number(number)));
 }
 
@@ -55,29 +55,34 @@ static int32_t record_run(const bfw_host *h, const char *name, bfw_value *row)
                                       .row = row, .tool = MEDIANS_TOOL});
 }
 
-static const char *first_list(const bfw_host *h, const bfw_value *mode)
+/* Names each value that cannot count. Returns the length of the longest list of runs. */
+static size_t check_runs(const bfw_host *h, const bfw_input *input, const char *name,
+                         const bfw_value *mode)
 {
-    const char *key = h->next_key(mode, NULL);
-    while (key && !text_after(key, runs_prefix))
-        key = h->next_key(mode, key);
-    return key;
+    size_t most = 0;
+    for (const char *key = h->next_key(mode, NULL); key; key = h->next_key(mode, key)) {
+        const bfw_value *runs = text_begins(key, runs_prefix) ? h->get(mode, key) : NULL;
+        for (size_t run = 0; run < h->count(runs); run++)
+            if (!isfinite(document_number(h, h->at(runs, run))))
+                h->warn(h,
+                        h->format("%s: value %zu in %s of \"%s\" is not a number, and is left out",
+                                  input->name, run + 1, key, name));
+        most = h->count(runs) > most ? h->count(runs) : most;
+    }
+    if (!most)
+        h->warn(h, h->format("%s: \"%s\" has no runs", input->name, name));
+    return most;
 }
 
 static int32_t read_mode(const bfw_host *h, const bfw_input *input, const char *name,
                          const bfw_value *mode)
 {
-    const char *key = first_list(h, mode);
-    const bfw_value *runs = key ? h->get(mode, key) : NULL;
-    if (!h->count(runs))
-        h->warn(h, h->format("%s: \"%s\" has no runs", input->name, name));
+    size_t runs = check_runs(h, input, name, mode);
     int32_t status = BFW_OK;
-    for (size_t run = 0, taken = 0; run < h->count(runs) && status == BFW_OK; run++) {
+    for (size_t run = 0, taken = 0; run < runs && status == BFW_OK; run++) {
         size_t mark = h->mark();
-        if (isfinite(h->number(h->at(runs, run))))
+        if (h->count(row_of(h, mode, run, false)))
             status = record_run(h, name, row_of(h, mode, run, taken++ == 0));
-        else
-            h->warn(h, h->format("%s: value %zu in %s of \"%s\" is not a number, and is left out",
-                                 input->name, run + 1, key, name));
         h->release(mark);
     }
     return status;

@@ -1,7 +1,7 @@
 #include "custom-engine/judge.h"
 
 #include "custom-engine/figures.h"
-#include "program/commas.h"
+#include "program/numbers.h"
 
 #include <string.h>
 
@@ -22,7 +22,13 @@ static const char *unreadable(const engine_log *log)
 {
     const bfw_host *h = log->host;
     if (*log->damaged)
-        return h->format("\"%.200s\" has a decimal comma; " COMMAS_REMEDY, log->damaged);
+        return h->format("\"%.200s\" has a number with a comma, another separator or a sign that "
+                         "is not ASCII; " NUMBERS_REMEDY,
+                         log->damaged);
+    if (*log->crowded)
+        return h->format(
+            "\"%.200s\" holds the results of several runs; put each on a line of its own",
+            log->crowded);
     if (!(log->seen & LINE_SPEED))
         return NULL;
     if (!log_has(log, FIELD_tokens) || (log->seen & LINE_REPLAY && !log_has(log, FIELD_rate)))

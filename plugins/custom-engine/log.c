@@ -1,12 +1,21 @@
 #include "custom-engine/log.h"
 
+#include "program/numbers.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#define NUMBER(name) "(?<" #name ">-?\\d+(?:\\.\\d+)?)"
+/* All of a number, however it is written, so that no part of one passes for a figure. */
+#define WRITTEN                                                                                    \
+    "[-\\x{2212}]?\\d(?:[." NUMBERS_SEPARATORS "]?\\d| \\d{3}(?!\\d))*(?:[eE][-+]?\\d+)?"
+#define NUMBER(name) "(?<" #name ">" WRITTEN ")"
 #define SECONDS(name) NUMBER(name) "s"
-#define SPEED_START "(?:decode:? |^[\\s>]*)" NUMBER(tokens) " tokens? in "
+/* The oldest summary has no word before it, so in the midst of a line it is known by its end. */
+#define BEFORE_TOKENS                                                                              \
+    "(?:decode:? |^[\\s>]*|(?<![\\w.,])(?=" WRITTEN " tokens? in [^|]* tok/s\\) \\| " LOG_HITS ")" \
+    ")"
+#define SPEED_START BEFORE_TOKENS NUMBER(tokens) " tokens? in "
 
 #define LOG_NAME(name) #name,
 static const char *const field_names[] = {LOG_FIELDS(LOG_NAME)};
@@ -16,9 +25,11 @@ static const struct {
     unsigned kind;
     const char *hint, *pattern;
 } kinds[] = {
-    {LINE_REPLAY, "REPLAY decode:", NULL},
-    {LINE_GENERATED, " token", "(?:decode |^[\\s>]*)\\d+ tokens? in \\d+[.,]\\d+s(?: \\(|\\s*$)"},
-    {LINE_PROFILE, "expert-disk", "PROFIL[EO]: expert-disk"},
+    {LINE_REPLAY, "REPLAY decode:", "REPLAY decode:\\s*(?:\\S?\\d|$)"},
+    {LINE_GENERATED, " token",
+     "^(?!.*REPLAY decode:).*?" BEFORE_TOKENS WRITTEN " tokens? in (?=[^s]*[.,])" WRITTEN
+     "s(?: \\(|\\s*$)"},
+    {LINE_PROFILE, "expert-disk", "PROFIL[EO]: expert-disk\\s*(?:\\S?\\d|$)"},
     {LINE_PREFILL, " PREFILL", "PROFIL[EO] PREFILL"},
     {LINE_DETAIL, "ATTENTION: projection", NULL},
     {LINE_DETAIL, "P0-EXEC: ", NULL},
@@ -46,8 +57,8 @@ static const struct {
     const char *pattern;
 } clauses[] = {
     {LINE_SPEED, SPEED_START SECONDS(seconds)},
-    {LINE_SPEED, SPEED_START "\\S+ [|(] ?" NUMBER(rate) " tok/s"},
-    {LINE_SPEED, "(?:expert hit(?:[- ]rate)?|hit-rate expert) " NUMBER(hit) "%"},
+    {LINE_SPEED, SPEED_START "[^|(]+ [|(] ?" NUMBER(rate) " tok/s"},
+    {LINE_SPEED, LOG_HITS " " NUMBER(hit) "%"},
     {LINE_SPEED, "RSS " NUMBER(rss) " GB"},
     {LINE_PROFILE, "expert-disk " SECONDS(disk) "(?: service / " SECONDS(wait) " wait)? \\|"},
     {LINE_PROFILE, "expert-matmul " SECONDS(matmul)},
@@ -119,6 +130,11 @@ bool log_is_next_run(const engine_log *log, unsigned kind)
     return kind & (LINE_BANNER | LINE_PREFILL) && (has_speed || has_profile);
 }
 
+static void keep(char buffer[LOG_LINE_BYTES], const char *line)
+{
+    snprintf(buffer, LOG_LINE_BYTES, "%.*s", LOG_LINE_BYTES - 1, line);
+}
+
 static void read_numbers(engine_log *log, const char *text, unsigned kind)
 {
     const bfw_host *h = log->host;
@@ -129,21 +145,18 @@ static void read_numbers(engine_log *log, const char *text, unsigned kind)
             if (printed && isfinite(h->number(printed))) {
                 log->value[field] = h->number(printed) + 0.0; /* -0.000 is 0 */
                 log->step[field] = h->step(h->text(printed));
+            } else if (printed && !*log->damaged) {
+                keep(log->damaged, text);
             }
         }
     }
 }
 
-static void keep(char buffer[LOG_LINE_BYTES], const char *line)
-{
-    snprintf(buffer, LOG_LINE_BYTES, "%.*s", LOG_LINE_BYTES - 1, line);
-}
-
 static void read_result(engine_log *log, int32_t stream, const char *text, unsigned kind)
 {
     const bfw_host *h = log->host;
-    if (h->match("\\d,\\d+(?:s|%| tok/s)", text) && !*log->damaged)
-        keep(log->damaged, text);
+    if (h->match("(REPLAY decode:|expert-disk|" LOG_HITS ") \\d.*\\1 \\d", text))
+        keep(log->crowded, text);
     read_numbers(log, text, kind);
     bool whole = h->match("(?:altro|other|orchestration|output projection) \\S+s|RSS \\S+ GB|"
                           "expert hit \\S+%|max \\S+ ms",

@@ -22,6 +22,9 @@
 typedef enum { LOG_FIELDS(LOG_ENUMERATOR) FIELD_COUNT } log_field;
 // clang-format on
 
+/* A pattern for the words before the share of experts found in memory. */
+#define LOG_HITS "(?:expert hit(?:[- ]rate)?|hit-rate expert)"
+
 /* Kinds of line. */
 enum {
     LINE_REPLAY = 1 << 0,
@@ -49,7 +52,8 @@ typedef struct {
     unsigned seen;                                /* a mask of LINE_... */
     char refusal[LOG_LINE_BYTES];                 /* the engine's words for not running */
     char last_error[LOG_LINE_BYTES];              /* its last plain line on stderr */
-    char damaged[LOG_LINE_BYTES];                 /* a result line with a decimal comma */
+    char damaged[LOG_LINE_BYTES];                 /* a line with a number that cannot be read */
+    char crowded[LOG_LINE_BYTES];                 /* a line with two results of one kind */
 
     bool startup_came_first, in_prefill;
     char open[LOG_LINE_BYTES]; /* a result line whose end may follow, wrapped */

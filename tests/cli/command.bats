@@ -1,19 +1,7 @@
 #!/usr/bin/env bats
 # The `command` runner.
 load common
-
-# measure PARAMS [SETTINGS]: runs ./engine.sh; the report is in $output and its first case in $first.
-measure() {
-    printf 'runner = "command";\nparams = { command = "sh engine.sh"; %s };\n%s\n' "$1" "${2:-}" >t.cfg
-    run --separate-stderr bfw -c t.cfg --fresh -r json
-    first=$(jq '.cases[0]' <<<"$output")
-}
-
-# prints LINE...: an engine that prints these lines.
-prints() {
-    printf '%s\n' "$@" >out.txt
-    echo 'cat out.txt' >engine.sh
-}
+load command
 
 # refused PARAMS MESSAGE
 refused() {
@@ -77,42 +65,6 @@ END
     holds "$first" '[.series[].metrics[].values[]] == []'
 }
 
-@test "a number with a comma is never read as part of itself" {
-    local pattern number
-    for pattern in '([0-9.]+) tokens per' '(\S+) tokens per' 'token, ([0-9.]+)' 'token, (\d+\.\d+) t'; do
-        for number in 50,39 1.050,39; do
-            prints "eval time = 2540,19 ms ( 19,85 ms per token, $number tokens per second)"
-            measure "metrics = ({ name = \"speed\"; pattern = \"$pattern\"; });"
-            holds "$first" '.status == "failed" and ([.series[].metrics[].values[]] == [])'
-            [ "$number" != 50,39 ] || contains "$first" LC_ALL
-        done
-    done
-    prints '1,050.39 tokens per second'
-    measure "$SPEED"
-    holds "$first" '.status == "failed" and (.reason | contains("comma"))'
-}
-
-@test "a part of a number with an exponent is never taken for the number" {
-    prints 'build 3e5a: 1.2e+06 tokens per second'
-    measure 'metrics = ({ name = "speed"; pattern = "([0-9.]+) tokens per"; });'
-    holds "$first" '.status == "failed" and (.reason | contains("exponent"))'
-    measure 'metrics = ({ name = "speed"; pattern = "([0-9.e+]+) tokens per"; });'
-    holds "$first" '.series[0].metrics.speed.median == 1200000'
-}
-
-@test "commas between fields, or elsewhere in the line, do no harm" {
-    prints 'tg,128,50.39' '4,17' 'after 1,024 tokens: 7.5 tokens per second'
-    measure 'metrics = ({ name = "a"; pattern = "^tg.*,([0-9.]+)$"; },
-        { name = "b"; pattern = "^4,(\d+)"; }, { name = "c"; pattern = "([0-9.]+) tokens per"; });'
-    holds "$first" '.series[0].metrics | [.a.median, .b.median, .c.median] == [50.39, 17, 7.5]'
-}
-
-@test "a figure that is not a number fails the run" {
-    prints 'speed inf'
-    measure 'metrics = ({ name = "speed"; pattern = "speed (\S+)"; });'
-    holds "$first" '.status == "failed" and (.reason | contains("\"inf\""))'
-}
-
 @test "figures printed before a crash count, unless the mode was wrong" {
     prints 'using the CPU' '12.5 tokens per second'
     echo 'kill -SEGV $$' >>engine.sh
@@ -169,6 +121,7 @@ END
     refused 'metrics = ({ name = "a"; });' "needs both"
     refused 'metrics = ({ name = "a"; pattern = "(x)"; units = "s"; });' 'unknown setting "units"'
     refused 'metrics = ({ name = "a"; pattern = "(x)"; better = "more"; });' '"higher" or "lower"'
+    refused 'metrics = ({ name = "a"; pattern = "(x)"; exact = "yes"; });' 'true or false'
     refused 'metrics = ({ name = "a"; pattern = "x"; });' 'which part is the number'
     refused 'metrics = ({ name = "a"; pattern = "(x)(y)"; });' 'which part is the number'
     refused 'metrics = ({ name = "wall_s"; pattern = "(x)"; });' 'already'

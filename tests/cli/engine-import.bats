@@ -52,6 +52,42 @@ END
     holds "$output" '.cases[0].params | has("pinned_experts") | not'
 }
 
+@test "results are read in prose: in lists, backticks, emphasis and colours, and after a time" {
+    cat >post.md <<'END'
+Here's the REPLAY decode: line, and below it the PROFILE: expert-disk one.
+- It's gone from `64 token in 256.00s (0.25 tok/s) | hit-rate expert 57.0% | RSS 9.10 GB` to `64 token in 200.00s (0.32 tok/s) | hit-rate expert 60.0% | RSS 9.10 GB`
+3. 64 token in 160.00s (**0.40 tok/s**) | hit-rate expert 61.0% | RSS 9.10 GB
+END
+    printf '[12:00:01] \033[1m64\033[0m token in 128.00s (0.50 tok/s) | hit-rate expert 62.0%%\n' >>post.md
+    report post.md
+    holds "$output" '[.cases[].series[0].metrics | .tok_s.values, .hit_pct.values] == [[0.25, 0.32, 0.4, 0.5], [57, 60, 61, 62]]'
+    lacks "$stderr$output" 'post.md:'
+}
+
+@test "other text is not taken for an engine log" {
+    local text
+    for text in 'PROFILE: expert-disk is the first phase' '64 tokens in 2.0s (32.0 tok/s), cache hit' \
+        '{"log": "REPLAY decode: 32 tokens in 2.000s | 16.00 tok/s"}'; do
+        echo "$text" >other.txt
+        report other.txt
+        [ "$status" -eq 2 ]
+        lacks "$stderr" 'engine log without'
+    done
+}
+
+@test "no number of a log is read in part, and no two runs are mixed" {
+    cat >a.log <<'END'
+64 token in 2.000e+02s (0.32 tok/s) | hit-rate expert 60.0% | RSS 9.10 GB
+Run 2: 1,064 token in 200.00s (5.32 tok/s) | hit-rate expert 60.0% | RSS 9.10 GB
+64 token in 1 200.00s (0.05 tok/s) | hit-rate expert 60.0% | RSS 9.10 GB
+64 token in 100.00s (0.64 tok/s) | hit-rate expert 60.0% | RSS 9,10 GB
+64 token in 80.00s (0.80 tok/s) | hit-rate expert 1.0% or 64 token in 8.00s (8.00 tok/s) | hit-rate expert 9.0%
+END
+    report a.log
+    holds "$output" '[.cases[].series[0].metrics.tok_s.values] == [[0.32]]'
+    for line in 2 3 4 5; do contains "$stderr$output" "a.log:$line: "; done
+}
+
 @test "without the wall time, a log cannot say what the disk cost" {
     echo 'PROFILE: expert-disk 90.000s service / 20.000s wait | expert-matmul 4.000s | attention 2.000s | lm_head 0.000s | other 9.000s' >a.log
     report a.log
@@ -88,6 +124,24 @@ END
         .tok_s.values == [2, 2.02, 1.98] and .["profile_s.disk"].values == [9.5]'
     run -0 --separate-stderr bfw compare -i ab.json -b cpu_stream -c cpu_pin -r json
     holds "$output" '.comparisons[0] | (.speedup - 2 | fabs) < 0.01 and .verdict == "faster" and (.paired | not)'
+}
+
+@test "a bad value in the A/B script's JSON costs only itself, in any list" {
+    echo '{"a": {"runs_tok_s": [2, true], "runs_wall_s": [null, 6, 7]}}' >ab.json
+    report ab.json
+    holds "$output" '.cases[0].series[0].metrics | .tok_s.values == [2] and .wall_s.values == [6, 7]'
+    contains "$stderr$output" 'value 2 in runs_tok_s'
+    contains "$stderr$output" 'value 1 in runs_wall_s'
+    echo '{"b": {"runs_tok_s": [2' >>ab.json
+    report ab.json
+    contains "$stderr" 'cut off'
+}
+
+@test "hyperfine's entries of one name are never pooled" {
+    jq -n '{results: [["job", 1], ["job #2", 2], ["job", 3]] | map({command: .[0], times: [.[1]]})}' >h.json
+    report h.json
+    holds "$output" '[.cases[] | {(.params.command): .series[0].metrics.wall_s.values}] | add
+        == {"job": [1], "job #2": [2], "job #3": [3]}'
 }
 
 @test "hyperfine's failed runs do not make a command look fast" {

@@ -1,2 +1,3 @@
 # What the `command` and `custom-engine` runners share.
-bfw_library(bfw_program)
+pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8)
+bfw_library(bfw_program PkgConfig::PROGRAM_LIBRARIES)

@@ -1,5 +1,8 @@
 #include "program/definitions.h"
 
+#include "kit/kit.h"
+#include "program/units.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -32,10 +35,12 @@ static const char *fault_in_keys(const bfw_host *h, const bfw_value *entry)
     if (h->type(entry) != BFW_MAP)
         return "write it as { name = \"...\"; pattern = \"...\"; }";
     for (const char *key = h->next_key(entry, NULL); key; key = h->next_key(entry, key)) {
-        if (!h->match("^(name|pattern|unit|better)$", key))
-            return h->format("unknown setting \"%s\"; use name, pattern, unit and better", key);
-        if (h->type(h->get(entry, key)) != BFW_STRING)
-            return h->format("`%s` must be a string", key);
+        if (!h->match("^(name|pattern|unit|better|exact)$", key))
+            return h->format("unknown setting \"%s\"; use name, pattern, unit, better and exact",
+                             key);
+        bool is_switch = text_is(key, "exact");
+        if (h->type(h->get(entry, key)) != (is_switch ? BFW_BOOL : BFW_STRING))
+            return h->format("`%s` must be %s", key, is_switch ? "true or false" : "a string");
     }
     if (!h->get(entry, "name") || !h->get(entry, "pattern"))
         return "it needs both `name` and `pattern`";
@@ -64,10 +69,12 @@ static const char *fault_in(const bfw_host *h, const bfw_value *entry, const bfw
     return NULL;
 }
 
-static uint64_t direction(const bfw_host *h, const char *better, const char *unit)
+uint64_t definitions_direction(const bfw_host *h, const bfw_value *entry)
 {
-    bool lower = better ? strcmp(better, "lower") == 0 : unit && h->match("^(m|u|µ|n)?s$", unit);
-    return lower ? BFW_LOWER : BFW_HIGHER;
+    const char *better = text_at(h, entry, "better");
+    if (better)
+        return text_is(better, "lower") ? BFW_LOWER : BFW_HIGHER;
+    return units_direction(h, text_at(h, entry, "unit"));
 }
 
 int32_t definitions_declare(const bfw_host *h, const bfw_metric *own)
@@ -81,9 +88,11 @@ int32_t definitions_declare(const bfw_host *h, const bfw_metric *own)
         const char *why = fault_in(h, entry, taken);
         if (why)
             return h->refuse(h, "metrics", h->format("metric %zu: %s", i + 1, why));
-        const char *name = h->text(h->get(entry, "name")), *unit = h->text(h->get(entry, "unit"));
-        uint64_t better = direction(h, h->text(h->get(entry, "better")), unit);
-        h->declare(h, &(bfw_metric){name, unit ? unit : "", better, "read from the output"});
+        const char *name = text_at(h, entry, "name");
+        uint64_t better = definitions_direction(h, entry);
+        h->declare(h, &(bfw_metric){name, member_text(h, entry, "unit"),
+                                    better ? better : BFW_HIGHER, "read from the output",
+                                    h->integer(h->get(entry, "exact")) ? BFW_EXACT : 0});
         h->put(taken, name, h->new_bool(1));
     }
     return BFW_OK;

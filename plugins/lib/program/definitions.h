@@ -10,5 +10,7 @@ int32_t definitions_declare(const bfw_host *, const bfw_metric *own);
  * without a name. NULL if there is none. */
 const char *definitions_value_group(const bfw_host *, const char *pattern);
 bool definitions_is_named(const char *group);
+/* Which way a definition says that its metric is better. BFW_NEUTRAL: it is only assumed higher. */
+uint64_t definitions_direction(const bfw_host *, const bfw_value *entry);
 
 #endif

@@ -1,6 +1,7 @@
 #include "program/document.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -39,7 +40,7 @@ const bfw_value *document_read(const bfw_host *h, const bfw_input *input)
         start += strspn(start, " \t\r\n");
     }
     char *end = strrchr(start, '}');
-    if (end)
+    if (end && !h->match("\\{\\s*\"", end)) /* which would begin a second object, cut off */
         end[1] = '\0';
     const bfw_value *object = h->parse_json(start);
     if (!object)
@@ -47,4 +48,9 @@ const bfw_value *document_read(const bfw_host *h, const bfw_input *input)
              "its JSON is cut off or invalid (a NaN, a trailing comma, a second object); export it "
              "again");
     return object;
+}
+
+double document_number(const bfw_host *h, const bfw_value *value)
+{
+    return h->type(value) == BFW_BOOL ? NAN : h->number(value);
 }

@@ -1,17 +1,19 @@
 #include "program/metrics.h"
 
-#include "program/commas.h"
+#include "kit/kit.h"
 #include "program/definitions.h"
+#include "program/units.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 enum { MAX_LABEL_SETS = 10000 };
 
 typedef struct user_metric {
-    const char *name, *pattern, *value_group;
-    bool matched, matches_with_points;
+    const char *name, *pattern, *value_group, *unit;
+    const char *const *groups;
+    search matches, trials; /* the same pattern: one keeps its place while the other is tried */
+    bool matched, direction_assumed;
 } user_metric;
 
 /* A running mean and sum of squared deviations, by Welford's method. */
@@ -19,18 +21,53 @@ typedef struct {
     double n, mean, squares, step;
 } tally;
 
+static user_metric start_metric(const bfw_host *h, const bfw_value *entry)
+{
+    const char *pattern = text_at(h, entry, "pattern");
+    const bfw_value *groups;
+    h->check_regex(pattern, &groups);
+    return (user_metric){
+        .name = text_at(h, entry, "name"),
+        .pattern = pattern,
+        .value_group = definitions_value_group(h, pattern),
+        .unit = text_at(h, entry, "unit"),
+        .groups = h->words(groups),
+        .matches = search_compile(pattern),
+        .trials = search_compile(pattern),
+        .direction_assumed = definitions_direction(h, entry) == BFW_NEUTRAL,
+    };
+}
+
 metrics metrics_start(const bfw_host *h)
 {
     const bfw_value *list = h->get(h->params, "metrics");
-    metrics all = {h, h->count(list), NULL, h->new_map(), h->new_map()};
+    metrics all = {h, h->count(list), .warned = h->new_map(), .tallies = h->new_map(),
+                   .faults = h->new_map()};
     all.list = h->alloc((all.count + 1) * sizeof *all.list);
-    for (size_t i = 0; i < all.count; i++) {
-        user_metric *metric = &all.list[i];
-        metric->name = h->text(h->get(h->at(list, i), "name"));
-        metric->pattern = h->text(h->get(h->at(list, i), "pattern"));
-        metric->value_group = definitions_value_group(h, metric->pattern);
-    }
+    for (size_t i = 0; i < all.count; i++)
+        all.list[i] = start_metric(h, h->at(list, i));
+    if (all.count)
+        all.numbers = numbers_start(h);
     return all;
+}
+
+void metrics_free(metrics *all)
+{
+    for (user_metric *metric = all->list; metric->name; metric++) {
+        search_free(&metric->matches);
+        search_free(&metric->trials);
+    }
+    numbers_free(&all->numbers);
+}
+
+/* `doubt` holds no figure, so that all runs give the same warning and a report shows it once. */
+static void warn_once(const metrics *all, const user_metric *metric, const char *doubt)
+{
+    const bfw_host *h = all->host;
+    const char *warning = h->format("%s: %s", metric->name, doubt);
+    if (!h->get(all->warned, warning))
+        h->warn(h, warning);
+    h->put(all->warned, warning, h->new_bool(1));
 }
 
 static tally tally_load(const bfw_host *h, const bfw_value *list)
@@ -52,94 +89,110 @@ static const bfw_value *tally_add(const bfw_host *h, tally old, double value, do
     return list;
 }
 
-static const bfw_value *labels_of(const bfw_host *h, const user_metric *metric,
-                                  const bfw_value *groups)
+/* The labels of the last match, as JSON. */
+static const char *labels_of(const bfw_host *h, const user_metric *metric)
 {
     bfw_value *labels = h->new_map();
-    for (const char *key = h->next_key(groups, NULL); key; key = h->next_key(groups, key))
-        if (definitions_is_named(key) && strcmp(key, metric->value_group) != 0)
-            h->put(labels, key, h->get(groups, key));
-    return labels;
+    place label;
+    for (const char *const *key = metric->groups; *key; key++)
+        if (definitions_is_named(*key) && !text_is(*key, metric->value_group) &&
+            search_group(&metric->matches, *key, &label))
+            h->put(labels, *key, h->new_text(place_text(h, metric->matches.line, label)));
+    return h->to_json(labels, 0);
 }
 
-/* A pattern that took the 06 of 1.2e+06 takes something else once a digit stands for the "e+". */
-static bool is_cut_at_exponent(const bfw_host *h, const user_metric *metric, const char *text,
-                               const char *line)
-{
-    if (strpbrk(text, "eE"))
-        return false;
-    for (const char *at = line; (at = strpbrk(at, "eE")); at++) {
-        const char *digits = at + 1 + (at[1] == '+' || at[1] == '-');
-        if (at == line || !isdigit((unsigned char)at[-1]) || !isdigit((unsigned char)*digits))
-            continue;
-        size_t mark = h->mark();
-        const bfw_value *other =
-            h->match(metric->pattern, h->format("%.*s7%s", (int)(at - line), line, digits));
-        const char *other_text = h->text(h->get(other, metric->value_group));
-        bool cut = other_text && strcmp(other_text, text) != 0;
-        h->release(mark);
-        if (cut)
-            return true;
-    }
-    return false;
-}
-
-/* Returns why the figure cannot be taken, or NULL. */
-static const char *take(metrics *all, const user_metric *metric, const bfw_value *groups,
-                        const char *line)
+/* Counts a match that was found from the byte `from`. Returns why it cannot, or NULL. */
+static const char *take(metrics *all, user_metric *metric, const char *labels, place value,
+                        size_t from)
 {
     const bfw_host *h = all->host;
-    const bfw_value *printed = h->get(groups, metric->value_group);
-    const char *text = h->text(printed);
-    double value = h->number(printed);
-    if (!isfinite(value) && h->match("\\d,\\d", text))
-        return h->format("\"%.60s\" has a comma; " COMMAS_REMEDY, text);
-    if (!isfinite(value))
-        return h->format("\"%.60s\" in the line \"%.200s\" is not a finite number", text, line);
+    const char *line = metric->matches.line, *text = place_text(h, line, value);
+    const char *why =
+        numbers_fault(&all->numbers, line, value, &metric->trials, metric->value_group, from);
+    if (why)
+        return h->format("in the line \"%.200s\", \"%.60s\" %s", line, text, why);
+    const char *other_unit = units_mismatch(h, metric->unit, h->format("%.16s", line + value.end));
+    if (other_unit)
+        warn_once(all, metric,
+                  h->format("a figure printed in %s was counted as %s; correct `unit`, or have the "
+                            "program print one unit only",
+                            other_unit, metric->unit));
 
-    /* A pattern that took the 39 of 50,39 takes something else once the comma is gone. */
-    const char *joined = commas_replace(h, line, "");
-    const bfw_value *other = joined ? h->match(metric->pattern, joined) : NULL;
-    const char *other_text = h->text(h->get(other, metric->value_group));
-    if (other_text && strcmp(other_text, text) != 0)
-        return h->format("\"%.60s\" is only part of a number with a comma in \"%.200s\"; %s, or "
-                         "write the comma in the pattern if it separates two numbers",
-                         text, line, COMMAS_REMEDY);
-
-    if (is_cut_at_exponent(h, metric, text, line))
-        return h->format("\"%.60s\" is only part of a number with an exponent in \"%.200s\"; let "
-                         "the pattern take all of it, as ([0-9.eE+-]+) does",
-                         text, line);
-
-    const char *key = h->to_json(labels_of(h, metric, groups), 0);
-    if (!h->get(all->tallies, key)) {
+    if (!h->get(all->tallies, labels)) {
         if (h->count(all->tallies) == MAX_LABEL_SETS)
             return h->format("more than %d sets of labels in one run; name only the groups that "
                              "tell results apart",
                              MAX_LABEL_SETS);
-        h->put(all->tallies, key, h->new_map());
+        h->put(all->tallies, labels, h->new_map());
     }
-    bfw_value *series = (bfw_value *)h->get(all->tallies, key);
+    bfw_value *series = (bfw_value *)h->get(all->tallies, labels);
     tally old = tally_load(h, h->get(series, metric->name));
-    h->put(series, metric->name, tally_add(h, old, value, h->step(text)));
+    h->put(series, metric->name, tally_add(h, old, h->number(h->new_text(text)), h->step(text)));
     return NULL;
 }
 
-void metrics_line(metrics *all, const char *line)
+/* Takes a line's first match for each set of labels. Returns why one cannot be taken, or NULL. */
+static const char *take_matches(metrics *all, user_metric *metric, const char *line)
 {
     const bfw_host *h = all->host;
-    for (user_metric *metric = all->list; metric->name; metric++) {
-        const bfw_value *groups = h->match(metric->pattern, line);
-        if (h->get(groups, metric->value_group)) {
-            metric->matched = true;
-            const char *why = take(all, metric, groups, line);
-            if (why && !h->get(all->faults, metric->name))
-                h->put(all->faults, metric->name, h->new_text(why));
+    bfw_value *taken = h->new_map();
+    const char *why = NULL;
+    place value;
+    search_start(&metric->matches, line, 0);
+    for (size_t from = 0; !why && search_next(&metric->matches); from = metric->matches.from) {
+        if (!search_group(&metric->matches, metric->value_group, &value))
             continue;
-        }
-        const char *pointed = commas_replace(h, line, ".");
-        if (pointed && h->match(metric->pattern, pointed))
-            metric->matches_with_points = true;
+        metric->matched = true;
+        const char *labels = labels_of(h, metric);
+        if (!h->get(taken, labels))
+            why = take(all, metric, labels, value, from);
+        else if (strpbrk(place_text(h, line, value), "0123456789"))
+            warn_once(all, metric,
+                      "the pattern matches a line more than once, and only the first match counts; "
+                      "narrow it, or tell the matches apart with a named group");
+        h->put(taken, labels, h->new_bool(1));
+    }
+    return metric->matches.gave_up ? "the pattern backtracks too much on this output; simplify it"
+                                   : why;
+}
+
+static size_t count_matches(const bfw_host *h, user_metric *metric, const char *line)
+{
+    size_t count = 0;
+    place value;
+    if (!h->match(metric->pattern, line))
+        return 0;
+    for (search_start(&metric->trials, line, 0); search_next(&metric->trials);)
+        count += search_group(&metric->trials, metric->value_group, &value);
+    return count;
+}
+
+/* A pattern that suits 999.5 may pass over 1,000.5 or 1e+06, and the figure would be missed. */
+static const char *near_miss(metrics *all, user_metric *metric, const char *line)
+{
+    const bfw_host *h = all->host;
+    for (const char *const *with = (const char *[]){"", ".", NULL}; *with; with++) {
+        const char *simple = numbers_simplify(&all->numbers, line, *with);
+        size_t count = simple ? count_matches(h, metric, simple) : 0;
+        if (count && count > count_matches(h, metric, line))
+            return h->format("the pattern misses a figure in the line \"%.200s\" only for a comma, "
+                             "another separator or an exponent; " NUMBERS_REMEDY
+                             ", or let the pattern take the exponent",
+                             line);
+    }
+    return NULL;
+}
+
+void metrics_line(metrics *all, const char *printed)
+{
+    const bfw_host *h = all->host;
+    const char *line = all->count ? h->text(h->new_text(printed)) : NULL; /* now valid UTF-8 */
+    for (user_metric *metric = all->list; metric->name; metric++) {
+        if (h->get(all->faults, metric->name))
+            continue;
+        const char *why = h->match(metric->pattern, line) ? take_matches(all, metric, line) : NULL;
+        if (why || (why = near_miss(all, metric, line)))
+            h->put(all->faults, metric->name, h->new_text(why));
     }
 }
 
@@ -151,8 +204,6 @@ static const char *fault_of(const metrics *all, const user_metric *metric)
         return h->format("%s: %s", metric->name, why);
     if (metric->matched)
         return NULL;
-    if (metric->matches_with_points)
-        return h->format("%s is printed with a decimal comma; " COMMAS_REMEDY, metric->name);
     return h->format("no measurements of %s: no line matches \"%s\"; see `bfw log` for the output",
                      metric->name, metric->pattern);
 }
@@ -167,18 +218,32 @@ program_finding metrics_judge(const metrics *all)
     return (program_finding){BFW_OK, NULL};
 }
 
-static int32_t record_series(const bfw_host *h, const char *labels, const bfw_value *series)
+static bfw_figure figure_of(const metrics *all, const user_metric *metric, tally sum)
 {
-    bfw_figure *figures = h->alloc((h->count(series) + 1) * sizeof *figures), *next = figures;
-    for (const char *name = h->next_key(series, NULL); name; name = h->next_key(series, name)) {
-        tally sum = tally_load(h, h->get(series, name));
-        *next = (bfw_figure){.metric = name, .value = sum.mean, .step = sum.step};
-        if (sum.n > 1) {
-            next->n = (uint64_t)sum.n;
-            next->stddev = sqrt(sum.squares / (sum.n - 1));
-        }
-        next++;
+    bfw_figure figure = {.metric = metric->name, .value = sum.mean, .step = sum.step};
+    if (sum.n > 1) {
+        figure.n = (uint64_t)sum.n;
+        figure.stddev = sqrt(sum.squares / (sum.n - 1));
     }
+    if (figure.stddev > fabs(figure.value) / 2)
+        warn_once(all, metric,
+                  "lines with very different figures were averaged; if they measure different "
+                  "things, narrow the pattern, or tell them apart with a named group");
+    if (metric->direction_assumed)
+        figure.note = all->host->format("bfw assumes that a higher %s is better; set `better` in "
+                                        "the metric to \"higher\" or \"lower\"",
+                                        metric->name);
+    return figure;
+}
+
+static int32_t record_series(const metrics *all, const char *labels)
+{
+    const bfw_host *h = all->host;
+    const bfw_value *series = h->get(all->tallies, labels);
+    bfw_figure *figures = h->alloc((all->count + 1) * sizeof *figures), *next = figures;
+    for (const user_metric *metric = all->list; metric->name; metric++)
+        if (h->get(series, metric->name))
+            *next++ = figure_of(all, metric, tally_load(h, h->get(series, metric->name)));
     bfw_record record = {sizeof record, .figures = figures, .labels = h->parse_json(labels)};
     return h->record(h, &record);
 }
@@ -191,6 +256,6 @@ int32_t metrics_record(const metrics *all)
         return status;
     for (const char *labels = h->next_key(all->tallies, NULL); labels && status == BFW_OK;
          labels = h->next_key(all->tallies, labels))
-        status = record_series(h, labels, h->get(all->tallies, labels));
+        status = record_series(all, labels);
     return status;
 }

@@ -2,17 +2,21 @@
 #ifndef PROGRAM_METRICS_H
 #define PROGRAM_METRICS_H
 
+#include "program/numbers.h"
 #include "program/program.h"
 
 typedef struct {
     const bfw_host *host;
     size_t count;
     struct user_metric *list;
+    numbers numbers;
+    bfw_value *warned;  /* the warnings given, as keys */
     bfw_value *tallies; /* by labels as JSON: a map of metrics to their tallies */
     bfw_value *faults;  /* by metric: why its first bad line cannot be read */
 } metrics;
 
 metrics metrics_start(const bfw_host *);
+void metrics_free(metrics *);
 /* Takes constant memory for each set of labels, however often it is printed. */
 void metrics_line(metrics *, const char *line);
 program_finding metrics_judge(const metrics *);

@@ -9,7 +9,7 @@
 const bfw_param program_params[] = {
     {"command", BFW_COMMAND, BFW_REQUIRED, NULL, "the program and its first arguments"},
     {"args", BFW_COMMAND, 0, NULL, "more arguments; overlays append to them"},
-    {"metrics", BFW_LIST, 0, NULL, "figures in the output: { name; pattern; unit; better }"},
+    {"metrics", BFW_LIST, 0, NULL, "figures in the output: { name; pattern; unit; better; exact }"},
     {"expect", BFW_LIST, 0, NULL, "patterns that must each match a line, or the run is invalid"},
     {"reject", BFW_LIST, 0, NULL, "patterns that make the run invalid"},
     {"oom", BFW_LIST, 0, NULL, "patterns that mean out of memory"},
@@ -137,5 +137,8 @@ int32_t program_run(const bfw_host *h, const program_reader *reader)
     }
     const bfw_process *process;
     int32_t status = h->exec(h, &command, &process);
-    return status == BFW_CANCELLED ? status : conclude(h, &seen, process, status);
+    if (status != BFW_CANCELLED)
+        status = conclude(h, &seen, process, status);
+    metrics_free(&seen.metrics);
+    return status;
 }

@@ -1,0 +1,171 @@
+#include "program/numbers.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_NUMBER = 48 };
+
+#define MINUS "[-\\x{2010}-\\x{2013}\\x{2212}\\x{fe63}\\x{ff0d}]"
+#define MARK "['_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66c}]"
+
+/* One number with all that belongs to it. The fields of a,1,2 or of a table are several. */
+static const char written_number[] =
+    "(?x) (?: (?<![\\pL\\d)\\]-]) " MINUS " | \\x{2212}\\h? )?"
+    "(?: (?<![\\pL\\d.,_]) (?:"
+    "      \\d{1,3} (?:,\\d\\d)* (?:,\\d{3})+ (?:\\.\\d+)?"             /* 1,234.5 */
+    "    | \\d{1,3} (?:(?:\\.|" MARK ")\\d{3})+ ,\\d+"                  /* 1.234,5 */
+    "    | \\d{1,3} (?:" MARK "\\d{3})+ (?:[.\\x{66b}]\\d+)?"           /* 1'234.5 */
+    "    | (?<!\\d[\\ :/-]) [1-9]\\d{0,2} (?:\\ \\d{3})+ (?:[.,]\\d+)?" /* 1 234.5 */
+    "    | \\d+ [,\\x{b7}\\x{66b}] \\d+"                                /* 50,39 */
+    "    | (?=[0:]*[1-9]\\d*:) \\d\\d? (?::[0-5]\\d){1,2} (?:\\.\\d+)?" /* 1:02.5 */
+    "    ) (?![.,]?\\d)"
+    "  | \\d+ (?:\\.\\d+)? | (?<![\\pL.)\\]]) \\.\\d+ )"
+    "(?: \\.?[eED] (?:\\+|" MINUS ")? \\d+ (?![a-fA-F]\\w*\\d|[a-f]\\b)" /* no hash */
+    "  | \\ ?[x*\\x{d7}\\x{b7}]\\ ?10 (?:\\^" MINUS "?\\d+"
+    "                                 | [\\x{b2}\\x{b3}\\x{b9}\\x{2070}-\\x{207b}]+)"
+    "  | [kKMG] (?![\\pL\\d]) )?";
+
+/* What shows that a number goes on, whatever the pattern says. These look at the text around the
+ * figure, which stands between two line feeds. */
+static const struct {
+    const char *regex, *fault;
+} sure_cuts[] = {
+    {"\\x1b\\[[\\d;]*\\n.*\\n[\\d;]*[A-Za-z]",
+     "is part of a colour code; turn the program's colours off"},
+    {"(?:\\d|(?<![\\pL.)\\]])\\.)\\n.*\\n|\\n.*\\n\\.?\\d",
+     "is only part of a number; let the pattern take all its digits and its point"},
+    {"(?:\\pL\\n\\.|\\pL(?<!\\d[eE])\\n-).*\\n",
+     "begins with the point or hyphen of a word; write that before the group"},
+    {"(?<![\\w.;\\[-])[1-9]\\d?(?:h ?0+m|h|m|min) ?\\n.*\\n(?:s|m|min)(?!\\pL)|"
+     "\\n.*\\n(?:h|m|min) ?[\\d.]+(?:s|m|min)(?!\\pL)",
+     "is only part of a duration; have the program print it in one unit"},
+};
+
+/* What a pattern may have left out on purpose, by the first that is found in the number. */
+static const struct {
+    const char *regex, *name, *remedy;
+} losses[] = {
+    {"\\d,\\d", "a comma", NUMBERS_REMEDY ", or write the comma in the pattern if it parts two"},
+    {"\\d \\d", "a blank", NUMBERS_REMEDY ", or write both in the pattern if they are two"},
+    {":", "minutes", "have the program print it in one unit"},
+    {"\\d\\.?[eED]|\\D10(?:\\^|[^ -~]+$)", "an exponent",
+     "let the pattern take all of it, as ([0-9.eE+-]+) does"},
+    {"\\d[^\\d.]\\d", "a separator", NUMBERS_REMEDY},
+    {"[kKMG]$", "a multiplier",
+     "have the program print it in full, or write the letter in the pattern if it never changes"},
+    {"", "a sign", "let the pattern take it, as (-?[0-9.]+) does; the minus must be ASCII"},
+};
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+numbers numbers_start(const bfw_host *h)
+{
+    return (numbers){h, search_compile(written_number),
+                     search_compile("(?<=\\d)(?:([" NUMBERS_SEPARATORS "])(?=\\d)|[eE][-+]\\d+)")};
+}
+
+void numbers_free(numbers *all)
+{
+    search_free(&all->written);
+    search_free(&all->ornaments);
+}
+
+static size_t shortly_before(place value)
+{
+    return value.start > LONGEST_NUMBER ? value.start - LONGEST_NUMBER : 0;
+}
+
+static const char *sure_cut(const bfw_host *h, const char *line, place value)
+{
+    const char *around =
+        h->format("%s\n%s\n%.*s", place_text(h, line, (place){shortly_before(value), value.start}),
+                  place_text(h, line, value), LONGEST_NUMBER, line + value.end);
+    for (size_t i = 0; i < COUNT(sure_cuts); i++)
+        if (h->match(sure_cuts[i].regex, around))
+            return sure_cuts[i].fault;
+    return NULL;
+}
+
+/* `value`, widened to the numbers that it touches. */
+static place written_around(numbers *all, const char *line, place value)
+{
+    place whole = value, found;
+    search_start(&all->written, line, shortly_before(value));
+    while (search_next(&all->written) && search_group(&all->written, "0", &found) &&
+           found.start < value.end)
+        if (place_overlaps(found, value))
+            whole = (place){found.start < whole.start ? found.start : whole.start,
+                            found.end > whole.end ? found.end : whole.end};
+    return whole;
+}
+
+/* `line` with digits in place of all that `whole` has beyond `value`, apart from its point. */
+static const char *filled_with_digits(const bfw_host *h, const char *line, place whole, place value)
+{
+    char *filled = (char *)h->format("%s", line);
+    for (size_t at = whole.start; at < whole.end; at++)
+        if ((at < value.start || at >= value.end) && !strchr("0123456789.", line[at]))
+            filled[at] = '1';
+    return filled;
+}
+
+static bool finds_again(search *pattern, const char *group, const char *line, size_t from,
+                        place value)
+{
+    place found;
+    search_start(pattern, line, from);
+    while (search_next(pattern))
+        if (search_group(pattern, group, &found) && found.end > value.start)
+            return place_overlaps(found, value);
+    return false;
+}
+
+const char *numbers_fault(numbers *all, const char *line, place value, search *pattern,
+                          const char *group, size_t from)
+{
+    const bfw_host *h = all->host;
+    const char *text = place_text(h, line, value);
+    if (!isfinite(h->number(h->new_text(text))))
+        return h->match("\\d[" NUMBERS_SEPARATORS "]\\d", text)
+                   ? "has a comma or another separator; " NUMBERS_REMEDY
+                   : "is not a finite number";
+    const char *lost = sure_cut(h, line, value);
+    place whole = written_around(all, line, value);
+    if (lost || (whole.start == value.start && whole.end == value.end))
+        return lost;
+    /* A pattern that spells out the comma of 4,17 means two numbers. It fails on 4117. */
+    if (!finds_again(pattern, group, filled_with_digits(h, line, whole, value), from, value))
+        return NULL;
+    const char *number = place_text(h, line, whole);
+    size_t loss = 0;
+    while (loss + 1 < COUNT(losses) && !h->match(losses[loss].regex, number))
+        loss++;
+    return h->format("is only part of \"%s\", a number with %s; %s", number, losses[loss].name,
+                     losses[loss].remedy);
+}
+
+static bool may_have_ornament(const char *line)
+{
+    for (const char *at = line; (at = strpbrk(at, "0123456789")); at++)
+        if (at[1] && (strchr(",'_eE", at[1]) || !isascii(at[1])))
+            return true;
+    return false;
+}
+
+const char *numbers_simplify(numbers *all, const char *line, const char *with)
+{
+    if (!may_have_ornament(line))
+        return NULL;
+    char *simple = all->host->alloc(strlen(line) + 1), *out = simple;
+    size_t copied = 0;
+    search_start(&all->ornaments, line, 0);
+    for (place found; search_next(&all->ornaments); copied = all->ornaments.from) {
+        search_group(&all->ornaments, "0", &found);
+        out = mempcpy(out, line + copied, found.start - copied);
+        if (search_group(&all->ornaments, "1", &found))
+            out = stpcpy(out, with);
+    }
+    stpcpy(out, line + copied);
+    return copied ? simple : NULL;
+}

@@ -1,0 +1,138 @@
+#!/usr/bin/env bats
+# How the `command` runner reads a figure: whole, or not at all.
+load common
+load command
+
+# read_each: each line of stdin is "PATTERN @ PRINTED @ EXPECTED", and becomes a case of one run.
+# EXPECTED is the figure, or a part of the reason why the run fails. PRINTED is as for printf %b.
+read_each() {
+    jq -Rn '[inputs | split(" @ ") | {pattern: .[0], printed: .[1], want: .[2]}]' >rows.json
+    jq -r '"runner = \"command\"; matrix = { row = {", (to_entries[] | "r\(.key) = {
+        command = \(["printf", "%b\\n", .value.printed]);
+        metrics = ({ name = \"x\"; better = \"higher\"; pattern = \(.value.pattern | tojson); }); };"),
+        "}; };"' rows.json >t.cfg
+    bfw -q -c t.cfg -r json >report.json || [ $? -eq 1 ]
+    run -0 jq -c --slurpfile report report.json 'to_entries[] | .value.want as $want
+        | $report[0].cases[.key] as $case | [$case.series[].metrics.x.values[]?] as $got
+        | select(if $want | test("^-?[0-9.]+$") then $case.status != "ok" or $got != [$want | tonumber]
+                 else $got != [] or ($case.reason | contains($want) | not) end)
+        | [.value, $got, $case.reason]' rows.json
+    echo "$output"
+    [ -z "$output" ]
+}
+
+@test "a part of a number is never taken for the number" {
+    read_each <<'END'
+([0-9.]+) t/s @ 19,85 ms, 50,39 t/s @ LC_ALL
+(\S+) t/s @ 50,39 t/s @ LC_ALL
+speed ([0-9.]+) @ speed 1.050,39 @ a comma
+(\d+\.\d+) t/s @ 1,050.39 t/s @ a comma
+(\d{1,3}\.\d\d) t/s @ 1,050.39 t/s @ a comma
+([0-9.]+) t/s @ 1,23,456.5 t/s @ a comma
+([0-9.]+) t/s @ speed: 1 050.39 t/s @ a blank
+speed (\d+) @ speed 12 500 t/s @ a blank
+([0-9.]+) t/s @ 1'050.39 t/s @ a separator
+([0-9.]+) t/s @ 1_050 t/s @ a separator
+([0-9.]+) t/s @ 1\xc2\xa0050.39 t/s @ a separator
+speed ([0-9.]+) @ speed 1\xe2\x80\xaf050.39 @ a separator
+(\d+) t/s @ 50.39 t/s @ its point
+speed (\d+) @ speed 50.39 @ its point
+(\d+) t/s @ at .5 t/s @ its point
+speed.*([0-9.]+) t/s @ speed 50.39 t/s @ its digits
+(\d+\.\d+) @ 1.050.390 @ its point
+([0-9.]+) t/s @ approx.50 t/s @ of a word
+([0-9.]+) t/s @ build 3e5a: 1.2e+06 t/s @ an exponent
+(-?[0-9.]+) s @ 1.2e-06 s @ an exponent
+speed ([0-9.]+) @ speed 1.2E6 @ an exponent
+speed ([0-9.]+) @ speed 1.2 × 10^6 @ an exponent
+speed ([0-9.]+) @ speed 1.2×10⁶ @ an exponent
+([0-9.]+) dB @ gain -3.5 dB @ a sign
+([0-9.]+) dB @ gain=-.5 dB @ a sign
+(-?[0-9.]+) dB @ gain −3.5 dB @ a sign
+gain -?([0-9.]+) @ gain -3.5 @ a sign
+speed ([0-9.]+) @ speed 1.2k t/s @ a multiplier
+([0-9.]+)elapsed @ 1:02.50elapsed @ minutes
+\d+m([0-9.]+)s @ real 1m2.500s @ a duration
+took (\d+) @ took 1m2s @ a duration
+speed.*?([0-9.]+) @ speed \033[32m50.5\033[0m @ colour
+speed (\S+) @ speed inf @ not a finite number
+END
+}
+
+@test "a figure that the pattern passes over for its spelling fails the run" {
+    read_each <<'END'
+tg: ([0-9.]+) t/s @ tg: 999.5 t/s\ntg: 1,000.5 t/s @ misses a figure
+tg: (\d+\.\d+) t/s @ tg: 50,39 t/s @ LC_ALL
+(?<test>\w+): ([0-9.]+) t/s @ pp: 1.2e+03 t/s | tg: 50 t/s @ misses a figure
+END
+}
+
+@test "what merely stands beside a whole number does no harm" {
+    read_each <<'END'
+([0-9.e+]+) t/s @ 1.2e+06 t/s @ 1200000
+(-?[0-9.]+) dB @ gain -3.5 dB @ -3.5
+logprob -([0-9.]+) @ logprob -3.5 @ 3.5
+([0-9.]+) t/s @ run-50.5 t/s @ 50.5
+([0-9.]+) t/s @ - 50.5 t/s @ 50.5
+(\d+) t/s @ speed....50 t/s @ 50
+speed (\d+) @ speed 50. Done @ 50
+^tg.*,([0-9.]+)$ @ tg,128,50.39 @ 50.39
+,([0-9.]+)$ @ 512,128,345.6 @ 345.6
+^4,(\d+) @ 4,17 @ 17
+([0-9.]+) t/s @ after 1,024 tokens: 7.5 t/s @ 7.5
+([0-9.]+) t/s @ tg128 345.6 t/s @ 345.6
+([0-9.]+) t/s @ 12:30:45 123.4 t/s @ 123.4
+([0-9.]+) t/s @ 4096 128 345.6 t/s @ 345.6
+pp \d+ ([0-9.]+) @ pp 512 345.6 @ 345.6
+([0-9.]+)elapsed @ 0:02.50elapsed @ 2.5
+\d+m([0-9.]+)s @ real 0m2.500s @ 2.5
+([0-9.]+) ?s$ @ smol 135m 2.5s @ 2.5
+context (\d+)k @ context 4k @ 4
+took ([0-9.]+) @ took 12.5ms @ 12.5
+([0-9.]+)\S* t/s$ @ 50.5, t/s @ 50.5
+1m([0-9.]+) @ \033[1m50.5\033[0m @ 50.5
+END
+}
+
+@test "a gate sees a loss in the second figure of a line" {
+    echo 'echo "[ pp512: 3000.00 t/s | tg128: $1.00 t/s ]"' >engine.sh
+    measure 'args = "${v}"; metrics = ({ name = "x"; pattern = "(?<test>\w+): (?<value>\S+) t/s"; });' \
+        'matrix = { v = [50, 10]; }; compare = { axis = "v"; };'
+    holds "$output" '[.comparisons[] | [.labels.test, (.speedup * 100 | round)]] | sort == [["pp512", 100], ["tg128", 20]]'
+    run -3 bfw report --gate 3%
+}
+
+@test "of a line's matches with equal labels the first counts, with a warning" {
+    prints '50 t/s (at best 90 t/s)'
+    measure 'metrics = ({ name = "x"; pattern = "(\d+) t/s"; unit = "t/s"; });'
+    holds "$first" '.series[0].metrics.x.values == [50]'
+    contains "$output" 'x: the pattern matches a line more than once'
+    measure 'metrics = ({ name = "x"; pattern = "^.*?(\d+) t/s"; unit = "t/s"; });'
+    lacks "$output" 'more than once'
+}
+
+@test "averaging unlike lines, or reading one unit as another, gets a warning" {
+    prints 'prompt eval: 3000 t/s' 'eval: 50 t/s' 'took 1.2 s' 'used 20 MB'
+    measure 'metrics = ({ name = "x"; pattern = "eval: (\d+)"; unit = "t/s"; },
+        { name = "time"; pattern = "took (\S+)"; unit = "ms"; },
+        { name = "size"; pattern = "used (\S+)"; unit = "MiB"; });'
+    contains "$output" 'x: lines with very different figures were averaged'
+    contains "$output" 'time: a figure printed in s was counted as ms'
+    lacks "$output" 'counted as MiB'
+}
+
+# directions UNIT...: the direction of a metric in each, as words in $output.
+directions() {
+    prints 5
+    measure "metrics = ($(printf '%s\n' "$@" | sed 's/.*/{ name = "in &"; pattern = "(5)"; unit = "&"; }/' | paste -sd,));"
+    run -0 jq -r '[.series[0].metrics | to_entries[] | select(.key | startswith("in ")) | .value.better]
+        | unique | join(" ")' <<<"$first"
+}
+
+@test "costs are better when lower, and rates when higher" {
+    directions s ms µs μs sec Seconds min h ms/token 'ms per token' s/it 'ms / tok' ns/B \
+        B MiB GB kB bytes bytes/token J J/tok W cycles
+    [ "$output" = lower ]
+    directions tok/s 'tokens per second' it/s MB/s 'GiB / s' req/min tok/ms tok/J steps/s tps GFLOPS % score
+    [ "$output" = higher ]
+}
