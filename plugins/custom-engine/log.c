@@ -180,11 +180,18 @@ static bool continue_result(engine_log *log, int32_t stream, const char *line)
     return true;
 }
 
+/* The engine's notices begin with a tag in brackets, and a wrapper's with their level. */
+static bool may_be_complaint(const bfw_host *h, const char *line)
+{
+    return !h->match("(?i)^(?:$|[\\s\\[]|(?:debug|trace|info|warn(?:ing)?)\\b)", line);
+}
+
 void log_line(engine_log *log, int32_t stream, const char *line, unsigned kind)
 {
     const unsigned results = LINE_SPEED | LINE_PROFILE | LINE_DETAIL;
     if (!kind) {
-        if (!continue_result(log, stream, line) && stream == BFW_STDERR && *line && *line != '[')
+        if (!continue_result(log, stream, line) && stream == BFW_STDERR &&
+            may_be_complaint(log->host, line))
             keep(log->last_error, line);
         return;
     }

@@ -136,3 +136,12 @@ directions() {
     directions tok/s 'tokens per second' it/s MB/s 'GiB / s' req/min tok/ms tok/J steps/s tps GFLOPS % score
     [ "$output" = higher ]
 }
+
+@test "only a metric that release 1.0 took the wrong way round changes the fingerprint" {
+    prints 5
+    measure 'metrics = ({ name = "x"; pattern = "(5)"; unit = "ms/token"; });'
+    holds "$first" '.fingerprint.direction == "x"'
+    measure 'metrics = ({ name = "x"; pattern = "(5)"; unit = "ms"; },
+        { name = "y"; pattern = "(5)"; unit = "MiB"; better = "lower"; });'
+    holds "$first" '.status == "ok" and .fingerprint.direction == null'
+}

@@ -100,6 +100,13 @@ REPLAY_LINE='REPLAY decode: 32 tokens in 2.000s | 16.00 tok/s | expert hit 50.0%
     holds "$first" '.status == "oom"'
 }
 
+@test "a run without a result quotes the engine's complaint, not a later debug line" {
+    printf '%s\n' 'echo "the reference is too short" >&2' 'echo "DEBUG: freeing buffers" >&2' >engine.sh
+    echo 'runner = "custom-engine"; params = { command = "sh engine.sh"; env = { REPLAY = "1"; }; };' >t.cfg
+    run -1 --separate-stderr bfw -c t.cfg -r json
+    holds "$output" '.cases[0].reason | endswith("the engine said \"the reference is too short\"")'
+}
+
 @test "a wrapped profile is read, and a stall that does not add up is null" {
     measure '' "$REPLAY_LINE" 'PROFILE: expert-disk 4.000s service / 1.000s wait | expert-matmul 0.500s' \
         '   | attention 0.300s' '   (including kvb 0.000s) | lm_head 0.100s | other 0.100s'

@@ -77,6 +77,17 @@ uint64_t definitions_direction(const bfw_host *h, const bfw_value *entry)
     return units_direction(h, text_at(h, entry, "unit"));
 }
 
+void definitions_fingerprint(const bfw_host *host)
+{
+    bfw_value *turned = host->new_list();
+    EACH_ITEM (entry, host->get(host->params, "metrics"))
+        if (!host->get(entry, "better") && definitions_direction(host, entry) == BFW_LOWER &&
+            !host->match("^(m|u|µ|n)?s$", text_at(host, entry, "unit")))
+            host->push(turned, host->get(entry, "name"));
+    if (host->count(turned))
+        host->fingerprint(host, "direction", words_join(host, turned, ", "));
+}
+
 int32_t definitions_declare(const bfw_host *h, const bfw_metric *own)
 {
     const bfw_value *list = h->get(h->params, "metrics");

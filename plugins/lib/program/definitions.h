@@ -6,6 +6,9 @@
 
 /* Checks and declares them. They may not take a name from the table `own`. */
 int32_t definitions_declare(const bfw_host *, const bfw_metric *own);
+/* A stored run holds its metrics' directions, and release 1.0 knew only s, ms, us and ns as costs.
+ * This makes its runs stale where that was wrong, and no others. */
+void definitions_fingerprint(const bfw_host *);
 /* The key of the group that holds the number: `value`, else the only group, else the only one
  * without a name. NULL if there is none. */
 const char *definitions_value_group(const bfw_host *, const char *pattern);

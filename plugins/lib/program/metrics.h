@@ -18,7 +18,7 @@ typedef struct {
 metrics metrics_start(const bfw_host *);
 void metrics_free(metrics *);
 /* Takes constant memory for each set of labels, however often it is printed. */
-void metrics_line(metrics *, const char *line);
+void metrics_line(metrics *, const char *printed);
 program_finding metrics_judge(const metrics *);
 /* One record for each set of labels; none if a figure could not be read. */
 int32_t metrics_record(const metrics *);

@@ -49,6 +49,7 @@ int32_t program_describe(const bfw_host *h)
 {
     const char *const *argv = command_line(h);
     h->show_command(h, argv);
+    definitions_fingerprint(h);
     return h->fingerprint_program(h, argv, NULL);
 }
 
