@@ -139,9 +139,10 @@ void source_bad_row(source *from, size_t line, const char *why)
 void source_row(source *from, size_t line, const bfw_value *row, const bfw_value *settings)
 {
     const bfw_host *host = from->host;
-    const char *fault = host->get(row, "op_name")
-                            ? llama_ops_record(host, row)
-                            : llama_bench_record_with(host, row, settings, place(from, line));
+    const char *fault =
+        host->get(row, "op_name")
+            ? llama_ops_record(host, row)
+            : llama_bench_record(host, row, &(bfw_record){.settings = settings}, place(from, line));
     if (fault)
         source_bad_row(from, line, fault);
     else

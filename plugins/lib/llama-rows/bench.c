@@ -92,47 +92,67 @@ static const char *read_figure(const bfw_host *host, const bfw_value *row, const
     return NULL;
 }
 
-static const char *record_row(const bfw_host *host, const bfw_value *row, const bfw_value *swept,
-                              const bfw_value *settings, const char *place)
+test_label llama_bench_test(const bfw_host *host, const bfw_value *row)
+{
+    /* In ik_llama.cpp's rows only the name says whether the prompt was timed. */
+    test_label named;
+    if (test_label_parse(host, text_at(host, row, "test"), &named) && named.depth)
+        return named;
+    return (test_label){host->integer(host->get(row, "n_prompt")),
+                        host->integer(host->get(row, "n_gen")),
+                        host->integer(host->get(row, "n_depth"))};
+}
+
+/* `speed`, the row's other figures and then `more` (or NULL), as a list for a record. */
+static const bfw_figure *all_figures(const bfw_host *host, bfw_figure speed, const bfw_value *typed,
+                                     const bfw_figure *more)
+{
+    /* ik_llama.cpp prints -1 for what it did not measure. */
+    static const char *const MEMORY[] = {"rss_hwm_mib", "vram_delta_mib"};
+    enum { MEMORY_COUNT = sizeof MEMORY / sizeof *MEMORY };
+    size_t count = 0;
+    while (more && more[count].metric)
+        count++;
+    bfw_figure *figures = host->alloc((count + MEMORY_COUNT + 2) * sizeof *figures),
+               *next = figures;
+    *next++ = speed;
+    for (size_t i = 0; i < MEMORY_COUNT; i++) {
+        double size = host->number(host->get(typed, MEMORY[i]));
+        if (size >= 0)
+            *next++ = (bfw_figure){MEMORY[i], size, .unit = "MiB", .better = BFW_LOWER};
+    }
+    for (size_t i = 0; i < count; i++)
+        *next++ = more[i];
+    return figures;
+}
+
+const char *llama_bench_record(const bfw_host *host, const bfw_value *row, const bfw_record *more,
+                               const char *place)
 {
     bfw_value *typed;
-    bfw_figure figures[2] = {0};
+    bfw_figure speed;
     const char *fault = columns_give_types(host, row, &typed);
-    if (fault || (fault = read_figure(host, row, typed, figures)))
+    if (fault || (fault = read_figure(host, row, typed, &speed)))
         return fault;
 
-    test_label test = {host->integer(host->get(typed, "n_prompt")),
-                       host->integer(host->get(typed, "n_gen")),
-                       host->integer(host->get(typed, "n_depth"))};
+    test_label test = llama_bench_test(host, typed);
     if (test.prompt < 0 || test.generated < 0 || test.depth < 0 || !(test.prompt || test.generated))
         return "n_prompt, n_gen and n_depth name no test";
     const char *name = test_label_format(host, &test);
-    bfw_value *labels = host->new_map();
+    warn_if_unsettled(host, &speed, name, place);
+
+    bfw_record record = more ? *more : (bfw_record){0};
+    bfw_value *labels = host->new_map(), *settings = columns_settings(host, typed);
     host->put(labels, "test", host->new_text(name));
-    map_merge(host, labels, swept);
-
-    bfw_value *all_settings = columns_settings(host, typed);
-    map_merge(host, all_settings, settings);
-
-    warn_if_unsettled(host, figures, name, place);
-    host->record(host, &(bfw_record){.size = sizeof(bfw_record),
-                                     .figures = figures,
-                                     .labels = labels,
-                                     .settings = all_settings,
-                                     .row = typed,
-                                     .tool = LLAMA_BENCH_TOOL,
-                                     .time = columns_time(host, typed)});
+    map_merge(host, labels, record.labels);
+    map_merge(host, settings, record.settings);
+    record.size = sizeof record;
+    record.figures = all_figures(host, speed, typed, record.figures);
+    record.labels = labels;
+    record.settings = settings;
+    record.row = typed;
+    record.tool = LLAMA_BENCH_TOOL;
+    record.time = columns_time(host, typed);
+    host->record(host, &record);
     return NULL;
-}
-
-const char *llama_bench_record_swept(const bfw_host *host, const bfw_value *row,
-                                     const bfw_value *labels)
-{
-    return record_row(host, row, labels, NULL, NULL);
-}
-
-const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,
-                                    const bfw_value *settings, const char *place)
-{
-    return record_row(host, row, NULL, settings, place);
 }

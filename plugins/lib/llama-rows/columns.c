@@ -1,5 +1,8 @@
 #include "columns.h"
 
+#include "kit/kit.h"
+#include "label.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -24,7 +27,7 @@ static const column columns[] = {
     {"type_k", COLUMN_TEXT, true},
     {"type_v", COLUMN_TEXT, true},
     {"n_gpu_layers", COLUMN_INTEGER, true, "ngl"},
-    {"n_cpu_moe", COLUMN_INTEGER, true},
+    {"n_cpu_moe", COLUMN_INTEGER, true, "ncmoe"},
     {"split_mode", COLUMN_TEXT, true, "sm"},
     {"main_gpu", COLUMN_INTEGER, true},
     {"no_kv_offload", COLUMN_BOOL, true, "nkvo"},
@@ -52,6 +55,22 @@ static const column columns[] = {
     {"stddev_ts", COLUMN_REAL},
     {"samples_ns", COLUMN_LIST},
     {"samples_ts", COLUMN_LIST},
+
+    /* ik_llama.cpp's. A table spells a switch as a number, and JSON as a truth value. */
+    {"mla_attn", COLUMN_UNKNOWN, true, "mla", true},
+    {"attn_max_batch", COLUMN_UNKNOWN, true, "amb", true},
+    {"ser", COLUMN_UNKNOWN, true, NULL, true},
+    {"reuse", COLUMN_UNKNOWN, true, "gr", true},
+    {"repack", COLUMN_UNKNOWN, true, "rtr"},
+    {"fused_moe", COLUMN_UNKNOWN, true, "fmoe", true},
+    {"grouped_er", COLUMN_UNKNOWN, true, "ger", true},
+    {"defer_experts", COLUMN_UNKNOWN, true, "defer", true},
+    {"use_thp", COLUMN_UNKNOWN, true, "thp", true},
+    {"no_fused_up_gate", COLUMN_UNKNOWN, true, "no-fug", true},
+    {"no_ooae", COLUMN_UNKNOWN, true, "no-ooae", true},
+    {"override_tensor", COLUMN_TEXT},
+    {"rss_hwm_mib", COLUMN_REAL},
+    {"vram_delta_mib", COLUMN_REAL},
 
     {"backend_name", COLUMN_TEXT},
     {"op_name", COLUMN_TEXT},
@@ -84,7 +103,8 @@ const column *column_find(const char *name)
 const char *column_for_heading(const char *heading)
 {
     for (const column *known = columns; known->name; known++)
-        if (strcasecmp(known->heading ? known->heading : known->name, heading) == 0)
+        if (strcasecmp(known->name, heading) == 0 ||
+            (known->heading && strcasecmp(known->heading, heading) == 0))
             return known->name;
     return heading;
 }
@@ -220,9 +240,16 @@ static const char *older_load_mode(const bfw_host *host, const bfw_value *typed)
 bfw_value *columns_settings(const bfw_host *host, const bfw_value *typed)
 {
     bfw_value *settings = host->new_map();
-    for (const char *name = NULL; (name = host->next_key(typed, name));)
-        if (column_find(name)->setting)
+    EACH_MEMBER (name, typed) {
+        bool is_label = text_is(name, "test") &&
+                        test_label_parse(host, text_at(host, typed, name), &(test_label){0});
+        if (column_find(name)->setting && !is_label)
             host->put(settings, name, plain_setting(host, host->get(typed, name)));
+    }
+    const char *overrides = text_at(host, typed, "override_tensor");
+    if (overrides)
+        host->put(settings, "tensor_buft_overrides",
+                  host->new_text(*overrides ? overrides : "none"));
 
     const char *file = host->text(host->get(typed, "model_filename"));
     if (file)

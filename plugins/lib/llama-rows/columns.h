@@ -19,6 +19,7 @@ typedef struct column {
     column_type type;
     bool setting;        /* false for times, figures and what goes into a label */
     const char *heading; /* in a Markdown table, where that differs from the name */
+    bool fork_only;      /* only ik_llama.cpp has it */
 } column;
 
 /* Never NULL: any other name is a setting of unknown type. */

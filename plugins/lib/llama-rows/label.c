@@ -14,7 +14,7 @@ bool test_label_parse(const bfw_host *host, const char *text, test_label *test)
 {
     const bfw_value *parts = host->match("^(?=pp|tg)(?:pp ?(?<pp>[0-9]{1,9}) ?\\+? ?)?"
                                          "(?:tg ?(?<tg>[0-9]{1,9}))?"
-                                         "(?: ?@ ?d(?<depth>[0-9]{1,9}))?$",
+                                         "(?: ?@ ?(?:d|pp) ?(?<depth>[0-9]{1,9}))?$",
                                          text ? text : "");
     *test =
         (test_label){host->integer(host->get(parts, "pp")), host->integer(host->get(parts, "tg")),

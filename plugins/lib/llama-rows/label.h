@@ -11,7 +11,8 @@ typedef struct test_label {
 
 const char *test_label_format(const bfw_host *host, const test_label *test);
 
-/* Also takes the blanks of Markdown tables, as in "tg128 @ d4096" and the older "pp 512". */
+/* Also takes the blanks of Markdown tables, as in "tg128 @ d4096" and the older "pp 512", and
+ * ik_llama.cpp's "tg128@pp4096", which means that depth. */
 bool test_label_parse(const bfw_host *host, const char *text, test_label *test);
 
 #endif

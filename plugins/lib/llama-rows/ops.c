@@ -11,7 +11,9 @@
 #define COLOUR "(?:\\x1b?\\[[0-9;]*m)?"
 #define NUMBER "[0-9]+[.,][0-9]+"
 
-static const char OPERATION[] = "^\\s*(?<op>[A-Z][A-Z0-9_]*)\\((?<params>\\S*)\\):(?<rest>.*)";
+/* Parameters are NAME=VALUE, unlike the "s" in lscpu's "CPU(s): 20". */
+static const char OPERATION[] =
+    "^\\s*(?<op>[A-Z][A-Z0-9_]*)\\((?<params>\\w+=\\S*||\\S*(?=.* runs - ))\\):(?<rest>.*)";
 static const char TIMING[] =
     "(?<runs>[0-9]+) runs - +(?<us>" NUMBER ") us/run - +"
     "(?:" NUMBER " [kMGT]FLOP/run - " COLOUR " *(?<flops>" NUMBER ") (?<prefix>[kMGT])FLOPS"

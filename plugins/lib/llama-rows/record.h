@@ -2,7 +2,7 @@
 #ifndef LLAMA_IMPORT_RECORD_H
 #define LLAMA_IMPORT_RECORD_H
 
-#include <bfw/plugin.h>
+#include "label.h"
 
 #define LLAMA_BENCH_TOOL "llama-bench"
 #define LLAMA_OPS_TOOL "test-backend-ops"
@@ -22,15 +22,14 @@
  * with the row. Values in `row` may have their JSON types or all be strings.
  */
 
-/* Label `test` (pp512, tg128, pp512+tg128, tg128@d4096), further `labels` (a map, or NULL) for the
- * flags swept inside one process, and figure `tok_s`. A slow first repetition gets a warn(). */
-const char *llama_bench_record_swept(const bfw_host *host, const bfw_value *row,
-                                     const bfw_value *labels);
+/* Label `test` (pp512, tg128, pp512+tg128, tg128@d4096) and figure `tok_s`. The labels, settings
+ * and figures of `more` (or NULL) are added, and its spans and tokens passed on. A slow first
+ * repetition gets a warn(), which `place` (or NULL) opens. */
+const char *llama_bench_record(const bfw_host *host, const bfw_value *row, const bfw_record *more,
+                               const char *place);
 
-/* The same, for a row that came with further `settings` (a map, or NULL). `place` (or NULL) opens
- * the warning. */
-const char *llama_bench_record_with(const bfw_host *host, const bfw_value *row,
-                                    const bfw_value *settings, const char *place);
+/* The test that a row measured. Records nothing. */
+test_label llama_bench_test(const bfw_host *host, const bfw_value *row);
 
 /* Labels `op`, `params` and `backend`, from the columns of the table test_backend_ops. A row of an
  * unsupported operation records nothing, and is not wrong. */

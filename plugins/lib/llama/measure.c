@@ -66,7 +66,7 @@ static void read_row(const bfw_host *host, measuring *run, const bfw_value *prin
         answer.fault = host->format("two rows are for %s", answer.name);
     if (!run->mismatch)
         run->mismatch = answer.fault;
-    const char *fault = llama_bench_record_swept(host, row, answer.labels);
+    const char *fault = llama_bench_record(host, row, &(bfw_record){.labels = answer.labels}, NULL);
     if (!fault)
         host->put(run->rows, answer.name, row);
     else if (!run->unreadable)
