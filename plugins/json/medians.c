@@ -81,7 +81,7 @@ static const bfw_value *common_traits(const bfw_host *host, const bfw_value *ent
 static const char *entry_key(const bfw_host *host, const bfw_value *entry, const bfw_value *common)
 {
     const bfw_value *item = host->get(entry, "case"), *traits = host->get(entry, "traits");
-    const char *key = host->text(host->get(item, "variant"));
+    const char *key = text_at(host, item, "variant");
     EACH_MEMBER (name, traits)
         if (!host->get(common, name))
             key = host->format("%s%s%s=%s", key ? key : "", key ? " " : "", name,

@@ -1,5 +1,6 @@
 #include "slurm.h"
 
+#include "kit/text.h"
 #include "script.h"
 
 #include <err.h>
@@ -120,7 +121,7 @@ static char *find_earlier_jobs(const struct submission *submission)
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
         char *directory;
         long job = strtol(line, &directory, 10);
-        if (job == previous || strncmp(directory, prefix, strlen(prefix)) != 0)
+        if (job == previous || !text_begins(directory, prefix))
             continue;
         AUTO_TEXT others = jobs;
         jobs = others ? text_format("%s:%ld", others, job) : text_format("%ld", job);

@@ -6,7 +6,7 @@ static const char *const layouts[] = {"report", "rows", NULL};
 
 static const char *table_name(const bfw_host *host)
 {
-    const char *name = host->text(host->get(host->params, "table"));
+    const char *name = text_at(host, host->params, "table");
     return name ? name : "llama_bench";
 }
 

@@ -160,7 +160,7 @@ static void insert_members(struct writer *writer, enum table_id id, const bfw_va
     const bfw_host *host = writer->host;
     bfw_value *member = host->new_map();
     EACH_MEMBER (key, map) {
-        const char *text = host->text(host->get(map, key));
+        const char *text = text_at(host, map, key);
         host->put(member, key_column, host->new_text(key));
         host->put(member, "value", text ? host->new_text(text) : host->get(map, key));
         insert(writer, id, case_id, source, member);

@@ -5,7 +5,7 @@
 const bfw_value *rows_of_tool(const bfw_host *host, const bfw_value *results)
 {
     const bfw_value *rows = host->get(results, "rows");
-    const char *wanted = host->text(host->get(host->params, "tool"));
+    const char *wanted = text_at(host, host->params, "tool");
     const char *tool = wanted ? wanted : member_text(host, host->at(rows, 0), "tool");
     bfw_value *chosen = host->new_list(), *seen = host->new_map();
     const char *others = NULL;
