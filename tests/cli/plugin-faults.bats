@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every way in which a plugin can be wrong: the message names its file, and the others work.
+# bats file_tags=slow
 load common
 
 setup() {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `bfw submit` on a real Slurm, when all goes well or is refused.
+# bats file_tags=slow
 # shellcheck disable=SC2016,SC2154
 load common
 load shard
