@@ -109,6 +109,32 @@ start_endless() {
     holds "$output" '[.cases[].status] == ["pending", "pending"] and (.cases[1].stale | test("program"))'
 }
 
+@test "a mounted library counts wherever it is loaded from, even if the user cannot read it" {
+    unshare --map-user=4321 --map-group=4321 true || missing "user namespaces"
+    mkdir -p build/{bin,lib} more/deep
+    printf '#!/bin/sh\nexec /app/llama-bench "$@"\n' >build/bin/llama-bench
+    chmod +x build/bin/llama-bench
+    libraries=(build/bin/libsecret.so build/lib/libbeside.so.0 more/deep/libpath.so libalone.so)
+    touch "${libraries[@]}"
+    chmod 0 build/bin/libsecret.so
+    configure 'bin_dir = "/mine/bin"; volumes = ["./build:/mine:ro", "./more:/more"];
+               env = { LD_LIBRARY_PATH = "/more/deep"; };'
+    fingerprint() {
+        unshare --map-user=4321 --map-group=4321 bfw plan -r json -c m.cfg \
+            --set "docker_args=--mount type=bind,src=$PWD/libalone.so,dst=/lib/libalone.so" |
+            jq -c '.cases[0].fingerprint'
+    }
+    before=$(fingerprint)
+    for library in "${libraries[@]}"; do
+        rm -f "$library"
+        echo changed >"$library"
+    done
+    chmod 0 build/bin/libsecret.so
+    holds "[$before, $(fingerprint)]" '. as [$a, $b] | [$a | keys[] | select($a[.] != $b[.])] == [
+        "library /lib/libalone.so", "library /mine/lib libbeside.so.0",
+        "library /more/deep libpath.so", "library libsecret.so"]'
+}
+
 @test "no container outlives a timeout" {
     start_endless 'measure = { timeout = "1s"; };'
     wait "$BFW" || true

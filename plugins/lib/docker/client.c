@@ -34,7 +34,7 @@ bool client_is_podman(const bfw_host *host)
     return host->match("podman[^/]*$", client_name(host)) != NULL;
 }
 
-int32_t client_ask(const bfw_host *host, const char *const *args, const bfw_process **out)
+int32_t client_query(const bfw_host *host, const char *const *args, const bfw_process **out)
 {
     bfw_value *words = host->new_list();
     words_add(host, words, client_name(host), NULL);
@@ -53,7 +53,7 @@ bool client_is_rootless(const bfw_host *host)
     const bfw_value *known = host->memo_get(host, key);
     if (!known) {
         const bfw_process *info;
-        client_ask(host, (const char *const[]){"info", NULL}, &info);
+        client_query(host, (const char *const[]){"info", NULL}, &info);
         known = host->new_bool(host->match("^\\s*rootless(: true)?$", info->out) != NULL);
         host->memo_put(host, key, known);
     }

@@ -12,7 +12,7 @@ bool client_is_podman(const bfw_host *);
 bool client_is_rootless(const bfw_host *);
 
 /* Runs the client with `args`, as a helper that must answer promptly. */
-int32_t client_ask(const bfw_host *, const char *const *args, const bfw_process **out);
+int32_t client_query(const bfw_host *, const char *const *args, const bfw_process **out);
 
 /* One line on why the client itself failed, with the remedy where it is known. */
 const char *client_explain(const bfw_host *, const bfw_process *);

@@ -39,10 +39,10 @@ static void add_environment(const bfw_host *host, const llama_job *job, bfw_valu
 {
     const bfw_value *wanted = host->get(host->context, "case_env");
     const bfw_value *asked = host->get(host->params, "env");
-    for (const char *name = NULL; (name = host->next_key(asked, name));)
+    EACH_MEMBER (name, asked)
         if (!host->get(wanted, name))
             add_variable(host, name, words, client_env);
-    for (const char *name = NULL; (name = host->next_key(wanted, name));)
+    EACH_MEMBER (name, wanted)
         if (host->get(wanted, name))
             add_variable(host, host->format("%s=%s", name, text_at(host, wanted, name)), words,
                          client_env);
@@ -220,14 +220,14 @@ int32_t container_remove_orphans(const bfw_host *host)
     host->memo_put(host, key, host->new_bool(true));
     const char *filter = host->format("label=%s", owner_label(host));
     const bfw_process *listing;
-    int32_t status = client_ask(
+    int32_t status = client_query(
         host, (const char *const[]){"ps", "-a", "--filter", filter, "--format", "{{.Names}}", NULL},
         &listing);
     for (const char *const *name = host->words(words_split(host, listing->out, "\r\n"));
          *name && status != BFW_CANCELLED; name++) {
         const bfw_value *parts = host->match("^bfw-([1-9]\\d{0,8})-[0-9a-f]{16}$", *name);
         if (parts && kill((pid_t)host->integer(host->get(parts, "1")), 0) != 0 && errno == ESRCH)
-            status = client_ask(host, (const char *const[]){"rm", "-f", *name, NULL}, NULL);
+            status = client_query(host, (const char *const[]){"rm", "-f", *name, NULL}, NULL);
     }
     return status == BFW_CANCELLED ? status : BFW_OK;
 }

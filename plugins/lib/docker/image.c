@@ -35,7 +35,7 @@ static const bfw_value *inspect(const bfw_host *host)
     const char *const args[] = {"image",          "inspect", "--format", "{{.Id}} {{.Size}}",
                                 image_name(host), NULL};
     const bfw_process *process;
-    int32_t status = client_ask(host, args, &process);
+    int32_t status = client_query(host, args, &process);
     if (status == BFW_CANCELLED)
         return NULL;
     const bfw_value *state = host->match("^(?<id>\\S+)(?: (?<bytes>\\d+))?", process->out);

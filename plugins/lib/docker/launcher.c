@@ -3,7 +3,7 @@
 #include "container.h"
 #include "image.h"
 #include "kit/kit.h"
-#include "llama/libraries.h"
+#include "mounted.h"
 #include "mounts.h"
 
 static const int64_t LEAST_MEMORY = 6 << 20; /* the daemon's own minimum */
@@ -37,18 +37,6 @@ static int32_t check(const bfw_host *host)
                        "would take the container or its output out of bfw's hands; leave it out");
 }
 
-/* Programs that are mounted from the host are not covered by the image's id. */
-static int32_t fingerprint_mounted(const bfw_host *host, const char *program)
-{
-    const char *directory = mounts_host_path(host, container_bin_dir(host));
-    if (!directory)
-        return BFW_OK;
-    int32_t status = host->fingerprint_file(
-        host, "program", host->format("%s/%s", directory, program), BFW_BY_CONTENT);
-    return status == BFW_OK ? libraries_fingerprint(host, "library", directory, "lib*.so*")
-                            : status;
-}
-
 /* Whether it gets GPUs counts too: where they cannot be passed, the CPU's cases still run. */
 static const char *engine_of(const bfw_host *host, const char *image_id)
 {
@@ -79,7 +67,7 @@ static int32_t describe(const bfw_host *host, const char *program, const char **
     if (build && !host->integer(host->get(build, "ready")))
         return BFW_PENDING;
     *engine = engine_of(host, id);
-    return fingerprint_mounted(host, program);
+    return mounted_fingerprint(host, program);
 }
 
 static int32_t prepare(const bfw_host *host, const char **engine)

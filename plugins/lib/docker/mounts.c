@@ -80,17 +80,49 @@ static const char *inside(const char *path, const char *directory)
     return path[length] == '/' || path[length] == '\0' ? path + length : NULL;
 }
 
-const char *mounts_host_path(const bfw_host *host, const char *directory)
+static void add_given(const bfw_host *host, const bfw_value *ends, bfw_value *sources)
 {
-    if (inside(directory, build_directory(host)))
-        return directory;
-    for (const char *const *volume = host->words(host->get(host->params, "volumes")); *volume;
-         volume++) {
-        const bfw_value *ends =
-            host->match("\\A(/[^:]*):([^:]*?)/?(:|\\z)", absolute_volume(host, *volume));
-        const char *rest = inside(directory, text_at(host, ends, "2"));
-        if (rest)
-            return host->format("%s%s", text_at(host, ends, "1"), rest);
+    if (ends)
+        host->put(sources, text_at(host, ends, "target"), host->get(ends, "source"));
+}
+
+static const bfw_value *read_volume(const bfw_host *host, const char *volume)
+{
+    return volume ? host->match("\\A(?<source>/[^:]*):(?<target>[^:]*?)/?(:|\\z)",
+                                absolute_volume(host, volume))
+                  : NULL;
+}
+
+const bfw_value *mounts_given(const bfw_host *host)
+{
+    static const char bound[] = "\\A(?=(.*,)?(source|src)=(?<source>/[^,]*))"
+                                "(?=(.*,)?(target|destination|dst)=(?<target>[^,]*?)/?(,|\\z))";
+    bfw_value *sources = host->new_map();
+    EACH_ITEM (volume, host->get(host->params, "volumes"))
+        add_given(host, read_volume(host, host->text(volume)), sources);
+    for (const char *const *word = host->words(host->get(host->params, "docker_args")); *word;
+         word++) {
+        const bfw_value *option =
+            host->match("\\A(?<name>-v|--volume|--mount)(?:=?(?<value>[^-].*))?\\z", *word);
+        const char *name = text_at(host, option, "name");
+        const char *value = host->get(option, "value") ? text_at(host, option, "value") : word[1];
+        if (name)
+            add_given(host,
+                      text_is(name, "--mount") ? host->match(bound, value)
+                                               : read_volume(host, value),
+                      sources);
     }
-    return NULL;
+    return sources;
+}
+
+const char *mounts_host_path(const bfw_host *host, const char *path)
+{
+    const bfw_value *sources = mounts_given(host);
+    const char *innermost = NULL;
+    EACH_MEMBER (target, sources)
+        if (inside(path, target) && (!innermost || inside(target, innermost)))
+            innermost = target;
+    if (innermost)
+        return host->format("%s%s", text_at(host, sources, innermost), inside(path, innermost));
+    return inside(path, build_directory(host)) ? path : NULL;
 }

@@ -1,0 +1,59 @@
+#include "mounted.h"
+
+#include "container.h"
+#include "kit/kit.h"
+#include "llama/libraries.h"
+#include "mounts.h"
+
+#include <unistd.h>
+
+static const char LIBRARIES[] = "lib*.so*";
+
+static int32_t fingerprint_program(const bfw_host *host, const char *program)
+{
+    const char *bin_dir = container_bin_dir(host), *directory = mounts_host_path(host, bin_dir);
+    const char *path = mounts_host_path(host, host->format("%s/%s", bin_dir, program));
+    int32_t status = BFW_OK;
+    if (path && access(path, F_OK) != 0) /* for the host's message */
+        status = host->fingerprint_file(host, "program", path, BFW_BY_CONTENT);
+    else if (path)
+        status = libraries_fingerprint_file(host, "program", path);
+    if (status == BFW_OK && directory)
+        status = libraries_fingerprint(host, "library", directory, LIBRARIES);
+    return status;
+}
+
+/* Where else libraries may be, in the container: an installed build has them beside its bin. */
+static const bfw_value *other_places(const bfw_host *host)
+{
+    static const char *const variables[] = {"LD_LIBRARY_PATH", "LD_PRELOAD", "GGML_BACKEND_PATH"};
+    const bfw_value *env = host->get(host->context, "case_env"), *given = mounts_given(host);
+    const bfw_value *prefix = host->match("\\A(.*)/bin/?\\z", container_bin_dir(host));
+    bfw_value *places = host->new_list();
+    if (prefix)
+        words_add(host, places, host->format("%s/lib", member_text(host, prefix, "1")),
+                  host->format("%s/lib64", member_text(host, prefix, "1")));
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        words_extend(host, places,
+                     host->words(words_split(host, text_at(host, env, variables[i]), ": ")));
+    EACH_MEMBER (target, given)
+        words_add(host, places, target, NULL);
+    return places;
+}
+
+int32_t mounted_fingerprint(const bfw_host *host, const char *program)
+{
+    int32_t status = fingerprint_program(host, program);
+    const char *bin_dir = container_bin_dir(host);
+    for (const char *const *place = host->words(other_places(host)); *place && status == BFW_OK;
+         place++) {
+        const char *path = mounts_host_path(host, *place);
+        if (!path || text_is(*place, bin_dir) || text_is(host->format("%s/", *place), bin_dir))
+            continue;
+        const char *part = host->format("library %s", *place);
+        status = host->match("\\.so(\\.[0-9.]+)?\\z", *place)
+                     ? libraries_fingerprint_file(host, part, path)
+                     : libraries_fingerprint(host, part, path, LIBRARIES);
+    }
+    return status;
+}
