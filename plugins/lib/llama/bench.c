@@ -53,20 +53,13 @@ static void detail_server(const setup *self)
             return;
     if (self->model_count > 1 || !self->models[0].path)
         return;
-    bfw_value *words = host->new_list(), *use = host->new_map();
-    if (asked->gpus && asked->offload != OFFLOAD_NONE) {
-        words_add(host, words, "env", NULL);
-        engine_select_gpus(host, asked->gpus, words);
-    }
-    words_extend(host, words,
-                 (const char *const[]){"llama-server", "-m", self->models[0].path, NULL});
+    bfw_value *words = host->new_list();
+    words_add(host, words, "-m", self->models[0].path);
     int64_t context = (self->context + CONTEXT_STEP - 1) / CONTEXT_STEP * CONTEXT_STEP;
     if (asked->context || asked->fit || asked->offload || host->get(self->flags, "-d"))
         words_add(host, words, "-c", host->format("%" PRId64, context));
     spell_common(host, self->help, self->flags, FLAG_SERVER, words);
-    host->put(use, "title", host->new_text("llama-server with the same settings"));
-    host->put(use, "command", words);
-    host->detail(host, "use", use);
+    stages_detail_use(self, words);
 }
 
 int32_t bench_describe(const llama_engine *build)
@@ -85,8 +78,7 @@ int32_t bench_describe(const llama_engine *build)
         host->warn(host, "a later -pg replaces an earlier one; to measure both, make -pg an axis");
     if (fitted)
         fit_detail(&self, fitted);
-    if (fitted || !build->request->fit)
-        detail_server(&self);
+    detail_server(&self);
     return status;
 }
 

@@ -74,7 +74,7 @@ static int64_t choose_context(const setup *self, const bfw_value *fitted)
     int64_t context = self->build->host->integer(self->build->host->get(fitted, "context"));
     if (!context)
         context = asked->context;
-    if (!context && (asked->auto_depths || asked->fit) && shape)
+    if (!context && (asked->auto_depths || asked->fit || asked->serves) && shape)
         context = shape->trained_context;
     return context;
 }

@@ -101,6 +101,24 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
     return build->id ? status : engine_pending(build);
 }
 
+void stages_detail_use(const setup *self, const bfw_value *args)
+{
+    const bfw_host *host = self->build->host;
+    const request *asked = self->build->request;
+    if (asked->fit && !host->get(host->get(host->context, "derived"), "fitted"))
+        return;
+    bfw_value *words = host->new_list(), *use = host->new_map();
+    if (asked->gpus && asked->offload != OFFLOAD_NONE) {
+        words_add(host, words, "env", NULL);
+        engine_select_gpus(host, asked->gpus, words);
+    }
+    words_add(host, words, "llama-server", NULL);
+    words_extend(host, words, host->words(args));
+    host->put(use, "title", host->new_text("llama-server with the same settings"));
+    host->put(use, "command", words);
+    host->detail(host, "use", use);
+}
+
 /* All that can end the case is looked at before it costs a download. */
 static int32_t settle(setup *self, const bfw_value *fitted, stages_speller *spell, llama_job *job)
 {

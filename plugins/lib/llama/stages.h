@@ -12,6 +12,9 @@ typedef const char *stages_speller(const setup *, llama_job *);
  * BFW_OK or BFW_PENDING. */
 int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup *out);
 
+/* Gives the detail `use`, which is llama-server with these words, once any fit is done. */
+void stages_detail_use(const setup *self, const bfw_value *args);
+
 /* Fetches, converts and fits. Derives `args` and `files` for stages_job(), `fitted` for describe,
  * and what placement_judge() needs. */
 int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *out);

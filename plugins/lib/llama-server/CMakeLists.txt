@@ -1,0 +1,1 @@
+bfw_library(llama-serving llama-runner bfw_serving)

@@ -1,0 +1,55 @@
+#include "runner.h"
+
+#include "files.h"
+#include "line.h"
+#include "llama/stages.h"
+#include "serve.h"
+#include "served.h"
+
+const bfw_metric server_metrics[] = {SERVING_METRICS, {NULL}};
+
+int32_t server_check(const bfw_host *host, const llama_launcher *launcher)
+{
+    served self;
+    int32_t status = served_read(host, &self);
+    return status == BFW_OK && launcher->check ? launcher->check(host) : status;
+}
+
+int32_t server_describe(const bfw_host *host, const llama_launcher *launcher)
+{
+    served self;
+    llama_engine build = {host, launcher, &self.asked};
+    int32_t status = served_read(host, &self);
+    if (status == BFW_OK)
+        status = serving_describe(host);
+    if (status == BFW_OK)
+        status = files_fingerprint(&build, self.args.own);
+    if (status == BFW_OK)
+        status = engine_identify(&build);
+    if (status != BFW_OK)
+        return status;
+    setup placed;
+    status = stages_describe(&build, line_spell, &placed);
+    if (status == BFW_OK || status == BFW_PENDING)
+        stages_detail_use(&placed, line_for_user(&placed));
+    return status;
+}
+
+int32_t server_prepare(const bfw_host *host, const llama_launcher *launcher)
+{
+    served self;
+    llama_engine build = {host, launcher, &self.asked};
+    int32_t status = served_read(host, &self);
+    if (status == BFW_OK)
+        status = engine_fetch(&build);
+    setup placed;
+    return status == BFW_OK ? stages_prepare(&build, line_spell, &placed) : status;
+}
+
+int32_t server_run(const bfw_host *host, const llama_launcher *launcher)
+{
+    served self;
+    llama_engine build = {host, launcher, &self.asked};
+    int32_t status = served_read(host, &self);
+    return status == BFW_OK ? serve_once(&build) : status;
+}

@@ -1,0 +1,1 @@
+bfw_plugin(native-llama-server SOURCES plugin.c LIBRARIES llama-serving llama-native)
