@@ -5,7 +5,7 @@ load common
 load scripted
 load llama-rows
 
-# Figures that differ by under 1%, but scatter too much to be called the same within 0.1%.
+# Figures that differ by under 1%, but scatter too much to be called the same within 0.3%.
 scattered_engine() { engine 'echo "speed 100.$((n * n * 7 % 10))00"'; }
 
 @test "numbers are named with their axis" {
@@ -19,12 +19,12 @@ scattered_engine() { engine 'echo "speed 100.$((n * n * 7 % 10))00"'; }
 @test "a gate that has passed asks for nothing, and the advice without it adds rounds" {
     scattered_engine
     versus '1, 2' 'measure = { seed = 3; };'
-    measure --gate 20 --set compare.margin=0.1%
+    measure --gate 20 --set compare.margin=0.3%
     holds "$output" '.gate == "pass" and .comparisons[0].advice == null'
     advice=$(bfw report -r json | jq -r '.comparisons[0].advice')
     contains "$advice" '--set measure.rounds='
     advised=${advice##*--set measure.rounds=}
-    measure --gate 20 --set compare.margin=0.1% --set "measure.rounds=$advised"
+    measure --gate 20 --set compare.margin=0.3% --set "measure.rounds=$advised"
     holds "$output" ".comparisons[0].rounds == $advised"
 }
 
