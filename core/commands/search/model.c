@@ -1,0 +1,204 @@
+#include "search/model.h"
+
+#include "judge/stats.h"
+
+#include <math.h>
+
+#define FIGURE_WEIGHT 0.1
+#define SLACK_WEIGHT 0.25
+#define SLACK_VARIANCE 0.01
+#define DRIFT 0.02
+#define DRIFT_RUNS 30.0
+#define LEAST_SPREAD 0.05
+#define OUTLIER_DEVIATIONS 3
+#define NEAR_MISS (-0.5) /* a slack that noise may explain */
+
+static const attempt *good_attempt(const model *state, size_t i)
+{
+    return &state->attempts[state->good[i]];
+}
+
+static double figure_covariance(const void *user, size_t i, size_t j)
+{
+    const model *state = user;
+    double drift = DRIFT * DRIFT * exp(-(double)(state->good[i] - state->good[j]) / DRIFT_RUNS);
+    bool same_point = good_attempt(state, i)->point == good_attempt(state, j)->point;
+    return state->shared * state->alike[i * (i + 1) / 2 + j] + state->own * same_point + drift +
+           (i == j ? state->noise * state->noise + state->doubt[i] : 0);
+}
+
+static double slack_covariance(const void *user, size_t i, size_t j)
+{
+    const model *state = user;
+    return space_similarity(state->points, state->attempts[i].point, state->attempts[j].point,
+                            SLACK_WEIGHT) +
+           SLACK_VARIANCE * (i == j);
+}
+
+static double *centred_figures(const model *state)
+{
+    double *figures = NEW(double, state->good_count);
+    for (size_t i = 0; i < state->good_count; i++)
+        figures[i] = good_attempt(state, i)->figure - state->mean;
+    return figures;
+}
+
+static void fit_figures(model *state)
+{
+    AUTO_FREE double *figures = centred_figures(state);
+    gaussian_free(&state->figure);
+    state->figure = gaussian_fit(figure_covariance, state, figures, state->good_count);
+}
+
+static void fit_slack(model *state)
+{
+    AUTO_FREE double *slacks = NEW(double, state->count);
+    bool any_missed = false;
+    for (size_t i = 0; i < state->count; i++) {
+        slacks[i] = state->attempts[i].slack;
+        any_missed |= slacks[i] < 0;
+    }
+    gaussian_free(&state->fit);
+    if (any_missed)
+        state->fit = gaussian_fit(slack_covariance, state, slacks, state->count);
+}
+
+/* Only a run that is too slow is doubted: a busy machine never makes one faster. */
+static void doubt_outlier(model *state, size_t i)
+{
+    belief error = gaussian_left_out(&state->figure, i);
+    double variance = fmax(0, error.deviation * error.deviation - state->doubt[i]);
+    bool far_below = error.mean < -OUTLIER_DEVIATIONS * sqrt(variance);
+    state->doubt[i] = far_below ? error.mean * error.mean : 0;
+}
+
+/* Takes the likeliest noise, and the likelier of "the axes tell much" and "they tell little". */
+static void calibrate(model *state)
+{
+    AUTO_FREE double *figures = centred_figures(state);
+    summary all = stats_moments(figures, state->good_count);
+    double spread = fmax(LEAST_SPREAD * LEAST_SPREAD, all.variance * (all.n - 1) / all.n);
+    state->mean += all.mean;
+    const double noises[] = {0.01, 0.02, 0.04, 0.08}, parts[][2] = {{8, 0}, {0.1, 1}};
+    double likeliest = -INFINITY;
+    model trial = *state;
+    trial.figure = (gaussian){0};
+    for (size_t n = 0; n < LENGTH(noises); n++)
+        for (size_t p = 0; p < LENGTH(parts); p++) {
+            trial.noise = noises[n];
+            trial.shared = parts[p][0] * spread;
+            trial.own = parts[p][1] * spread;
+            fit_figures(&trial);
+            if (trial.figure.log_likelihood > likeliest) {
+                likeliest = trial.figure.log_likelihood;
+                state->noise = trial.noise;
+                state->shared = trial.shared;
+                state->own = trial.own;
+            }
+        }
+    gaussian_free(&trial.figure);
+    for (int pass = 0; pass < 2; pass++) {
+        fit_figures(state);
+        for (size_t i = 0; i < state->good_count; i++)
+            doubt_outlier(state, i);
+    }
+    fit_figures(state);
+}
+
+static void add_good(model *state)
+{
+    size_t doubted = state->good_count, point = state->attempts[state->count - 1].point;
+    APPEND(state->doubt, doubted, 0);
+    APPEND(state->good, state->good_count, state->count - 1);
+    for (size_t j = 0; j < state->good_count; j++)
+        APPEND(
+            state->alike, state->alike_count,
+            space_similarity(state->points, point, good_attempt(state, j)->point, FIGURE_WEIGHT));
+}
+
+void model_record(model *state, attempt next)
+{
+    APPEND(state->attempts, state->count, next);
+    if (!isnan(next.figure))
+        add_good(state);
+    fit_slack(state);
+    if (state->count < MODEL_FIRST_RUNS || !state->good_count)
+        return;
+    if (state->count % MODEL_FIRST_RUNS == 0 || !state->noise) {
+        calibrate(state);
+    } else if (!isnan(next.figure)) {
+        fit_figures(state);
+        doubt_outlier(state, state->good_count - 1);
+        if (state->doubt[state->good_count - 1])
+            fit_figures(state);
+    }
+}
+
+belief model_expect(const model *state, size_t point)
+{
+    AUTO_FREE double *to_data = NEW(double, state->good_count);
+    for (size_t i = 0; i < state->good_count; i++) {
+        size_t other = good_attempt(state, i)->point;
+        to_data[i] = state->shared * space_similarity(state->points, point, other, FIGURE_WEIGHT) +
+                     state->own * (point == other);
+    }
+    return gaussian_predict(&state->figure, to_data, state->shared + state->own);
+}
+
+size_t model_runs_of(const model *state, size_t point)
+{
+    size_t runs = 0;
+    for (size_t i = 0; i < state->count; i++)
+        runs += state->attempts[i].point == point;
+    return runs;
+}
+
+static double chance_of_tried(const model *state, size_t point, size_t runs)
+{
+    double slack = 0;
+    for (const attempt *one = state->attempts; one < state->attempts + state->count; one++) {
+        if (one->point == point && one->final)
+            return 0;
+        slack += one->point == point ? one->slack / (double)runs : 0;
+    }
+    return slack >= 0 ? 1 : slack > NEAR_MISS ? 0.5 : 0;
+}
+
+double model_chance(const model *state, size_t point)
+{
+    size_t runs = model_runs_of(state, point);
+    if (runs || !state->fit.count)
+        return runs ? chance_of_tried(state, point, runs) : 1;
+    AUTO_FREE double *to_data = NEW(double, state->count);
+    for (size_t i = 0; i < state->count; i++)
+        to_data[i] = space_similarity(state->points, point, state->attempts[i].point, SLACK_WEIGHT);
+    belief slack = gaussian_predict(&state->fit, to_data, 1);
+    return erfc(-slack.mean / slack.deviation / M_SQRT2) / 2;
+}
+
+size_t model_leader(const model *state, const bool *passed_over)
+{
+    size_t leader = NO_POINT;
+    double best = -INFINITY;
+    for (size_t i = 0; i < state->good_count; i++) {
+        const attempt *one = good_attempt(state, i);
+        if ((passed_over && passed_over[one->point]) || model_chance(state, one->point) < 1)
+            continue;
+        double expected = state->noise ? model_expect(state, one->point).mean : one->figure;
+        if (expected > best) {
+            best = expected;
+            leader = one->point;
+        }
+    }
+    return leader;
+}
+
+void model_free(model *state)
+{
+    free(state->attempts);
+    free(state->good);
+    free(state->doubt);
+    free(state->alike);
+    gaussian_free(&state->figure);
+    gaussian_free(&state->fit);
+}

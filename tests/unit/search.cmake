@@ -1,0 +1,1 @@
+bfw_unit_test(search SOURCES unit/search.c LIBRARIES bfw-core)
