@@ -15,7 +15,7 @@ int32_t import_csv(source *from);
 /* INSERT statements, as the tools print them or as a database dumps them. */
 int32_t import_sql(source *from);
 
-/* What is printed for people: Markdown tables and test-backend-ops' lines, among other text. */
+/* What is printed for people: tables and test-backend-ops' lines, among other text. */
 int32_t import_text(source *from);
 
 int32_t import_sqlite(source *from);

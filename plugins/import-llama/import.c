@@ -2,7 +2,7 @@
 #include "import.h"
 
 #include "formats.h"
-#include "markdown.h"
+#include "paste.h"
 #include "scenarios.h"
 
 #include <string.h>
@@ -26,15 +26,19 @@ static const struct {
     const char *word, *pattern; /* the word is the quicker to look for */
     reader read;
 } text_formats[] = {
-    {"\"", "\"avg_ts\" *:|\"mulmat_perf\" *:|\\{\\s*\"build_commit\" *:", import_json},
+    {"\"",
+     "\"avg_ts\" *:|\"(mulmat_perf|pp_throughput)\" *:|\\{\\s*\"build_commit\" *:", import_json},
     {"INSERT ", "(?i)\\bINSERT [^(;]{0,200}\\([^;']{0,4000}\\b(avg_ts|op_name)\\b", import_sql},
     {"CREATE TABLE", "(?i)CREATE TABLE [^;]{0,4000}\\b(avg_ts|op_name)\\b", import_sql},
     {"avg_ts", CSV_HEADER, import_csv},
-    {"t/s", MARKDOWN_HEADER, import_text},
+    {"|", TABLE_HEADER, import_text},
+    {"\t", TABLE_HEADER, import_text},
     {"±", "\\| *(pp|tg) ?[0-9][^|\\n]*\\|[^|\\n]*±", import_text},
     {SCENARIO_OPENING, "^" SCENARIO_OPENING, import_text},
     {" us/run - ", "\\): +[0-9]+ runs - ", import_text},
     {"backends passed", "^Backend [0-9]+/[0-9]+", import_text},
+    {"\"speed_tg\"", "\"n_kv_max\" *:", import_json},
+    {"t/s", UNRULED_HEADER, import_text},
     {"op_params", "^\"?backend_name\"?[,;]\"?op_name", refuse_operations_csv},
 };
 
@@ -54,8 +58,10 @@ static const char *beginning(const bfw_host *host, const bfw_input *input)
     return text;
 }
 
-static reader find_text_reader(const bfw_host *host, const char *text)
+static reader find_text_reader(const bfw_host *host, const char *given)
 {
+    char *text = (char *)host->format("%s", given);
+    source_make_plain(text);
     for (size_t i = 0; i < sizeof text_formats / sizeof *text_formats; i++)
         if (strcasestr(text, text_formats[i].word) && host->match(text_formats[i].pattern, text))
             return text_formats[i].read;

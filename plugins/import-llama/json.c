@@ -21,6 +21,7 @@ typedef struct json_reader {
     size_t depth;    /* of brackets in the open object; 0 between objects */
     size_t wrappers; /* objects around the rows that are still open */
     bool in_string, escaped, array_open;
+    bool whole;       /* the open object is llama-benchy's, which is written at once and read so */
     char previous;    /* the last character outside a string that is not blank */
     bfw_value *entry; /* holds `settings`, for the rows of the open wrapper */
 } json_reader;
@@ -28,7 +29,8 @@ typedef struct json_reader {
 static bool resembles_row(const char *text)
 {
     return strstr(text, "\"build_commit\"") || strstr(text, "\"n_prompt\"") ||
-           strstr(text, "\"avg_ts\"");
+           strstr(text, "\"avg_ts\"") || strstr(text, "\"n_kv_max\"") ||
+           strstr(text, "\"pp_throughput\"");
 }
 
 static void restart(json_reader *reader)
@@ -36,7 +38,7 @@ static void restart(json_reader *reader)
     buffer_cut(&reader->text, 0);
     reader->start = reader->from->number;
     reader->depth = 0;
-    reader->in_string = reader->escaped = false;
+    reader->in_string = reader->escaped = reader->whole = false;
 }
 
 static void abandon(json_reader *reader, const char *why)
@@ -163,7 +165,10 @@ static void take_over_from_cut_row(json_reader *reader)
 /* An object begins inside the open one. Returns false if that has ended the open one. */
 static bool nests(json_reader *reader)
 {
-    if (reader->previous == ':')
+    if (reader->previous == '[' && !reader->whole)
+        reader->whole = strstr(reader->text.text, "\"benchmarks\"") &&
+                        strstr(reader->from->input->head, "\"pp_throughput\"");
+    if (reader->previous == ':' || reader->whole)
         return true;
     if (reader->previous == '[' && !resembles_row(reader->text.text))
         open_wrapper(reader);

@@ -43,7 +43,6 @@ static const char *const HARDWARE[] = {"cpu_info", "gpu_info", "n_gpu_layers", "
 /* Model stands for these. */
 static const char *const HIDDEN[] = {"model_filename", "model_size", "model_n_params", NULL};
 
-static const char *const BENCH_LABELS[] = {"test", NULL};
 static const char *const OPS_LABELS[] = {"backend", "op", "params", NULL};
 
 enum { ALL_LAYERS = 99 };
@@ -229,14 +228,21 @@ const char *layout_make(layout *table, const bfw_host *host, const bfw_value *re
     const char *tool = host->text(host->get(request, "tool"));
     const bfw_value *show = host->get(request, "show");
     bool bench = !tool || strcmp(tool, LLAMA_OPS_TOOL) != 0;
-    const char *const *labels = bench ? BENCH_LABELS : OPS_LABELS;
-    bfw_value *settings = host->new_map();
+    bfw_value *settings = host->new_map(), *label_names = host->new_list();
+    if (!bench)
+        words_extend(host, label_names, OPS_LABELS);
     for (const char *const *name = bench ? BENCH_COLUMNS : OPS_LABELS; *name; name++)
         host->put(settings, *name, host->new_bool(1));
 
     *table = (layout){.host = host};
     read_rows(table, host->get(request, "rows"), settings);
-    table->columns = host->alloc((host->count(settings) + 2) * sizeof *table->columns);
+    for (size_t i = 0; i < table->row_count; i++)
+        EACH_MEMBER (name, table->rows[i].labels)
+            if (!words_have(host, label_names, name))
+                words_add(host, label_names, name, NULL);
+    const char *const *labels = host->words(label_names);
+    table->columns = host->alloc((host->count(settings) + host->count(label_names) + 1) *
+                                 sizeof *table->columns);
     const char *fault = add_shown_columns(table, show, settings);
     if (!show && bench)
         choose_bench_columns(table);

@@ -1,6 +1,8 @@
 #include "source.h"
 
+#include "kit/kit.h"
 #include "llama-rows/record.h"
+#include "readings.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,7 +11,7 @@
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-enum { MOST_NAMED_ROWS = 100, TURNS_PER_PROGRESS = 1024 };
+enum { MOST_NAMED_ROWS = 100, MOST_NAMED_CELLS = 10, TURNS_PER_PROGRESS = 1024 };
 
 int32_t source_open(source *from, const bfw_host *host, const bfw_input *input)
 {
@@ -29,6 +31,9 @@ static void sum_up(const source *from)
     if (from->bad_rows > MOST_NAMED_ROWS)
         host->warn(host, host->format("%s: %zu more bad rows were left out", name,
                                       from->bad_rows - MOST_NAMED_ROWS));
+    if (from->bad_cells > MOST_NAMED_CELLS)
+        host->warn(host, host->format("%s: %zu more figures were left out", name,
+                                      from->bad_cells - MOST_NAMED_CELLS));
     if (from->stray_lines > 0)
         host->warn(host, host->format("%s: skipped %zu line%s of other text, from line %s", name,
                                       from->stray_lines, from->stray_lines == 1 ? "" : "s",
@@ -117,7 +122,7 @@ void source_make_plain(char *line)
     source_trim_end(line);
 }
 
-static const char *place(const source *from, size_t line)
+const char *source_place(const source *from, size_t line)
 {
     const char *name = from->input->name;
     return from->table ? from->host->format("%s: table %s, row %zu", name, from->table, line)
@@ -126,7 +131,7 @@ static const char *place(const source *from, size_t line)
 
 void source_warn(source *from, size_t line, const char *message)
 {
-    from->host->warn(from->host, from->host->format("%s: %s", place(from, line), message));
+    from->host->warn(from->host, from->host->format("%s: %s", source_place(from, line), message));
 }
 
 void source_bad_row(source *from, size_t line, const char *why)
@@ -136,17 +141,42 @@ void source_bad_row(source *from, size_t line, const char *why)
                     from->host->format("%s; this row is left out, so the import is partial", why));
 }
 
-void source_row(source *from, size_t line, const bfw_value *row, const bfw_value *settings)
+void source_bad_cell(source *from, size_t line, const char *why)
 {
-    const bfw_host *host = from->host;
-    const char *fault =
-        host->get(row, "op_name")
-            ? llama_ops_record(host, row)
-            : llama_bench_record(host, row, &(bfw_record){.settings = settings}, place(from, line));
+    if (++from->bad_cells <= MOST_NAMED_CELLS)
+        source_warn(from, line, from->host->format("%s; this figure is left out", why));
+}
+
+void source_count_row(source *from, size_t line, const char *fault)
+{
     if (fault)
         source_bad_row(from, line, fault);
     else
         from->rows++;
+}
+
+static void read_benchy_document(source *from, size_t line, const bfw_value *document)
+{
+    const bfw_host *host = from->host;
+    EACH_ITEM (entry, host->get(document, "benchmarks")) {
+        source_count_row(from, line, benchy_record_json(host, document, entry, "pp"));
+        source_count_row(from, line, benchy_record_json(host, document, entry, "tg"));
+    }
+}
+
+void source_row(source *from, size_t line, const bfw_value *row, const bfw_value *settings)
+{
+    const bfw_host *host = from->host;
+    if (host->get(row, "op_name"))
+        source_count_row(from, line, llama_ops_record(host, row));
+    else if (host->get(row, "n_kv_max"))
+        source_count_row(from, line, batched_record_json(host, row));
+    else if (host->get(row, "benchmarks"))
+        read_benchy_document(from, line, row);
+    else
+        source_count_row(from, line,
+                         llama_bench_record(host, row, &(bfw_record){.settings = settings},
+                                            source_place(from, line)));
 }
 
 void source_stray(source *from, size_t line, const char *text)

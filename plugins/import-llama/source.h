@@ -13,7 +13,7 @@ typedef struct source {
     double bytes;
     const char *table; /* in a database, where `number` is a row's */
     size_t number;     /* of the current line, from 1 */
-    size_t rows, bad_rows, stray_lines, last_stray, turns;
+    size_t rows, bad_rows, bad_cells, stray_lines, last_stray, turns;
     char first_stray[100];
     bool cancelled;
 } source;
@@ -33,11 +33,20 @@ void source_each_line(source *from, void (*read)(void *reader, char *line), void
 /* Tells the host that reading goes on. False once the user has interrupted. */
 bool source_continues(source *from);
 
-/* Records a row of either tool, with further `settings` or NULL; or warns of it. */
+/* Records a row of any tool, with further `settings` or NULL; or warns of it. */
 void source_row(source *from, size_t line, const bfw_value *row, const bfw_value *settings);
 
 /* Warns that the row at `line` is lost. */
 void source_bad_row(source *from, size_t line, const char *why);
+
+/* Counts a row as recorded; or, given a `fault`, as lost. */
+void source_count_row(source *from, size_t line, const char *fault);
+
+/* Warns that a row is recorded without one of its figures. */
+void source_bad_cell(source *from, size_t line, const char *why);
+
+/* "FILE:LINE", or the like for a database. */
+const char *source_place(const source *from, size_t line);
 
 void source_warn(source *from, size_t line, const char *message);
 

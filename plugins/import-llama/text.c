@@ -1,49 +1,49 @@
 #include "formats.h"
 #include "llama-rows/record.h"
-#include "markdown.h"
+#include "paste.h"
 #include "scenarios.h"
 
 #include <string.h>
 
-typedef struct text_reader {
-    source *from;
-    markdown tables;
-    scenarios log;
-    llama_ops_reader operations;
-} text_reader;
-
-static void read_line(void *state, char *line)
+static void read_other_line(scenarios *log, llama_ops_reader *operations, const char *line)
 {
-    text_reader *reader = state;
-    source *from = reader->from;
-    const scenarios *log = &reader->log;
-    source_make_plain(line);
-    if (!*line)
-        return;
-    /* The script prints a failed run's output, table and all, after this word. */
-    bool failure = log->open && strncmp(line, "ERROR:", strlen("ERROR:")) == 0;
-    bool in_table = markdown_line(&reader->tables, line, log->open ? log->columns : NULL,
-                                  log->open ? log->settings : NULL);
-    if (in_table && !failure)
-        return;
-    scenarios_line(&reader->log, line);
-    const char *fault = llama_ops_line(from->host, &reader->operations, line);
+    source *from = log->from;
+    const bfw_host *host = from->host;
+    size_t mark = host->mark();
+    scenarios_line(log, line);
+    const char *fault = llama_ops_line(host, operations, line);
     if (fault)
         source_bad_row(from, from->number, fault);
+    const char *batch = strstr(line, "{\"n_kv_max\"");
+    const bfw_value *row = batch ? host->parse_json(batch) : NULL;
+    if (row)
+        source_row(from, from->number, row, NULL);
+    else if (batch)
+        source_bad_row(from, from->number, "the row is cut off, or not valid JSON");
+    host->release(mark);
 }
 
 int32_t import_text(source *from)
 {
     const bfw_host *host = from->host;
-    text_reader reader = {
-        .from = from,
-        .tables = {.from = from,
-                   .table = host->new_map(),
-                   .unnamed = host->new_map(),
-                   .ahead = buffer_new(host)},
-        .log = {.from = from, .columns = host->new_map(), .settings = host->new_map()}};
-    source_each_line(from, read_line, &reader);
-    scenarios_finish(&reader.log);
-    from->rows += reader.operations.records;
+    paste tables = paste_new(from);
+    scenarios log = {.from = from, .columns = host->new_map(), .settings = host->new_map()};
+    llama_ops_reader operations = {0};
+    buffer line = buffer_new(host);
+    while (source_continues(from) && source_read_line(from, &line)) {
+        from->number++;
+        source_make_plain(line.text);
+        if (!*line.text)
+            continue;
+        /* The script prints a failed run's output, table and all, after this word. */
+        bool failure = log.open && strncmp(line.text, "ERROR:", strlen("ERROR:")) == 0;
+        bool in_table = paste_line(&tables, line.text, log.open ? log.columns : NULL,
+                                   log.open ? log.settings : NULL);
+        if (!in_table || failure)
+            read_other_line(&log, &operations, line.text);
+    }
+    scenarios_finish(&log);
+    paste_finish(&tables);
+    from->rows += operations.records;
     return BFW_OK;
 }

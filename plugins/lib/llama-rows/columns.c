@@ -121,9 +121,9 @@ static double number_of(const bfw_host *host, const bfw_value *value)
     if (isfinite(number))
         return number;
     const char *text = host->text(value);
-    if (text && strcasecmp(text, "true") == 0)
+    if (text && host->match("^(?i:true|yes|on)$", text))
         return 1;
-    return text && strcasecmp(text, "false") == 0 ? 0 : NAN;
+    return text && host->match("^(?i:false|no|off)$", text) ? 0 : NAN;
 }
 
 /* Only JSON says what type an unknown column has, so elsewhere a number is taken for one. */

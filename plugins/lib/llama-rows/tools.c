@@ -1,11 +1,21 @@
 #include "tools.h"
 
+/* The columns that the importer gives to pasted tables. */
+#define SIDES "\"sides\": [\"side\", \"table\"],"
+
+#define BOTH_PHASES                                                                                \
+    "\"metrics\": [\"tok_s\", \"prefill_tok_s\"], \"compare_each\": true," SIDES                   \
+    "\"revision\": \"build_commit\", \"follows\": [\"build_number\"],"                             \
+    "\"headline\": [\"model_type\", \"model_filename\", \"gpu_info\", \"build_commit\"],"          \
+    "\"titles\": {\"build_commit\": \"Commit\", \"build_number\": \"Build\", \"test\": \"Test\","  \
+    "\"model_type\": \"Model\", \"model_filename\": \"File\", \"gpu_info\": \"GPU\"}"
+
 /* `defaults` are llama-bench's own, and also what a build did before it had the column. */
 const char llama_rows_tools[] =
     "{\"llama-bench\": {"
     "\"metrics\": [\"tok_s\"], \"revision\": \"build_commit\", \"follows\": [\"build_number\"],"
     "\"headline\": [\"model_type\", \"gpu_info\", \"backends\", \"build_commit\"],"
-    "\"database\": \"llama-bench.sqlite\","
+    "\"database\": \"llama-bench.sqlite\"," SIDES
     "\"rerun\": \"bfw -c llama-commits --set model=MODEL.gguf --set ref={baseline},{variant}\","
     "\"defaults\": {"
     "\"n_batch\": 2048, \"n_ubatch\": 512, \"cpu_mask\": \"0x0\", \"cpu_strict\": 0, \"poll\": 50,"
@@ -34,6 +44,13 @@ const char llama_rows_tools[] =
     "\"models are matched by file name, size and parameter count, not by directory or content\","
     "\"a row from CSV, SQL or Markdown has no samples, and is taken to have had llama-bench's "
     "default of 5 repetitions; rows from -o json or -o jsonl need no such guess\"]},"
+
+    "\"llama-batched-bench\": {" BOTH_PHASES "},"
+    "\"llama-sweep-bench\": {" BOTH_PHASES "},"
+
+    "\"llama-benchy\": {" BOTH_PHASES ","
+    "\"notes\": [\"a row of llama-benchy's table is taken to have had its default of 3 runs; "
+    "its JSON needs no such guess\"]},"
 
     "\"test-backend-ops\": {"
     "\"metrics\": [\"flops\", \"gb_s\", \"runs_s\"], \"revision\": \"build_commit\","

@@ -2,7 +2,7 @@
 #ifndef LLAMA_ROWS_TOOLS_H
 #define LLAMA_ROWS_TOOLS_H
 
-/* For bfw_plugin.tools: describes llama-bench and test-backend-ops. */
+/* For bfw_plugin.tools: describes each of them. */
 extern const char llama_rows_tools[];
 
 #endif

@@ -1,0 +1,128 @@
+#include "headings.h"
+
+#include "cells.h"
+#include "kit/kit.h"
+#include "llama-rows/columns.h"
+#include "readings.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FIGURE(pattern) "(?i)^(?<before>.*?)(?:" pattern ")(?<after>.*)$"
+#define IN_SECONDS "(?: \\(?s\\b\\)?)?"
+
+/* The first that matches counts. What is left of the title names a side or a test. */
+static const struct {
+    const char *pattern, *name;
+    heading_role role;
+    const char *tool;
+} known_figures[] = {
+    {FIGURE("\\bS_PP(?: \\(?t/s\\)?)?"), "speed_pp", HEADING_SPEED, BATCHED_TOOL},
+    {FIGURE("\\bS_TG(?: \\(?t/s\\)?)?"), "speed_tg", HEADING_SPEED, BATCHED_TOOL},
+    {FIGURE("\\bT_PP" IN_SECONDS), "t_pp", HEADING_FIGURE},
+    {FIGURE("\\bT_TG" IN_SECONDS), "t_tg", HEADING_FIGURE},
+    {FIGURE("^T s\\b"), "t", HEADING_FIGURE},
+    {FIGURE("^S t/s"), "speed", HEADING_FIGURE},
+    {FIGURE("^RSS HWM"), "rss_hwm_mib", HEADING_FIGURE},
+    {FIGURE("^VRAM delta"), "vram_delta_mib", HEADING_FIGURE},
+    {FIGURE("peak t/s \\(req\\)"), "peak_tok_s", HEADING_FIGURE, BENCHY_TOOL},
+    {FIGURE("peak t/s"), "batch_peak_tok_s", HEADING_FIGURE, BENCHY_TOOL},
+    {FIGURE("t/s \\(req\\)"), "request_ts", HEADING_FIGURE, BENCHY_TOOL},
+    {FIGURE("t/s \\(total\\)"), "avg_ts", HEADING_SPEED, BENCHY_TOOL},
+    {FIGURE("ttfr \\(ms\\)"), "ttfr_ms", HEADING_FIGURE, BENCHY_TOOL},
+    {FIGURE("est_ppt \\(ms\\)"), "est_ppt_ms", HEADING_FIGURE, BENCHY_TOOL},
+    {FIGURE("e2e_ttft \\(ms\\)"), "ttft_ms", HEADING_FIGURE, BENCHY_TOOL},
+    {FIGURE(SPEED_UNIT "|^(?=" TEST_NAME "$)"), "avg_ts", HEADING_SPEED},
+};
+
+/* A column that is worked out from others, or says how far they scatter. */
+static const char DERIVED[] = "(?i)speed-?up|Δ|%|±|\\b(ratio|change|diff|difference|delta|gain|"
+                              "improvement|std|stddev|stdev|sd|deviation|error|per watt)\\b|t/s ?/";
+static const char WITH_UNIT[] = "(?i)[(\\[ ](m?s|W|J|[MG]i?B(/s)?)[)\\]]?$";
+
+static const char *const OTHER_SETTINGS[][2] = {{"test", "test"},
+                                                {"PP", "pp"},
+                                                {"TG", "tg"},
+                                                {"B", "pl"},
+                                                {"N_KV", "n_kv"},
+                                                {"Use mmap", "use_mmap"},
+                                                {"Model size [GiB]", "model_size"},
+                                                {NULL}};
+
+static const char *setting_name(const char *title, const bfw_host *host, const bfw_value *titles)
+{
+    for (size_t i = 0; OTHER_SETTINGS[i][0]; i++)
+        if (strcasecmp(OTHER_SETTINGS[i][0], title) == 0)
+            return OTHER_SETTINGS[i][1];
+    const column *known = column_find(column_for_heading(title));
+    if (known->name && (known->setting || text_is(known->name, "use_mmap") ||
+                        text_is(known->name, "use_direct_io")))
+        return known->name;
+    EACH_MEMBER (name, titles)
+        if (column_find(name)->name && text_is(text_at(host, titles, name), title))
+            return name;
+    return NULL;
+}
+
+/* Gives the column the test and the side that stand around the figure's own name. */
+static void read_remainder(const bfw_host *host, heading *head, const bfw_value *parts)
+{
+    const char *rest = host->format("%s %s", member_text(host, parts, "before"),
+                                    member_text(host, parts, "after"));
+    const bfw_value *named = host->match("(?i)^(.*?)\\b(" TEST_NAME ")(.*)$", rest);
+    head->test = member_text(host, named, "2");
+    if (named)
+        rest = host->format("%s %s", member_text(host, named, "1"), member_text(host, named, "3"));
+    head->side = words_join(host, words_split(host, rest, " ()[],"), " ");
+}
+
+heading heading_read(const bfw_host *host, const char *title, const bfw_value *titles)
+{
+    const char *name = setting_name(title, host, titles);
+    if (name || !*title)
+        return (heading){title, name ? name : title, HEADING_SETTING};
+    heading head = {title, title};
+    if (host->match(DERIVED, title) && !text_begins(title, "VRAM delta")) {
+        head.role = HEADING_FIGURE;
+        return head;
+    }
+    for (size_t i = 0; i < sizeof known_figures / sizeof *known_figures; i++) {
+        const bfw_value *parts = host->match(known_figures[i].pattern, title);
+        if (!parts)
+            continue;
+        head =
+            (heading){title, known_figures[i].name, known_figures[i].role, known_figures[i].tool};
+        read_remainder(host, &head, parts);
+        return head;
+    }
+    if (host->match(WITH_UNIT, title))
+        head.role = HEADING_LIKELY_FIGURE;
+    return head;
+}
+
+void heading_see_cell(const bfw_host *host, heading *head, const char *cell)
+{
+    bfw_figure figure;
+    const char *unit = head->role == HEADING_SETTING || head->has_deviations
+                           ? NULL
+                           : cells_read_figure(host, cell, &figure);
+    if (!unit)
+        return;
+    head->has_deviations = !isnan(figure.stddev);
+    /* One decimal is as likely a version, such as that of a driver. */
+    if (head->role == HEADING_UNKNOWN && (*unit || figure.step < 0.1 || head->has_deviations))
+        head->role = HEADING_LIKELY_FIGURE;
+}
+
+void heading_make_side(heading *head)
+{
+    head->role = HEADING_SPEED;
+    head->name = "avg_ts";
+    head->side = head->title;
+    head->test = "";
+}
+
+bool heading_is_figure(const heading *head)
+{
+    return head->role >= HEADING_LIKELY_FIGURE;
+}

@@ -1,0 +1,44 @@
+/* What the title of a column says about it. */
+#ifndef LLAMA_IMPORT_HEADINGS_H
+#define LLAMA_IMPORT_HEADINGS_H
+
+#include <bfw/plugin.h>
+#include <stdbool.h>
+
+/* Parts of patterns, to be matched in either case. */
+#define SPEED_UNIT "(?<![a-z])(?:t/s|tok(?:en)?s?/s(?:ec)?|tps)(?![a-z/]| per)"
+#define TEST_NAME "(?:pp|tg) ?[0-9]+(?: ?\\+ ?tg ?[0-9]+)?(?: ?@ ?(?:d|pp) ?[0-9]+)?"
+#define SIDE_WORD                                                                                  \
+    "\\b(?:before|after|master|main|mainline|pr|base|baseline|old|new|patch|patched)\\b"
+
+typedef enum heading_role {
+    HEADING_UNKNOWN, /* its cells have to tell */
+    HEADING_SETTING, /* or a part of the test */
+    HEADING_LIKELY_FIGURE,
+    HEADING_FIGURE,
+    HEADING_SPEED, /* the figure without which a row has no result */
+} heading_role;
+
+typedef struct heading {
+    const char *title;
+    const char *name; /* as in the tool's JSON; else the title */
+    heading_role role;
+    const char *tool; /* the only one that has such a column, or NULL */
+    /* "t/s (PR)" has a side, and "pp512 t/s" a test. Each is empty where the title has none, and
+     * NULL unless the figure is a known one. */
+    const char *side, *test;
+    bool has_deviations; /* in any of its cells */
+} heading;
+
+/* `titles` are those of llama-bench's comparisons, by name. */
+heading heading_read(const bfw_host *host, const char *title, const bfw_value *titles);
+
+/* Takes in what one of the column's cells shows. */
+void heading_see_cell(const bfw_host *host, heading *head, const char *cell);
+
+/* For a column of speeds that is headed by its side alone. */
+void heading_make_side(heading *head);
+
+bool heading_is_figure(const heading *head);
+
+#endif
