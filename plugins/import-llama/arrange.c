@@ -1,5 +1,6 @@
 /* The headings and cells of a comparison, worded as llama.cpp's compare-llama-bench.py has them. */
 #include "import.h"
+#include "kit/kit.h"
 #include "layout.h"
 #include "llama-rows/columns.h"
 #include "llama-rows/tools.h"
@@ -18,11 +19,6 @@ typedef struct arrangement {
     bool plain_mmap;  /* load_mode says no more than use_mmap did */
     bool mixed_units; /* some operations count FLOPs and some bytes */
 } arrangement;
-
-static bool is(const char *name, const char *other)
-{
-    return name && strcmp(name, other) == 0;
-}
 
 static const char *replace(const bfw_host *host, const char *text, const char *old, const char *new)
 {
@@ -62,27 +58,27 @@ static const char *cell(const arrangement *plan, size_t row, const char *name)
     const char *text = host->text(value);
     if (!text)
         return value ? host->to_json(value, 0) : "";
-    if (is(name, "flash_attn") && host->integer(value) < 0)
+    if (text_is(name, "flash_attn") && host->integer(value) < 0)
         return "Auto";
-    if (column_find(name)->type == COLUMN_BOOL || is(name, "flash_attn") ||
-        is(name, "no_op_offload"))
+    if (column_find(name)->type == COLUMN_BOOL || text_is(name, "flash_attn") ||
+        text_is(name, "no_op_offload"))
         return host->integer(value) ? "Yes" : "No";
-    if (is(name, "load_mode") && plan->plain_mmap)
-        return is(text, "mmap") ? "Yes" : "No";
-    if (is(name, "gpu_info"))
+    if (text_is(name, "load_mode") && plan->plain_mmap)
+        return text_is(text, "mmap") ? "Yes" : "No";
+    if (text_is(name, "gpu_info"))
         return gpu_cell(plan, text);
-    if (is(name, "model_size"))
+    if (text_is(name, "model_size"))
         return host->format("%.2f", host->number(value) / 0x1p30);
-    for (size_t i = 0; is(name, "model_type") && MODEL_SUFFIXES[i][0]; i++)
+    for (size_t i = 0; text_is(name, "model_type") && MODEL_SUFFIXES[i][0]; i++)
         text = replace(host, text, MODEL_SUFFIXES[i][0], MODEL_SUFFIXES[i][1]);
     return text;
 }
 
 static const char *title(const arrangement *plan, const char *name)
 {
-    if (is(name, "load_mode") && plan->plain_mmap)
+    if (text_is(name, "load_mode") && plan->plain_mmap)
         return "Use mmap";
-    if (is(name, "model_size"))
+    if (text_is(name, "model_size"))
         return "Model size [GiB]";
     const char *text = plan->host->text(plan->host->get(plan->titles, name));
     return text ? text : name;
@@ -112,7 +108,7 @@ static const char *metric_of(const arrangement *plan, size_t row)
 
 static const char *unit_of(const arrangement *plan, size_t row)
 {
-    return is(metric_of(plan, row), "flops") ? "GFLOPS" : title(plan, metric_of(plan, row));
+    return text_is(metric_of(plan, row), "flops") ? "GFLOPS" : title(plan, metric_of(plan, row));
 }
 
 static const bfw_value *headings(const arrangement *plan, const bfw_value *request)
@@ -149,7 +145,7 @@ static size_t add_figures(const arrangement *plan, size_t first, bfw_value *cell
         variant += weight * host->number(host->get(after, "mean"));
         total += weight;
     }
-    if (is(metric_of(plan, first), "flops"))
+    if (text_is(metric_of(plan, first), "flops"))
         total *= 1e9;
     if (plan->mixed_units)
         host->push(cells, host->new_text(unit_of(plan, first)));
@@ -162,7 +158,7 @@ static size_t add_figures(const arrangement *plan, size_t first, bfw_value *cell
 int32_t llama_import_arrange(const bfw_host *host, const bfw_value *request)
 {
     const bfw_value *tools = host->parse_json(llama_rows_tools);
-    const bfw_value *tool = host->get(tools, host->text(host->get(request, "tool")));
+    const bfw_value *tool = host->get(tools, text_at(host, request, "tool"));
     arrangement plan = {.host = host,
                         .titles = host->get(tool, "titles"),
                         .classic = host->integer(host->get(request, "classic")) != 0};
@@ -171,7 +167,7 @@ int32_t llama_import_arrange(const bfw_host *host, const bfw_value *request)
         return host->stop(host, BFW_FAILED, fault);
     plan.plain_mmap = all_cells_match(&plan, "load_mode", "^(mmap|none)$");
     for (size_t row = 1; row < plan.table.row_count; row++)
-        plan.mixed_units |= !is(metric_of(&plan, row), metric_of(&plan, 0));
+        plan.mixed_units |= !text_is(metric_of(&plan, row), metric_of(&plan, 0));
 
     bfw_value *reply = host->new_map(), *rows = host->new_list(), *order = host->new_list();
     for (size_t row = 0; row < plan.table.row_count;) {

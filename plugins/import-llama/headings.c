@@ -17,10 +17,10 @@ static const struct {
     heading_role role;
     const char *tool;
 } known_figures[] = {
-    {FIGURE("\\bS_PP(?: \\(?t/s\\)?)?"), "speed_pp", HEADING_SPEED, BATCHED_TOOL},
-    {FIGURE("\\bS_TG(?: \\(?t/s\\)?)?"), "speed_tg", HEADING_SPEED, BATCHED_TOOL},
-    {FIGURE("\\bT_PP" IN_SECONDS), "t_pp", HEADING_FIGURE},
-    {FIGURE("\\bT_TG" IN_SECONDS), "t_tg", HEADING_FIGURE},
+    {FIGURE("\\bS[_ ]PP(?: \\(?t/s\\)?)?"), "speed_pp", HEADING_SPEED, BATCHED_TOOL},
+    {FIGURE("\\bS[_ ]TG(?: \\(?t/s\\)?)?"), "speed_tg", HEADING_SPEED, BATCHED_TOOL},
+    {FIGURE("\\bT[_ ]PP" IN_SECONDS), "t_pp", HEADING_FIGURE},
+    {FIGURE("\\bT[_ ]TG" IN_SECONDS), "t_tg", HEADING_FIGURE},
     {FIGURE("^T s\\b"), "t", HEADING_FIGURE},
     {FIGURE("^S t/s"), "speed", HEADING_FIGURE},
     {FIGURE("^RSS HWM"), "rss_hwm_mib", HEADING_FIGURE},
@@ -45,6 +45,8 @@ static const char *const OTHER_SETTINGS[][2] = {{"test", "test"},
                                                 {"TG", "tg"},
                                                 {"B", "pl"},
                                                 {"N_KV", "n_kv"},
+                                                {"N KV", "n_kv"},
+                                                {"task", "test"},
                                                 {"Use mmap", "use_mmap"},
                                                 {"Model size [GiB]", "model_size"},
                                                 {NULL}};

@@ -7,7 +7,7 @@
 
 /* Parts of patterns, to be matched in either case. */
 #define SPEED_UNIT "(?<![a-z])(?:t/s|tok(?:en)?s?/s(?:ec)?|tps)(?![a-z/]| per)"
-#define TEST_NAME "(?:pp|tg) ?[0-9]+(?: ?\\+ ?tg ?[0-9]+)?(?: ?@ ?(?:d|pp) ?[0-9]+)?"
+#define TEST_NAME "(?:pp|tg)[ -]?[0-9]+(?: ?\\+ ?tg ?[0-9]+)?(?: ?@ ?(?:d|pp) ?[0-9]+)?"
 #define SIDE_WORD                                                                                  \
     "\\b(?:before|after|master|main|mainline|pr|base|baseline|old|new|patch|patched)\\b"
 

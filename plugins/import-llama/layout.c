@@ -217,7 +217,7 @@ static void read_rows(layout *table, const bfw_value *pairs, bfw_value *settings
         row->settings = host->get(row->pair, "settings");
         row->labels = host->get(row->pair, "labels");
         test_label_parse(host, host->text(value_in(host, row, "test")), &row->test);
-        for (const char *name = NULL; (name = host->next_key(row->settings, name));)
+        EACH_MEMBER (name, row->settings)
             if (!host->get(settings, name))
                 host->put(settings, name, yes);
     }
@@ -225,7 +225,7 @@ static void read_rows(layout *table, const bfw_value *pairs, bfw_value *settings
 
 const char *layout_make(layout *table, const bfw_host *host, const bfw_value *request)
 {
-    const char *tool = host->text(host->get(request, "tool"));
+    const char *tool = text_at(host, request, "tool");
     const bfw_value *show = host->get(request, "show");
     bool bench = !tool || strcmp(tool, LLAMA_OPS_TOOL) != 0;
     bfw_value *settings = host->new_map(), *label_names = host->new_list();

@@ -16,8 +16,8 @@ static const char PREAMBLE[] =
     "\\bbuild(?::| =) (?<build_number>[0-9]{1,9}) \\((?<build_commit>[0-9a-f]{6,40})\\)"
     "|loaded meta data with .* from (?<model_filename>.+) \\(version";
 
-static const char TEST_TITLE[] = "(?i)" CELL_START "test" CELL_END;
-#define TEST_CELL "(?i)" CELL_START "(?:(?:pp|tg) ?[0-9]|ctx_(?:pp|tg))[^|\\t]*[|\\t]"
+static const char TEST_TITLE[] = "(?i)" CELL_START "(?:test|task)" CELL_END;
+#define TEST_CELL "(?i)" CELL_START "(?:(?:pp|tg)[ -]?[0-9]|ctx_(?:pp|tg))[^|\\t]*[|\\t]"
 
 typedef enum line_kind { LINE_OTHER, LINE_HEADER, LINE_RULE, LINE_ROW } line_kind;
 
@@ -43,13 +43,15 @@ static bool fits_open_table(const paste *reader, const char *line)
     size_t count = host->count(cells), numbers = 0;
     bool full = count == host->count(cells_split(host, &style, open->header));
     bool adjacent = reader->last_line + 1 == reader->from->number;
-    if (adjacent && (full || (style.bordered && *cells_after_shared(line, style.prefix) == '|')))
+    const char *own = cells_after_shared(line, style.prefix);
+    bool opens = style.bordered ? own[strspn(own, " >`")] == '|' : full;
+    if (adjacent && (opens || full))
         return true;
     if (host->match(TEST_TITLE, open->header))
         return host->match(TEST_CELL "[ *`]*(?:[0-9]|-?inf|-?nan)", line) != NULL;
     EACH_ITEM (cell, cells)
         numbers += cells_read_figure(host, host->text(cell), &(bfw_figure){0}) != NULL;
-    return numbers >= 2 && (full || numbers == count);
+    return opens && numbers >= 2 && (full || numbers == count);
 }
 
 /* Backends print between the rows, even tables of their own. */
@@ -85,7 +87,7 @@ static void open_table(paste *reader, const char *line, const bfw_value *columns
     host->put(found->shared, "build_number", NULL);
     host->put(found->shared, "gpu_info", host->get(reader->notes, "gpus"));
     map_merge(host, found->shared, columns);
-    if (strcasestr(line, "S_PP") || strcasestr(line, "S_TG"))
+    if (host->match("S[_ ](PP|TG)", line))
         map_merge(host, found->shared, reader->preamble);
     reader->preamble = host->new_map();
     host->put(reader->notes, "caption", NULL);

@@ -8,15 +8,19 @@
 #define CELL_START "(?:^|[|\\t])[ *`]*"
 #define CELL_END "[ *`]*(?:[|\\t]|\\r?$)"
 
-/* Titles that only a table of speeds has. */
-#define SPEED_TITLES                                                                               \
-    "[|\\t][ *`]*S_(?:PP|TG)\\b|[|\\t][ *`]*" TEST_NAME "(?:[ (]*" SPEED_UNIT                      \
-    "|[ *`]*[|\\t][ *`]*" TEST_NAME CELL_END ")"
+/* A cell with a unit of speed that follows no number. */
+#define SPEED_TITLE                                                                                \
+    "[^|\\t\\n]{0,40}(?<![0-9]|[ .|][0-9] |[ .|][0-9]{2} |[0-9]{3} )" SPEED_UNIT "[^|\\t\\n]{0,"   \
+                                                                                 "40}"
 
 /* Matches the header line of a table of speeds. */
-#define TABLE_HEADER                                                                               \
-    "(?i)" SPEED_TITLES "|" CELL_START "test[ *`]*[|\\t].*(?:" SPEED_UNIT "|" SIDE_WORD            \
-    ".*" SIDE_WORD ")"
+/* clang-format off */
+#define TABLE_HEADER "(?i)" \
+    "[|\\t][ *`]*(?:S[_ ](?:PP|TG)\\b|" TEST_NAME "[ (]*" SPEED_UNIT ")" \
+    "|[|\\t][ *`]*" TEST_NAME "[ *`]*[|\\t][ *`]*" TEST_NAME CELL_END \
+    "|[|\\t]" SPEED_TITLE "[|\\t]" SPEED_TITLE CELL_END \
+    "|" CELL_START "(?:test|task)[ *`]*[|\\t].*(?:" SPEED_UNIT "|" SIDE_WORD ".*" SIDE_WORD ")"
+/* clang-format on */
 
 /* The same with only blanks between its cells, which cannot be told from those inside them. */
 #define UNRULED_HEADER "(?i)^[^|\\t\\n]*\\b(test|N_KV)  [^|\\t\\n]* t/s"

@@ -8,6 +8,7 @@
 #define BATCHED_TOOL "llama-batched-bench"
 #define SWEEP_TOOL "llama-sweep-bench"
 #define BENCHY_TOOL "llama-benchy"
+#define NAMELESS_TOOL "table"
 
 enum { MOST_COLUMNS = 64, MOST_DERIVED_FIGURES = 4 };
 

@@ -111,7 +111,7 @@ void source_make_plain(char *line)
         if (in[0] == '\x1b' && in[1] == '[') {
             in += 1 + strspn(in + 2, "0123456789;");
             in += in[1] != '\0';
-        } else if (strncmp(in, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0) {
+        } else if (text_begins(in, NO_BREAK_SPACE)) {
             *out++ = ' ';
             in++;
         } else {

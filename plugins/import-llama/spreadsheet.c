@@ -1,5 +1,6 @@
 #include "spreadsheet.h"
 
+#include "kit/kit.h"
 #include "llama-rows/columns.h"
 
 #include <math.h>
@@ -69,7 +70,7 @@ static const char *restore_real(const spreadsheet *sheet, const char *text)
 static void restore_time(spreadsheet *sheet, bfw_value *row)
 {
     const bfw_host *host = sheet->from->host;
-    const char *text = host->text(host->get(row, "test_time")), *time = columns_time(host, row);
+    const char *text = text_at(host, row, "test_time"), *time = columns_time(host, row);
     if (time)
         host->put(row, "test_time", host->new_text(time));
     else if (text && *text)
@@ -95,7 +96,7 @@ static bool lost_its_point(const bfw_host *host, const bfw_value *row)
                              host->integer(host->get(row, "n_gen")));
     double rate = host->number(host->get(row, "avg_ts"));
     double excess = rate / (1e9 * tokens / host->number(host->get(row, "avg_ns")));
-    const char *text = host->text(host->get(row, "avg_ts"));
+    const char *text = text_at(host, row, "avg_ts");
     if (isnan(rate))
         return text && host->match("^[0-9]{1,3}([.,][0-9]{3}){2,}$", text);
     return rate == floor(rate) && excess > 0.5e6 && excess < 2e6;
@@ -103,7 +104,7 @@ static bool lost_its_point(const bfw_host *host, const bfw_value *row)
 
 static bool is_empty(const bfw_host *host, const bfw_value *row, const char *name)
 {
-    const char *text = host->text(host->get(row, name));
+    const char *text = text_at(host, row, name);
     return text && !*text;
 }
 
@@ -113,8 +114,8 @@ const char *spreadsheet_restore(spreadsheet *sheet, bfw_value *row)
     if (is_empty(host, row, "model_filename") && is_empty(host, row, "model_type"))
         return "it names no model, like a spreadsheet's row of totals";
     restore_time(sheet, row);
-    for (const char *name = NULL; (name = host->next_key(row, name));) {
-        const char *text = host->text(host->get(row, name)), *restored = text;
+    EACH_MEMBER (name, row) {
+        const char *text = text_at(host, row, name), *restored = text;
         column_type type = column_find(name)->type;
         bool plain = !text[strspn(text, DIGITS)];
         if (type == COLUMN_TEXT && *text)
@@ -133,6 +134,6 @@ const char *spreadsheet_restore(spreadsheet *sheet, bfw_value *row)
     if (lost_its_point(host, row))
         return host->format("avg_ts is %s: a spreadsheet took its decimal point for a mark "
                             "between thousands (" REMEDY ")",
-                            host->text(host->get(row, "avg_ts")));
+                            text_at(host, row, "avg_ts"));
     return NULL;
 }

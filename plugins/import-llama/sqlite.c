@@ -1,5 +1,6 @@
 /* Databases that llama-bench's or test-backend-ops' SQL was loaded into. */
 #include "formats.h"
+#include "kit/kit.h"
 #include "llama-rows/record.h"
 
 #include <ctype.h>
@@ -246,7 +247,7 @@ static void list_stretch(listing *list)
         host->push(list->revisions, entry);
     }
     host->put(entry, "last", host->new_integer(rows->last));
-    const char *newest = host->text(host->get(entry, "time"));
+    const char *newest = text_at(host, entry, "time");
     if (strcmp(rows->newest, newest ? newest : "") > 0)
         host->put(entry, "time", host->new_text(rows->newest));
     host->release(mark);

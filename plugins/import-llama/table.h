@@ -42,6 +42,13 @@ bool table_survey(const bfw_host *host, table *found, const bfw_value *tool);
 /* The column of that name, or NULL. */
 const heading *table_column(const table *found, const char *name);
 
+/* NULL if no column holds a speed. */
+const heading *table_last_speed(const table *found);
+
+/* Fills `cells` with a text for each column. Returns NULL, or what is wrong. */
+const char *table_split_row(const bfw_host *host, const table *found, const table_row *row,
+                            const char **cells);
+
 /* What all rows have in that column; NULL if they differ. */
 const char *table_only_value(const bfw_host *host, const table *found, const heading *head);
 

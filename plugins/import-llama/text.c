@@ -1,4 +1,5 @@
 #include "formats.h"
+#include "kit/kit.h"
 #include "llama-rows/record.h"
 #include "paste.h"
 #include "scenarios.h"
@@ -36,7 +37,7 @@ int32_t import_text(source *from)
         if (!*line.text)
             continue;
         /* The script prints a failed run's output, table and all, after this word. */
-        bool failure = log.open && strncmp(line.text, "ERROR:", strlen("ERROR:")) == 0;
+        bool failure = log.open && text_begins(line.text, "ERROR:");
         bool in_table = paste_line(&tables, line.text, log.open ? log.columns : NULL,
                                    log.open ? log.settings : NULL);
         if (!in_table || failure)

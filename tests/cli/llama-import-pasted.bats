@@ -143,3 +143,9 @@ TEXT
     cases_are '[.series[0].labels.test, .params.test, .params.tensor_buft_overrides, (.series[0].metrics | keys)]' \
         '[["tg64@d512", null, "exps=CPU", ["rss_hwm_mib", "tok_s"]]]'
 }
+
+@test "a before-and-after table need not name its test" {
+    printf '%s\n' '| type | t/s (main) | t/s (PR) |' '| --- | --- | --- |' '| Q4_0 | 10.00 | 20.00 |' '| Q8_0 | 5.00 | n/a |' >pr.md
+    read_report pr.md
+    cases_are '[.params.type, .params.side, speeds]' '[["Q4_0", "PR", [20]], ["Q4_0", "main", [10]], ["Q8_0", "main", [5]]]'
+}

@@ -188,7 +188,7 @@ static void type_flash_attention(const bfw_host *host, const bfw_value *row, bfw
 const char *columns_give_types(const bfw_host *host, const bfw_value *row, bfw_value **typed)
 {
     *typed = host->new_map();
-    for (const char *name = NULL; (name = host->next_key(row, name));) {
+    EACH_MEMBER (name, row) {
         const bfw_value *value = host->get(row, name);
         column_type type = column_find(name)->type;
         bool blank = host->type(value) == BFW_STRING && !*host->text(value);
@@ -251,7 +251,7 @@ bfw_value *columns_settings(const bfw_host *host, const bfw_value *typed)
         host->put(settings, "tensor_buft_overrides",
                   host->new_text(*overrides ? overrides : "none"));
 
-    const char *file = host->text(host->get(typed, "model_filename"));
+    const char *file = text_at(host, typed, "model_filename");
     if (file)
         host->put(settings, "model_filename", host->new_text(base_name(file)));
     if (host->integer(host->get(typed, "n_gpu_layers")) == NEW_ALL_LAYERS)
@@ -279,7 +279,7 @@ const char *columns_time(const bfw_host *host, const bfw_value *row)
     /* The engine's form, then those of programs that save its rows again. */
     static const char *const formats[] = {"%Y-%m-%dT%T%z", "%Y-%m-%d %T%z", "%Y-%m-%dT%T",
                                           "%Y-%m-%d %T",   "%Y/%m/%d %T",   "%d.%m.%Y %T"};
-    const char *text = host->text(host->get(row, "test_time")), *time = NULL;
+    const char *text = text_at(host, row, "test_time"), *time = NULL;
     for (size_t i = 0; i < sizeof formats / sizeof *formats && !time; i++)
         time = columns_parse_time(host, text, formats[i]);
     return time;

@@ -47,6 +47,7 @@ const char llama_rows_tools[] =
 
     "\"llama-batched-bench\": {" BOTH_PHASES "},"
     "\"llama-sweep-bench\": {" BOTH_PHASES "},"
+    "\"table\": {" BOTH_PHASES "},"
 
     "\"llama-benchy\": {" BOTH_PHASES ","
     "\"notes\": [\"a row of llama-benchy's table is taken to have had its default of 3 runs; "
