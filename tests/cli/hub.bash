@@ -9,6 +9,7 @@ start_hub() {
     eventually test -s "$HUB/ports"
     read -r HUB_PORT CDN_PORT PROXY_PORT <"$HUB/ports"
     unset MODEL_ENDPOINT LLAMA_CACHE HF_HOME HF_TOKEN HF_HUB_OFFLINE HUGGINGFACE_HUB_CACHE
+    unset HF_TOKEN_PATH HF_HUB_DISABLE_IMPLICIT_TOKEN
     unset http_proxy all_proxy ALL_PROXY no_proxy NO_PROXY
     export HF_ENDPOINT=http://127.0.0.1:$HUB_PORT CDN_PORT PROXY_PORT
     export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/user-cache HF_HUB_CACHE=$BATS_TEST_TMPDIR/hub-cache

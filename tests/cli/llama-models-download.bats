@@ -115,6 +115,35 @@ start_stalled() {
     run -1 grep -r sesame . "$BFW_CACHE" "$HF_HUB_CACHE"
 }
 
+@test "the token of hf auth login opens a gated model, but never goes to MODEL_ENDPOINT" {
+    fault '{"on": "^hub.*auth=None", "status": 401}'
+    mkdir -p "$XDG_CACHE_HOME/huggingface"
+    printf '\xef\xbb\xbfhf_saved\r\n' >"$XDG_CACHE_HOME/huggingface/token"
+    MODEL_ENDPOINT=$HF_ENDPOINT plan $MODEL
+    HF_HUB_DISABLE_IMPLICIT_TOKEN=1 plan $MODEL
+    HF_TOKEN=hf_given plan $MODEL
+    [[ $(requests hf_saved) == 0 ]]
+    measure $MODEL
+    arrived_whole
+    [[ $(requests '^hub.*Bearer hf_saved$') -gt 0 && $(requests '^cdn.*hf_saved') == 0 ]]
+}
+
+@test "a login that has expired does not bar a public model" {
+    fault '{"on": "hf_expired", "status": 401}'
+    echo hf_expired >token
+    HF_TOKEN_PATH=token measure $MODEL
+    arrived_whole
+    [[ $(requests hf_expired) -gt 0 ]]
+}
+
+@test "a file that the hub will not send whole comes in bounded ranges" {
+    fault "{\"on\": \"$BODY\", \"status\": 400}"
+    fault '{"on": "^cdn GET .* range=bytes=1048576-", "cut": 1000, "times": 1}'
+    measure $MODEL
+    arrived_whole
+    [[ $(requests "range=bytes=1049576-$(($(stat -c %s "$TINY") - 1)) ") == 1 ]]
+}
+
 @test "a proxy is used" {
     http_proxy=http://127.0.0.1:$PROXY_PORT measure $MODEL
     arrived_whole

@@ -14,6 +14,7 @@
 
 /* Syncing as it goes keeps the last sync short enough not to be taken for a hang. */
 enum { SYNC_BYTES = 256 << 20, READ_BYTES = 1 << 20 };
+enum { FIRST_PIECE_BYTES = 1 << 20, LARGEST_PIECE_BYTES = 1 << 30 };
 
 typedef struct download {
     const bfw_host *host;
@@ -101,20 +102,35 @@ static int32_t take_up_partial(download *d)
     return BFW_OK;
 }
 
-static int32_t get_rest(download *d)
+/* With a `length` of 0, all that is left. */
+static int32_t get_piece(download *d, int64_t length, http_reply *reply)
 {
     const model_file *file = d->file;
+    int64_t left = file->bytes - d->length;
     http_request request = {
         .url = file->url,
         .what = d->host->format("downloading %s", names_base(file->path)),
         .offset = d->length,
+        .length = length < left ? length : left,
         .size = file->bytes,
         .patient = true,
         .sink = append,
         .user = d,
     };
+    return left > 0 ? http_get(d->host, &request, reply) : BFW_OK;
+}
+
+/* The hub answers 400 to a request for all of a very large file, but serves it in pieces. */
+static int32_t get_rest(download *d)
+{
     http_reply reply = {0};
-    int32_t status = d->length < file->bytes ? http_get(d->host, &request, &reply) : BFW_OK;
+    int32_t status = get_piece(d, 0, &reply);
+    if (status == BFW_FAILED && reply.status == 400) {
+        int64_t length = FIRST_PIECE_BYTES;
+        while ((status = get_piece(d, length, &reply)) == BFW_OK && d->length < d->file->bytes)
+            if (length < LARGEST_PIECE_BYTES)
+                length *= 2;
+    }
     d->error = reply.error;
     return status == BFW_PENDING ? BFW_FAILED : status;
 }

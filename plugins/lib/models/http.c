@@ -1,5 +1,7 @@
 #include "http.h"
 
+#include "token.h"
+
 #include <curl/curl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -120,20 +122,10 @@ static int on_progress(void *user, curl_off_t to_get, curl_off_t got, curl_off_t
     return t->cancelled;
 }
 
-/* The token for `url`, or NULL. Only a word is taken: a line end would start another header. */
-static const char *token_for(const bfw_host *host, const char *url)
-{
-    const char *token = getenv("HF_TOKEN"), *hub = http_origin(host, http_hub(host));
-    if (!token || !hub || strcasecmp(hub, http_origin(host, url)) != 0)
-        return NULL;
-    return group(host, "(\\S+)", token);
-}
-
-static void set_options(transfer *t, const char *url)
+static void set_options(transfer *t, const char *url, const char *token)
 {
     const bfw_host *host = t->host;
     const http_request *request = t->request;
-    const char *token = token_for(host, url);
     CURL *curl = t->curl;
     curl_easy_reset(curl);
     curl_easy_setopt(curl, CURLOPT_URL, url);
@@ -171,16 +163,11 @@ static int32_t fail(transfer *t, int32_t status, const char *why)
 
 static const char *remedy_for(const bfw_host *host, const char *url, long status)
 {
-    const char *hub = http_origin(host, http_hub(host));
     if (status == 404)
         return "; check the name";
     if (status == 429)
         return " (too many requests); try again later";
-    if ((status != 401 && status != 403) || !hub || strcasecmp(hub, http_origin(host, url)) != 0)
-        return "";
-    return token_for(host, url)
-               ? "; check the name, and that HF_TOKEN is valid and has been granted this model"
-               : "; check the name, or set HF_TOKEN if the model is private or gated";
+    return status == 401 || status == 403 ? token_remedy(host, url) : "";
 }
 
 static int32_t judge(transfer *t, const char *url, CURLcode code)
@@ -211,16 +198,22 @@ static int32_t judge(transfer *t, const char *url, CURLcode code)
 static int32_t attempt(transfer *t)
 {
     const char *url = t->request->url;
+    bool anonymous = false;
     for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
         if (!http_origin(t->host, url))
             return fail(t, BFW_FAILED, t->host->format("\"%s\" is no http or https URL", url));
         *t = (transfer){t->host,     t->request,        t->reply,           t->curl,
                         t->position, .range_start = -1, .retry_after_s = -1};
-        set_options(t, url);
+        set_options(t, url, anonymous ? NULL : token_for(t->host, url));
         CURLcode code = curl_easy_perform(t->curl);
         const char *location = NULL;
         curl_easy_getinfo(t->curl, CURLINFO_RESPONSE_CODE, &t->reply->status);
         curl_easy_getinfo(t->curl, CURLINFO_REDIRECT_URL, &location);
+        /* A login that has expired would bar public models too. */
+        if (t->reply->status == 401 && !anonymous && token_is_saved(t->host, url)) {
+            anonymous = true;
+            continue;
+        }
         if (!location || t->cancelled)
             return judge(t, url, code);
         url = t->host->format("%s", location);
@@ -260,8 +253,7 @@ static int32_t attempt_with_retries(transfer *t)
 /* Why requests to a server are not even tried, or NULL. */
 static const char *known_outage(const bfw_host *host, const http_request *request, const char *key)
 {
-    const char *offline = getenv("HF_HUB_OFFLINE");
-    if (offline && host->match("(?i)^(1|on|yes|true)$", offline))
+    if (http_switch_is_on(host, "HF_HUB_OFFLINE"))
         return "HF_HUB_OFFLINE is set; unset it to download";
     const bfw_value *outage = request->patient ? NULL : host->memo_get(host, key);
     bool recent = outage && time(NULL) - host->integer(host->get(outage, "time")) < OUTAGE_MEMORY_S;

@@ -32,8 +32,11 @@ typedef struct http_reply {
  * or is overloaded; BFW_CANCELLED. The reason is left in `error`, not given to stop(). */
 int32_t http_get(const bfw_host *, const http_request *, http_reply *out);
 
-/* The hub's URL, without a final slash. HF_TOKEN goes to its scheme, host and port alone. */
+/* The hub's URL, without a final slash. */
 const char *http_hub(const bfw_host *);
+
+/* Whether a variable is set to what Hugging Face's tools take for true. */
+bool http_switch_is_on(const bfw_host *, const char *variable);
 
 /* "https://host:443"; NULL unless `url` is a sound http or https URL. */
 const char *http_origin(const bfw_host *, const char *url);

@@ -55,3 +55,8 @@ const char *http_hub(const bfw_host *host)
         length--;
     return host->format("%.*s", length, url);
 }
+
+bool http_switch_is_on(const bfw_host *host, const char *variable)
+{
+    return host->match("(?i)^(1|on|yes|true)$", getenv(variable)) != NULL;
+}
