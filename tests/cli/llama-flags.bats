@@ -41,6 +41,19 @@ refuses() {
     holds "$output" 'map([.tensor_split, .tensor_buft_overrides]) == [["3.00/1.00", "ffn_up=CPU;ffn_down=CPU"]]'
 }
 
+@test "commas sweep where a value is in llama-bench's own spelling, and 1.0's results are stale" {
+    need_llama
+    llama_config "args = \"$SMALL -ts 1/1,3/1 -ot ffn_up=CPU;ffn_down=CPU,attn_q=CPU\";"
+    llama_report 0 run
+    holds "$output" '.cases[0] | (.series | map(.labels | [.tensor_split, .tensor_buft_overrides]) | sort)
+        == [["1/1", "attn_q=CPU"], ["1/1", "ffn_up=CPU;ffn_down=CPU"], ["3/1", "attn_q=CPU"], ["3/1", "ffn_up=CPU;ffn_down=CPU"]]
+        and (.fingerprint | has("meaning of -ts") and has("meaning of -ot"))'
+    translates "-dev CUDA0/CUDA1,CUDA0" "-dev CUDA0/CUDA1,CUDA0"
+    translates "-dev none,CUDA0" "-dev none,CUDA0"
+    need_llama 5649
+    translates "-ot a=CPU;b=CPU,c=CPU -cmoe" "-ot a=CPU;b=CPU;exps=CPU,c=CPU;exps=CPU"
+}
+
 @test "other commas sweep in one process, and label the series" {
     need_llama
     llama_config 'args = "-p 0 -n 2 -r 1 -t 1,1 -fa off,on -ub 16-32*2 -pg 4,2";'
@@ -82,6 +95,24 @@ refuses() {
     contains "$output$stderr" "a later -ot replaces an earlier one"
     translates "-pg 4,2 -pg 8,2" "-pg 8,2"
     contains "$output$stderr" "a later -pg replaces an earlier one"
+}
+
+@test "whatever is replaced or left out gets a note" {
+    replayed
+    cp "$(tiny_model)" other.gguf
+    translates "-m model.gguf -m other.gguf -t 2 -t 2 --no-mmap -lm dio -o md" "-t 2 -lm dio"
+    contains "$output" "a later -m replaces an earlier one (-m model.gguf); to measure both, join them"
+    contains "$output" "a later -lm replaces an earlier one (-mmp 0)"
+    contains "$output" "args names a model, which replaces model"
+    contains "$output" "-o md is left out"
+    lacks "$output" "a later -t"
+}
+
+@test "a server's flag points to the server runners" {
+    replayed
+    for flags in "-np 4" "--parallel=4" "-md draft.gguf" "--port 8080"; do
+        refuses "args = \"$flags\";" "native-llama-server or docker-llama-server"
+    done
 }
 
 @test "a fork's own flag passes where its --help lists it" {

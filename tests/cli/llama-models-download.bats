@@ -141,7 +141,7 @@ start_stalled() {
     fault '{"on": "^cdn GET .* range=bytes=1048576-", "cut": 1000, "times": 1}'
     measure $MODEL
     arrived_whole
-    [[ $(requests "range=bytes=1049576-$(($(stat -c %s "$TINY") - 1)) ") == 1 ]]
+    [[ $(requests "^cdn.*range=bytes=1049576-$(($(stat -c %s "$TINY") - 1)) ") == 1 ]]
 }
 
 @test "a proxy is used" {

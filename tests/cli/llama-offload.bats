@@ -27,6 +27,14 @@ gpu_config() {
     contains "$(command_of 3)" "-ngl 0 -dev none"
 }
 
+@test "attention with a cache type that the GPU lacks gets a warning, and the device is named" {
+    gpu_config "$SMALL offload = \"all\";" 'matrix = { cache = { plain = { args = "-fa on"; };
+        lacking = { args = "-fa on -ctk bf16 -ctv bf16"; }; }; };'
+    llama_report 0 run
+    holds "$output" '.cases | map(tostring | contains("graph splits")) == [false, true]
+        and all(.details.device | startswith("llvmpipe (LLVM") and endswith("bits)"))'
+}
+
 @test "a GPU case with the device hidden is invalid" {
     gpu_config "$SMALL" 'matrix = { way = { known = { offload = "all"; vram = "8G"; };
         wrapped = { args = "-ngl 99"; wrap = "env"; }; }; };'

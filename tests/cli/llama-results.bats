@@ -54,7 +54,7 @@ answers() {
     llama_report 1 run
     holds "$output" '.cases | map(.status) == ["failed", "failed", "failed", "failed", "failed", "ok"]
         and (.[0].reason | contains("requires flash_attn; add -fa on"))
-        and (.[1].reason | contains("invalid parameter for argument: -ot"))
+        and (.[1].reason | contains("invalid parameter for argument: -ot (unrecognized buffer type"))
         and (.[2].reason | contains("cut.gguf")) and (.[3].reason | contains("comma"))
         and (.[4].reason | contains("set bin_dir"))'
 }
@@ -135,6 +135,21 @@ answers() {
     echo "device 0: buffer allocation failed: out of memory" >bin/llama-bench.stderr
     llama_report 1 run
     holds "$output" '.cases[0].status == "oom"'
+}
+
+@test "a failure's reason is the complaint among the debug lines, or says that there was none" {
+    replayed
+    llama_config ""
+    echo 'exit 1' >bin/llama-bench.end
+    printf '%s\n' "load_backend: failed to find ggml_backend_init in libggml-hip.so" \
+        "load: control token: 7 '<error>' is not marked as EOG" \
+        "llama_init_from_model: K cache type q4_0 is not supported" \
+        "~llama_context: CPU compute buffer size is 0.07 MiB" >bin/llama-bench.stderr
+    llama_report 1 run
+    holds "$output" '.cases[0].reason | contains("code 1: llama_init_from_model: K cache type q4_0")'
+    sed -i /supported/d bin/llama-bench.stderr
+    llama_report 1 run
+    holds "$output" '.cases[0].reason | contains("code 1 without a complaint")'
 }
 
 @test "a GPU case whose row names no GPU is invalid, even without a log" {

@@ -29,11 +29,6 @@ const char *client_name(const bfw_host *host)
     return text_at(host, host->params, "client");
 }
 
-bool client_is_podman(const bfw_host *host)
-{
-    return host->match("podman[^/]*$", client_name(host)) != NULL;
-}
-
 int32_t client_query(const bfw_host *host, const char *const *args, const bfw_process **out)
 {
     bfw_value *words = host->new_list();
@@ -47,17 +42,30 @@ int32_t client_query(const bfw_host *host, const char *const *args, const bfw_pr
                       out);
 }
 
-bool client_is_rootless(const bfw_host *host)
+/* Whether the client's answer to `question` matches `pattern`. It is asked once. */
+static bool answers(const bfw_host *host, const char *question, const char *pattern)
 {
-    const char *key = host->format("rootless %s", client_name(host));
+    const char *key = host->format("%s of %s", question, client_name(host));
     const bfw_value *known = host->memo_get(host, key);
     if (!known) {
-        const bfw_process *info;
-        client_query(host, (const char *const[]){"info", NULL}, &info);
-        known = host->new_bool(host->match("^\\s*rootless(: true)?$", info->out) != NULL);
-        host->memo_put(host, key, known);
+        const bfw_process *answer;
+        client_query(host, (const char *const[]){question, NULL}, &answer);
+        host->memo_put(host, key, known = host->new_text(answer->out ? answer->out : ""));
     }
-    return host->integer(known);
+    return host->match(pattern, host->text(known)) != NULL;
+}
+
+/* Distributions install it under the name docker too. */
+bool client_is_podman(const bfw_host *host)
+{
+    return host->match("podman[^/]*$", client_name(host)) ||
+           answers(host, "--version", "(?i)podman") ||
+           answers(host, "info", "^\\s*buildahVersion:");
+}
+
+bool client_is_rootless(const bfw_host *host)
+{
+    return answers(host, "info", "^\\s*rootless(: true)?$");
 }
 
 /* The last line that is no hint about --help. */

@@ -1,9 +1,9 @@
 #include "devices.h"
 
 #include "client.h"
+#include "devices/device.h"
 #include "image.h"
 #include "kit/kit.h"
-#include "llama/hardware.h"
 
 #include <grp.h>
 #include <sched.h>
@@ -78,21 +78,25 @@ static void add_nvidia(const bfw_host *host, bfw_value *words)
     const char *own = words_join(host, host->get(host->params, "docker_args"), " ");
     if (host->match("(^| )--gpus[ =]|nvidia\\.com/gpu=", own))
         return;
-    if (client_is_podman(host))
+    if (client_is_podman(host)) {
         add_once(host, words, "--device", "nvidia.com/gpu=all");
-    else
+    } else if (devices_on_jetson(host)) { /* its toolkit refuses --gpus alone */
+        add_once(host, words, "--runtime", "nvidia");
+        add_once(host, words, "--env", "NVIDIA_VISIBLE_DEVICES=all");
+    } else {
         add_once(host, words, "--gpus", "all");
+    }
     if (strstr(image_name(host), "vulkan")) /* the toolkit's default leaves out its driver */
         add_once(host, words, "--env", "NVIDIA_DRIVER_CAPABILITIES=all");
 }
 
-static void add_drm(const bfw_host *host, bfw_value *words, const bfw_value *gpu)
+static void add_drm(const bfw_host *host, bfw_value *words, const device *gpu)
 {
     static const char *const groups[] = {"video", "render"};
-    const bfw_value *nodes = host->get(gpu, "nodes");
+    const bfw_value *nodes = gpu->nodes;
     bool rocm = host->match("(?i)rocm", image_name(host)) ||
                 (!strstr(image_name(host), "vulkan") && access("/dev/kfd", F_OK) == 0);
-    if (rocm && text_is(text_at(host, gpu, "vendor"), "amd"))
+    if (rocm && text_is(gpu->vendor, "amd"))
         add_node(host, words, "/dev/kfd");
     if (!host->count(nodes))
         add_node(host, words, "/dev/dri");
@@ -111,19 +115,19 @@ static const char *vendor_of_image(const bfw_host *host)
     return host->match("(?i)cuda[^/]*$", image)           ? "nvidia"
            : host->match("(?i)rocm[^/]*$", image)         ? "amd"
            : host->match("(?i)(intel|sycl)[^/]*$", image) ? "intel"
-                                                          : hardware_vendor(host);
+                                                          : NULL;
 }
 
 void devices_add_gpus(const bfw_host *host, bfw_value *words)
 {
-    const bfw_value *gpus = host->get(host->get(host->context, "machine"), "gpus");
-    const char *vendor = vendor_of_image(host);
-    for (size_t i = 0; i < host->count(gpus); i++) {
-        if (!text_is(text_at(host, host->at(gpus, i), "vendor"), vendor))
+    device_list all = devices_of_machine(host);
+    device_list chosen = devices_of_vendor(host, all, vendor_of_image(host));
+    EACH_DEVICE (gpu, all) {
+        if (!chosen.count || !text_is(gpu->vendor, chosen.at->vendor))
             continue;
-        if (text_is(vendor, "nvidia"))
+        if (text_is(gpu->vendor, "nvidia"))
             add_nvidia(host, words);
         else
-            add_drm(host, words, host->at(gpus, i));
+            add_drm(host, words, gpu);
     }
 }

@@ -1,19 +1,40 @@
 #include "image.h"
 
 #include "client.h"
+#include "devices/device.h"
 #include "kit/kit.h"
-#include "llama/hardware.h"
+
+/* By the first byte of the PCI id. SYCL drives Intel's GPUs from the 11th generation on, and Vulkan
+ * those from the 5th. */
+static const char *variant_for_intel(const bfw_host *host, const device *gpu)
+{
+    const char *id = host->format("%04x", gpu->pci_id);
+    if (host->match("^0[14acdf]", id))
+        return "";
+    return host->match("^(16|19|1a|22|31|3e|45|4e|59|5a|87|8a|9b)", id) ? "-vulkan" : "-intel";
+}
+
+static const char *variant_for(const bfw_host *host, const device *gpu)
+{
+    if (text_is(gpu->vendor, "nvidia")) /* these came after the CUDA 12 of the plain image */
+        return host->match("\\b(GB10|G?B300|Thor)\\b", gpu->name) ? "-cuda13" : "-cuda";
+    /* Vulkan drives every AMD GPU, and ROCm only some. */
+    return text_is(gpu->vendor, "intel") ? variant_for_intel(host, gpu) : "-vulkan";
+}
 
 const char *image_name(const bfw_host *host)
 {
-    const char *image = text_at(host, host->params, "image"), *vendor = hardware_vendor(host);
+    const char *image = text_at(host, host->params, "image");
     if (!text_is(image, "auto"))
         return image;
-    /* Vulkan drives every AMD GPU, and ROCm only some. */
-    return host->format("ghcr.io/ggml-org/llama.cpp:full%s", text_is(vendor, "nvidia")  ? "-cuda"
-                                                             : text_is(vendor, "amd")   ? "-vulkan"
-                                                             : text_is(vendor, "intel") ? "-intel"
-                                                                                        : "");
+    const bfw_value *chosen = host->memo_get(host, "automatic image");
+    if (!chosen) {
+        device_list gpus = devices_of_vendor(host, devices_of_machine(host), NULL);
+        chosen = host->new_text(host->format("ghcr.io/ggml-org/llama.cpp:full%s",
+                                             gpus.count ? variant_for(host, gpus.at) : ""));
+        host->memo_put(host, "automatic image", chosen);
+    }
+    return host->text(chosen);
 }
 
 static const char *memo_key(const bfw_host *host)

@@ -7,6 +7,7 @@
 #include "stages.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { CONTEXT_STEP = 256 };
 
@@ -31,8 +32,10 @@ static const char *spell_job(const setup *self, llama_job *job)
 {
     const bfw_host *host = self->build->host;
     bfw_value *args = host->new_list();
+    const char *formats = text_at(host, host->get(self->help, "-o"), "values");
+    bool lines = !formats || strstr(formats, "jsonl");
     /* -o comes first: a later one would erase llama-bench's complaint about -ot. */
-    words_extend(host, args, (const char *const[]){"-o", "jsonl", "-v", NULL});
+    words_extend(host, args, (const char *const[]){"-o", lines ? "jsonl" : "json", "-v", NULL});
     for (const weights *model = self->models; model < self->end; model++)
         words_add(host, args, "-m",
                   model->path ? engine_path(self->build, model->path) : model->spec);
@@ -62,6 +65,15 @@ static void detail_server(const setup *self)
     stages_detail_use(self, words);
 }
 
+/* 1.0 fused the values of these flags into one, so its results are for something else. */
+static void fingerprint_sweeps(const llama_engine *build)
+{
+    for (const char *const *name = (const char *const[]){"-ts", "-dev", "-ot", NULL}; *name; name++)
+        if (flags_count(build->host, build->request->flags, *name) > 1)
+            build->host->fingerprint(build->host, build->host->format("meaning of %s", *name),
+                                     "sweep");
+}
+
 int32_t bench_describe(const llama_engine *build)
 {
     const bfw_host *host = build->host;
@@ -70,12 +82,7 @@ int32_t bench_describe(const llama_engine *build)
     int32_t status = stages_describe(build, spell_job, &self);
     if (status != BFW_OK && status != BFW_PENDING)
         return status;
-    if (build->request->history.replaced_rules)
-        host->warn(
-            host,
-            "a later -ot replaces an earlier one; to keep both, join their rules with a comma");
-    if (build->request->history.replaced_pair)
-        host->warn(host, "a later -pg replaces an earlier one; to measure both, make -pg an axis");
+    fingerprint_sweeps(build);
     if (fitted)
         fit_detail(&self, fitted);
     detail_server(&self);
@@ -99,5 +106,6 @@ int32_t bench_prepare(const llama_engine *build)
     host->put(flags, "-m", build->request->models);
     host->derive(host, "flags", flags);
     host->derive(host, "models", models);
+    host->derive(host, "progress", host->new_bool(host->get(self.help, "--progress") != NULL));
     return BFW_OK;
 }

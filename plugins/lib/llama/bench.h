@@ -6,8 +6,8 @@
 
 int32_t bench_describe(const llama_engine *build);
 
-/* Derives `flags` and `models` (from path to name) for measure_run(), besides what stages.h does.
- */
+/* Derives `flags`, `models` (from path to name) and `progress` (whether the build has that flag)
+ * for measure_run(), besides what stages.h does. */
 int32_t bench_prepare(const llama_engine *build);
 
 #endif

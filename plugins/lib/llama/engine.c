@@ -12,18 +12,30 @@ enum { PROBE_TIMEOUT_S = 300 };
 
 int32_t engine_identify(llama_engine *self)
 {
-    int32_t status = self->launcher->describe(self->host, self->request->program, &self->id);
-    if (status != BFW_PENDING)
+    const bfw_host *host = self->host;
+    int32_t status = self->launcher->describe(host, self->request->program, &self->id);
+    if (status == BFW_PENDING)
+        self->id = NULL;
+    else if (status != BFW_OK)
         return status;
-    self->id = NULL;
-    return BFW_OK;
+    bool renumbered;
+    status = gpus_select(self, &renumbered);
+    /* 1.0 took the indexes as typed, and so measured another device. */
+    if (renumbered)
+        host->fingerprint(host, "gpus", words_join(host, self->selection, " "));
+    return status;
 }
 
 int32_t engine_fetch(llama_engine *self)
 {
-    return self->launcher->prepare
-               ? self->launcher->prepare(self->host, &self->id)
-               : self->launcher->describe(self->host, self->request->program, &self->id);
+    const bfw_host *host = self->host;
+    int32_t status = self->launcher->prepare
+                         ? self->launcher->prepare(host, &self->id)
+                         : self->launcher->describe(host, self->request->program, &self->id);
+    if (status == BFW_OK)
+        status = gpus_select(self, &(bool){false});
+    host->derive(host, "selection", self->selection);
+    return status;
 }
 
 int32_t engine_pending(const llama_engine *self)
@@ -35,37 +47,6 @@ int32_t engine_pending(const llama_engine *self)
                       unbuilt ? "not built yet" : "llama.cpp is not fetched yet");
 }
 
-/* `gpus` counts among the devices that are visible already, as under a job scheduler. */
-static const char *narrowed(const bfw_host *host, const bfw_value *gpus, const char *variable)
-{
-    const char *inherited = text_at(host, host->get(host->context, "case_env"), variable);
-    if (!inherited)
-        return words_join(host, gpus, ",");
-    const bfw_value *visible = words_split(host, inherited, ", ");
-    bfw_value *chosen = host->new_list();
-    for (size_t i = 0; i < host->count(gpus); i++) {
-        const bfw_value *device = host->at(visible, (size_t)host->integer(host->at(gpus, i)));
-        if (device)
-            host->push(chosen, device);
-    }
-    return words_join(host, chosen, ",");
-}
-
-void engine_select_gpus(const bfw_host *host, const bfw_value *gpus, bfw_value *env)
-{
-    static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                                            "GGML_VK_VISIBLE_DEVICES"};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
-        words_add(host, env,
-                  host->format("%s=%s", variables[i], narrowed(host, gpus, variables[i])), NULL);
-    words_add(host, env,
-              host->format("ONEAPI_DEVICE_SELECTOR=level_zero:%s", words_join(host, gpus, ",")),
-              NULL);
-    /* CUDA would count from the fastest card, where nvidia-smi counts along the bus. */
-    if (!host->get(host->get(host->context, "case_env"), "CUDA_DEVICE_ORDER"))
-        words_add(host, env, "CUDA_DEVICE_ORDER=PCI_BUS_ID", NULL);
-}
-
 llama_job engine_job(const llama_engine *self, const char *program, const bfw_value *args)
 {
     const bfw_host *host = self->host;
@@ -73,8 +54,8 @@ llama_job engine_job(const llama_engine *self, const char *program, const bfw_va
     bfw_value *env = host->new_list();
     /* Decimal points; and a crash must not attach gdb, which prints among the rows. */
     words_add(host, env, "LC_ALL=C", "GGML_NO_BACKTRACE=1");
-    if (self->request->gpus && needs_gpu)
-        engine_select_gpus(host, self->request->gpus, env);
+    const bfw_value *prepared = host->get(host->get(host->context, "derived"), "selection");
+    words_extend(host, env, host->words(self->selection ? self->selection : prepared));
     return (llama_job){.program = program,
                        .args = host->words(args),
                        .env = host->words(env),
@@ -183,64 +164,17 @@ int32_t engine_flags(const llama_engine *self, const bfw_value **flags)
     for (const char *const *line = host->words(lines); *line; line++)
         read_help_line(host, *line, found);
     const char *formats = text_at(host, host->get(found, "-o"), "values");
-    if (!self->request->serves && (!formats || !strstr(formats, "jsonl")))
+    if (!self->request->serves && (!formats || !strstr(formats, "json")))
         return host->stop(
             host, BFW_FAILED,
-            "the --help of this llama-bench does not offer -o jsonl; point bin_dir at "
-            "a newer llama.cpp");
+            "the --help of this llama-bench does not offer -o json; check that bin_dir has "
+            "llama.cpp or a fork of it");
     host->memo_put(host, key, *flags = found);
     return BFW_OK;
 }
 
-bool engine_is_host(const char *device)
+bool engine_is_host(const char *name)
 {
-    return strncmp(device, "CPU", 3) == 0 || strstr(device, "_Host") || text_is(device, "BLAS") ||
-           text_is(device, "AMX") || text_is(device, "ZenDNN");
-}
-
-static const bfw_value *read_gpus(const bfw_host *host, const char *text, const char *pattern)
-{
-    bfw_value *gpus = host->new_list();
-    for (const char *const *line = host->words(words_split(host, text, "\r\n")); *line; line++) {
-        const bfw_value *device = host->match(pattern, *line);
-        if (!device || engine_is_host(text_at(host, device, "name")))
-            continue;
-        bfw_value *gpu = host->new_map();
-        host->put(gpu, "name", host->get(device, "name"));
-        host->put(gpu, "bytes", host->new_integer(host->integer(host->get(device, "mib")) << 20));
-        host->push(gpus, gpu);
-    }
-    return gpus;
-}
-
-/* test-backend-ops names each device, even where -b lets it test none. */
-static int32_t ops_gpus(const llama_engine *self, const bfw_value **gpus)
-{
-    const bfw_value *answer;
-    int32_t status = engine_ask(self, "test-backend-ops",
-                                (const char *const[]){"perf", "-b", "none", NULL}, &answer);
-    const char *text = status == BFW_OK ? text_at(self->host, answer, "out") : NULL;
-    if (text && strstr(text, "Backend 1/"))
-        *gpus = read_gpus(self->host, text, "^Backend [0-9]+/[0-9]+(?:: | \\()(?<name>[^\\s)]+)");
-    return status;
-}
-
-int32_t engine_gpus(const llama_engine *self, const bfw_value **gpus)
-{
-    const bfw_host *host = self->host;
-    const bfw_value *flags, *answer;
-    *gpus = NULL;
-    if (!self->id)
-        return BFW_OK;
-    if (self->request->ops)
-        return ops_gpus(self, gpus);
-    int32_t status = engine_flags(self, &flags);
-    if (status != BFW_OK || !host->get(flags, "--list-devices"))
-        return status;
-    status = engine_ask(self, self->request->program, (const char *const[]){"--list-devices", NULL},
-                        &answer);
-    const char *text = status == BFW_OK ? text_at(host, answer, "out") : NULL;
-    if (text && (text = strstr(text, "Available devices:")))
-        *gpus = read_gpus(host, text, "^ +(?<name>\\S+): .*\\((?<mib>[0-9]{1,9}) MiB, ");
-    return status;
+    return strncmp(name, "CPU", 3) == 0 || strstr(name, "_Host") || text_is(name, "BLAS") ||
+           text_is(name, "AMX") || text_is(name, "ZenDNN");
 }

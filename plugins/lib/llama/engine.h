@@ -10,6 +10,9 @@ typedef struct llama_engine {
     const llama_launcher *launcher;
     const request *request;
     const char *id; /* from the launcher; NULL while there is nothing to probe */
+    /* The "K=V" that show it only the GPUs of `gpus`. In run, where it is NULL, those of prepare.
+     */
+    const bfw_value *selection;
 } llama_engine;
 
 /* For describe: fingerprints the build and sets `id`, which stays NULL while there is none yet. */
@@ -23,9 +26,6 @@ int32_t engine_pending(const llama_engine *self);
 
 /* A job with the case's GPUs, which reads no files yet. */
 llama_job engine_job(const llama_engine *self, const char *program, const bfw_value *args);
-
-/* Appends the "K=V" that show only these GPUs to CUDA, ROCm, Vulkan and SYCL. */
-void engine_select_gpus(const bfw_host *host, const bfw_value *gpus, bfw_value *env);
 
 /* Runs a job, like exec(); *out is always set. May return BFW_OOM. */
 int32_t engine_run(const llama_engine *self, const llama_job *job, const bfw_process **out);
@@ -54,10 +54,7 @@ int32_t engine_ask(const llama_engine *self, const char *program, const char *co
  * {spelling, values, default}: in llama-bench, "-fa" has the values "0|1" and the default "0". */
 int32_t engine_flags(const llama_engine *self, const bfw_value **flags);
 
-/* The GPUs that the build sees, as a list of {name, bytes}; NULL where it cannot tell. */
-int32_t engine_gpus(const llama_engine *self, const bfw_value **gpus);
-
 /* Whether a device or buffer type of that name is the host's memory. */
-bool engine_is_host(const char *device);
+bool engine_is_host(const char *name);
 
 #endif

@@ -20,6 +20,7 @@ const flag flags_known[] = {
     {"-p", "--n-prompt", FLAG_NUMBERS},
     {"-n", "--n-gen --predict --n-predict", FLAG_NUMBERS},
     {"-pg", "", FLAG_PAIR},
+    {"-gp", "", FLAG_PAIR},
     {"-d", "--n-depth", FLAG_NUMBERS},
     {"-r", "--repetitions", FLAG_COUNT},
     {"--delay", "", FLAG_COUNT},
@@ -100,6 +101,12 @@ const char *flags_first(const bfw_host *host, const bfw_value *flags, const char
 size_t flags_count(const bfw_host *host, const bfw_value *flags, const char *name)
 {
     return host->count(host->get(flags, name));
+}
+
+bool flags_is_only(const bfw_host *host, const bfw_value *flags, const char *name,
+                   const char *value)
+{
+    return flags_count(host, flags, name) == 1 && text_is(flags_first(host, flags, name), value);
 }
 
 static bfw_value *one_value(const bfw_host *host, const char *value)
@@ -203,11 +210,32 @@ static const char *read_flag(const bfw_host *host, bfw_value *flags, const char 
     return values_parse(host, known->kind, value, values);
 }
 
+static void note_replaced(const bfw_host *host, const bfw_value *before, const bfw_value *after,
+                          const char *spelling, bfw_value *notes)
+{
+    EACH_MEMBER (name, before) {
+        const bfw_value *earlier = host->get(before, name), *later = host->get(after, name);
+        const char *values = words_join(host, earlier, ",");
+        if (!earlier || (later && text_is(values, words_join(host, later, ","))))
+            continue;
+        const flag *known = flags_find(name);
+        flag_kind kind = known ? known->kind : FLAG_TEXT;
+        const char *remedy = kind == FLAG_RULES     ? "to keep both, join their rules with a comma"
+                             : kind >= FLAG_NUMBERS ? "to measure both, join them with a comma"
+                                                    : "to measure both, make it an axis";
+        /* What bfw does not know may be a secret. */
+        words_add(host, notes,
+                  host->format("a later %s replaces an earlier one (%s%s%s); %s", spelling, name,
+                               known && *values ? " " : "", known ? values : "", remedy),
+                  NULL);
+    }
+}
+
 const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value **flags,
                         flags_history *history)
 {
     *flags = host->new_map();
-    *history = (flags_history){0};
+    *history = (flags_history){.notes = host->new_list()};
     for (const char *const *word = host->words(args); *word; word++) {
         const char *spelling = *word, *value = strchr(spelling, '=');
         if (!flags_is_flag(spelling))
@@ -220,15 +248,12 @@ const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value *
         }
         if (spelling[1] == '-')
             spelling = text_swap(host, spelling, '_', '-');
-        const bfw_value *rules = host->get(*flags, "-ot"), *pair = host->get(*flags, "-pg");
+        const bfw_value *before = map_copy(host, *flags);
         const char *fault = read_flag(host, *flags, spelling, value);
         if (fault)
             return host->format("%s %s", spelling, fault);
+        note_replaced(host, before, *flags, spelling, history->notes);
         const flag *known = flags_find(spelling);
-        if (known && known->kind == FLAG_RULES && rules)
-            history->replaced_rules = true;
-        if (known && known->kind == FLAG_PAIR && pair)
-            history->replaced_pair = true;
         if (known && known->kind == FLAG_LAYERS)
             history->open_layers = text_is(value, "-1");
     }

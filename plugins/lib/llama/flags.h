@@ -18,10 +18,11 @@ enum { FLAGS_MAX_TESTS = 4096 };
 #define FLAGS_ALL_LAYERS "999"
 
 typedef enum flag_kind {
-    FLAG_BARE,    /* no value */
-    FLAG_TEXT,    /* one value, commas and all */
-    FLAG_COUNT,   /* one whole number */
-    FLAG_PAIR,    /* -pg: two whole numbers */
+    FLAG_BARE,  /* no value */
+    FLAG_TEXT,  /* one value, commas and all */
+    FLAG_COUNT, /* one whole number */
+    FLAG_PAIR,  /* -pg, -gp: two whole numbers */
+    /* Commas join these, unless the value has llama-bench's own joint. */
     FLAG_SPLIT,   /* -ts */
     FLAG_DEVICES, /* -dev */
     FLAG_RULES,   /* -ot */
@@ -59,9 +60,8 @@ bool flags_is_flag(const char *word);
 
 /* What `args` said that its flags no longer show. */
 typedef struct flags_history {
-    bool replaced_rules; /* a later -ot replaced an earlier one */
-    bool replaced_pair;  /* the same for -pg, which llama-bench's users repeat to get several */
-    bool open_layers;    /* -ngl was -1: all layers to llama-bench, but any number to the fitter */
+    bfw_value *notes; /* a sentence for each thing that is not measured as it was typed */
+    bool open_layers; /* -ngl was -1: all layers to llama-bench, but any number to the fitter */
 } flags_history;
 
 /* Reads `args`. Returns NULL, or what is wrong. */
@@ -71,6 +71,10 @@ const char *flags_parse(const bfw_host *host, const bfw_value *args, bfw_value *
 /* The first value of a flag, or NULL. */
 const char *flags_first(const bfw_host *host, const bfw_value *flags, const char *name);
 size_t flags_count(const bfw_host *host, const bfw_value *flags, const char *name);
+
+/* Whether a flag has that value and no other. */
+bool flags_is_only(const bfw_host *host, const bfw_value *flags, const char *name,
+                   const char *value);
 
 /* Gives a flag one value, or with NULL takes it away. */
 void flags_set(const bfw_host *host, bfw_value *flags, const char *name, const char *value);

@@ -1,6 +1,5 @@
 #include "hardware.h"
 
-#include "flags.h"
 #include "kit/kit.h"
 
 #include <stdio.h>
@@ -9,111 +8,82 @@
 
 static const int64_t DEFAULT_RESERVE = 1LL << 30;
 
-typedef struct pool {
-    size_t count;
-    int64_t bytes;
-    bool unknown;
-} pool;
-
-static void pool_add(pool *memory, int64_t bytes)
-{
-    memory->count++;
-    memory->bytes += bytes;
-    memory->unknown |= bytes <= 0;
-}
-
-static const char *flag_of(const llama_engine *build, const char *name)
-{
-    const bfw_value *flags = build->request->flags;
-    return flags_count(build->host, flags, name) == 1 ? flags_first(build->host, flags, name)
-                                                      : NULL;
-}
-
-/* A card that two backends can drive is listed twice, and the first backend gets it. */
-static pool listed_pool(const llama_engine *build, const bfw_value *listed)
-{
-    const bfw_host *host = build->host;
-    const char *devices = flag_of(build, "-dev"),
-               *first = text_at(host, host->at(listed, 0), "name");
-    const bfw_value *named =
-        devices && !text_is(devices, "auto") ? words_split(host, devices, "/") : NULL;
-    pool memory = {0};
-    for (size_t i = 0; i < host->count(listed); i++) {
-        const char *name = text_at(host, host->at(listed, i), "name");
-        if (named ? words_have(host, named, name)
-                  : strncmp(name, first, strcspn(first, "0123456789")) == 0)
-            pool_add(&memory, host->integer(host->get(host->at(listed, i), "bytes")));
-    }
-    return memory;
-}
-
-/* `indexes` is NULL for all of the vendor's GPUs. */
-static pool vendor_pool(const bfw_host *host, const char *vendor, const bfw_value *indexes)
-{
-    const bfw_value *gpus = host->get(host->get(host->context, "machine"), "gpus");
-    pool memory = {0};
-    for (size_t i = 0; i < host->count(gpus); i++) {
-        const bfw_value *gpu = host->at(gpus, i);
-        if (text_is(text_at(host, gpu, "vendor"), vendor) &&
-            (!indexes || words_have(host, indexes, text_at(host, gpu, "index"))))
-            pool_add(&memory, host->integer(host->get(gpu, "memory_bytes")));
-    }
-    return memory;
-}
-
-/* An NVIDIA GPU of unknown memory still outranks the integrated one beside it. */
-const char *hardware_vendor(const bfw_host *host)
-{
-    static const char *const vendors[] = {"nvidia", "amd", "intel"};
-    const char *best = NULL;
-    pool most = {0};
-    for (size_t i = 0; i < sizeof vendors / sizeof *vendors; i++) {
-        pool memory = vendor_pool(host, vendors[i], NULL);
-        if (memory.count && (!best || (!most.unknown && memory.bytes > most.bytes))) {
-            best = vendors[i];
-            most = memory;
-        }
-    }
-    return best;
-}
-
 static int64_t size_or(const bfw_host *host, const char *name, int64_t fallback)
 {
     const bfw_value *given = host->get(host->params, name);
     return given ? host->integer(given) : fallback;
 }
 
+/* An AMD GPU that is larger than the RAM has the difference from the firmware. */
+static int64_t own_bytes(const device *gpu, int64_t ram)
+{
+    bool untold = !gpu->own_bytes && text_is(gpu->vendor, "amd") && gpu->total_bytes > ram;
+    return untold ? gpu->total_bytes - ram : gpu->own_bytes;
+}
+
+static void add_up(hardware *have)
+{
+    bool known = true, shared = false;
+    EACH_DEVICE (gpu, have->used) {
+        known &= gpu->total_bytes > 0;
+        shared |= gpu->shares_ram;
+        have->real_vram += gpu->total_bytes;
+        have->own_vram += gpu->shares_ram ? own_bytes(gpu, have->ram) : gpu->total_bytes;
+        if (gpu->free_bytes >= 0 && gpu->free_bytes < gpu->total_bytes)
+            have->held_vram += gpu->total_bytes - gpu->free_bytes;
+    }
+    if (!known)
+        have->real_vram = have->held_vram = 0;
+    if (!shared)
+        have->own_vram = INT64_MAX;
+    have->gpus = have->used.count ? have->used.count : 1;
+}
+
+/* Only the driver knows how much of the RAM it would take, and only the build which cards it has.
+ */
+static bool awaits_build(const llama_engine *build, const hardware *have, device_list machine)
+{
+    size_t usable = devices_preferred(build->host, machine).count;
+    return !build->id && (have->own_vram != INT64_MAX || usable > have->detected.count);
+}
+
 int32_t hardware_read(const llama_engine *build, hardware *out)
 {
     const bfw_host *host = build->host;
-    const char *vendor = hardware_vendor(host);
-    /* A wrapper may be what provides the GPU, and probes run without it. */
-    bool wrapped = host->count(host->get(host->params, "wrap")) || flag_of(build, "--rpc");
-    *out = (hardware){.detected = vendor_pool(host, vendor, NULL).count};
-    if (!wrapped && build->request->offload != OFFLOAD_NONE) {
-        int32_t status = engine_gpus(build, &out->listed);
-        if (status != BFW_OK)
-            return status;
+    const bfw_value *ram = host->get(host->get(host->context, "machine"), "ram_bytes");
+    device_list machine = devices_of_machine(host);
+    *out = (hardware){.detected = devices_of_vendor(host, machine, NULL),
+                      .ram = size_or(host, "ram", host->integer(ram)),
+                      .reserve = size_or(host, "reserve", DEFAULT_RESERVE)};
+    int32_t status = gpus_list(build, &out->listed);
+    if (status != BFW_OK)
+        return status;
+    out->used = out->listed.seen.count ? gpus_used(build, out->listed.seen)
+                                       : gpus_numbered(host, out->detected, build->request->gpus);
+    add_up(out);
+    out->vram = awaits_build(build, out, machine) ? 0 : out->real_vram;
+    out->has_gpu = out->listed.seen.count || out->detected.count || gpus_are_elsewhere(build);
+    if (host->get(host->params, "vram")) { /* a card that is all the case's own */
+        out->vram = size_or(host, "vram", 0);
+        out->has_gpu = out->vram > 0;
+        out->held_vram = 0;
+        out->own_vram = INT64_MAX;
     }
-    pool memory = host->count(out->listed) ? listed_pool(build, out->listed)
-                                           : vendor_pool(host, vendor, build->request->gpus);
-    out->gpus = memory.count ? memory.count : 1;
-    out->real_vram = memory.unknown ? 0 : memory.bytes;
-    out->vram = size_or(host, "vram", out->real_vram);
-    out->ram = size_or(host, "ram",
-                       host->integer(host->get(host->get(host->context, "machine"), "ram_bytes")));
-    out->reserve = size_or(host, "reserve", DEFAULT_RESERVE);
-    out->has_gpu = host->get(host->params, "vram")
-                       ? out->vram > 0
-                       : host->count(out->listed) || out->detected || wrapped;
     return BFW_OK;
+}
+
+static void take(int64_t *memory, int64_t bytes)
+{
+    if (*memory > 0) /* 0 stands for unknown */
+        *memory = *memory > bytes ? *memory - bytes : 1;
 }
 
 void hardware_set_aside(hardware *have, int64_t bytes, bool on_gpu)
 {
-    int64_t *memory = on_gpu ? &have->vram : &have->ram;
-    if (*memory > 0) /* 0 stands for unknown */
-        *memory = *memory > bytes ? *memory - bytes : 1;
+    if (on_gpu)
+        take(&have->vram, bytes);
+    if (!on_gpu || have->own_vram != INT64_MAX)
+        take(&have->ram, bytes);
 }
 
 int32_t hardware_require_gpu(const llama_engine *build, const hardware *have)
@@ -122,21 +92,20 @@ int32_t hardware_require_gpu(const llama_engine *build, const hardware *have)
     const bfw_value *gpus = build->request->gpus;
     if (!have->has_gpu)
         return host->stop(host, BFW_SKIPPED, "no GPU was found; if there is one, set vram");
-    size_t listed = host->count(have->listed);
-    bool absent = listed && listed < host->count(gpus);
-    for (size_t i = 0; !listed && have->detected && i < host->count(gpus); i++)
-        absent |= (size_t)host->integer(host->at(gpus, i)) >= have->detected;
-    if (absent && !host->get(host->params, "vram"))
-        return host->stop(
-            host, BFW_SKIPPED,
-            host->format("gpus = \"%s\" names a GPU that is not here; they count from 0",
-                         words_join(host, gpus, ",")));
+    device_list seen = have->listed.seen;
+    size_t found = seen.count ? devices_preferred(host, seen).count : have->used.count;
+    bool known = seen.count || (have->detected.count && (build->id || have->vram));
+    if (known && found < host->count(gpus) && !host->get(host->params, "vram"))
+        return host->stop(host, BFW_SKIPPED,
+                          host->format("gpus = \"%s\" names a GPU that is not here; they count "
+                                       "from 0, and without an integrated one beside a card",
+                                       words_join(host, gpus, ",")));
     return BFW_OK;
 }
 
-const char *hardware_fallback(const llama_engine *build, const hardware *have)
+const char *hardware_fallback(const hardware *have)
 {
-    if (!have->listed || build->host->count(have->listed))
+    if (!have->listed.told || have->listed.seen.count)
         return NULL;
     return "this case is for a GPU, but llama.cpp sees none and would run on the CPU; use a build "
            "or image for this GPU and check its driver, or set offload = \"none\"";

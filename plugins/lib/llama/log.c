@@ -6,15 +6,27 @@
 #include <math.h>
 #include <string.h>
 
-static const char BUFFER[] =
-    "(?<device>\\S+) +(?<kind>model|KV|RS|output|compute) buffer size = +(?<mib>[0-9.]+) MiB";
+/* ik_llama.cpp names no kind for the model's. */
+static const char BUFFER[] = "(?<device>\\S+) +(?:(?<kind>model|KV|RS|output|compute) )?"
+                             "buffer size = +(?<mib>[0-9.]+) MiB";
+static const char DEVICE[] =
+    "using device (?<id>\\S+) \\((?<name>.*?)\\)(?: \\([^()]*\\))? - [0-9]+ MiB free";
+static const char SPLITS[] =
+    "graph splits += (?:.*, (?<token>[0-9]+) \\(with bs=1\\)|(?<any>[0-9]+))";
+static const char ATTENTION_REFUSED[] = "Flash Attention.* is assigned to device CPU";
 static const char OUT_OF_MEMORY[] =
     "(?i)(failed|unable) to allocate|out ?_?of ?_?(device|host)? ?_?memory|bad_alloc|"
     "insufficient memory|alloc(ation)?[ _]failed|cannot allocate memory";
 static const char COMPLAINT[] = "(?i)\\berror\\b|\\bfailed\\b|GGML_ASSERT|requires flash_attn|"
-                                "\\.(c|cpp|cu|h):[0-9]+: |what\\(\\)";
-/* Metadata may hold any words, and llama.cpp carries on without pinned or locked memory. */
-static const char HARMLESS[] = ": - kv +[0-9]+:|pinned memory|mlock|^print_info:";
+                                "\\.(c|cpp|cu|h):[0-9]+: |what\\(\\)|^[0-9.]+ E |couldn't|"
+                                "(not |un)supported";
+/* Metadata, tokens and paths may hold any words. llama.cpp carries on without pinned or locked
+ * memory, and without a backend that it cannot load. */
+static const char HARMLESS[] =
+    ": - kv +[0-9]+:|print_(info|meta):|\\bload: .*token|loaded meta data|loading model '|"
+    "^[0-9.]+ [ID] |pinned memory|mlock|(load_backend|backend_load_best): ";
+/* A line of the verbose log, which begins with the name of a function. */
+static const char CHATTER[] = "^(~?[a-z0-9]+_\\w+|srv|slot|load|main|set|init)\\b.*:";
 
 static const char *const remedies[][2] = {
     {"requires flash_attn", "add -fa on, or use -ctv f16"},
@@ -39,6 +51,7 @@ static void add_bytes(const bfw_host *host, bfw_value *buffers, const char *devi
 static void read_buffer(const bfw_host *host, log_reader *log, const bfw_value *buffer)
 {
     const char *device = text_at(host, buffer, "device"), *kind = text_at(host, buffer, "kind");
+    kind = kind ? kind : "model";
     bool model = text_is(kind, "model"), compute = text_is(kind, "compute");
     const char *key = text_is(kind, "KV")   ? "kv_bytes"
                       : text_is(kind, "RS") ? "state_bytes"
@@ -59,6 +72,28 @@ static void read_buffer(const bfw_host *host, log_reader *log, const bfw_value *
     log->out_of_memory = false;
 }
 
+static void raise_to(int64_t *most, int64_t value)
+{
+    *most = value > *most ? value : *most;
+}
+
+/* Returns whether the line tells where work is done. */
+static bool read_placement(const bfw_host *host, log_reader *log, const char *line)
+{
+    const bfw_value *found = NULL;
+    if (strstr(line, "using device") && (found = host->match(DEVICE, line))) {
+        if (!log->names)
+            log->names = host->new_map();
+        host->put(log->names, text_at(host, found, "id"), host->get(found, "name"));
+    } else if (strstr(line, "graph splits") && (found = host->match(SPLITS, line))) {
+        raise_to(&log->token_splits, host->integer(host->get(found, "token")));
+        raise_to(&log->splits, host->integer(host->get(found, "any")));
+    } else if (strstr(line, "Flash Attention") && (found = host->match(ATTENTION_REFUSED, line))) {
+        log->attention_refused = true;
+    }
+    return found != NULL;
+}
+
 static const char *tidy(const bfw_host *host, const char *line)
 {
     const bfw_value *words = host->match(
@@ -69,9 +104,9 @@ static const char *tidy(const bfw_host *host, const char *line)
 void log_read(const bfw_host *host, log_reader *log, const char *line)
 {
     const bfw_value *buffer = strstr(line, "buffer size =") ? host->match(BUFFER, line) : NULL;
-    if (buffer) {
+    if (buffer && (host->get(buffer, "kind") || strstr(line, "load_tensors:"))) {
         read_buffer(host, log, buffer);
-    } else if (!log->out_of_memory) {
+    } else if (!read_placement(host, log, line) && !log->out_of_memory) {
         bool out_of_memory = host->match(OUT_OF_MEMORY, line);
         if ((out_of_memory || (!log->cause && host->match(COMPLAINT, line))) &&
             !host->match(HARMLESS, line)) {
@@ -117,9 +152,15 @@ const char *log_ending(const bfw_host *host, const char *program, const bfw_proc
                                             process->signal, strsignal(process->signal))
                              : host->format("%s exited with code %d", program, process->exit_code);
     log_reader log = log_read_all(host, process->err);
+    /* What is wrong with a flag's value goes to standard output. */
+    const char *more = text_at(host, host->match("^error: (.{1,200})", process->out), "1");
+    if (log.cause && more)
+        log.cause = host->format("%s (%s)", log.cause, more);
     const char *words = log_explain(host, &log);
     if (!words && !process->signal)
         words = last_line(host, process->err);
+    if (!log.cause && host->match(CHATTER, words))
+        return host->format("%s without a complaint; bfw log shows how far it came", ending);
     if (!words && process->exit_code == LLAMA_EXIT_NOT_FOUND)
         return host->format("%s could not be started; check that bin_dir has it", program);
     return words ? host->format("%s: %s", ending, words) : ending;

@@ -11,6 +11,11 @@ typedef struct log_reader {
     bfw_value *tests;
     const char *cause; /* the first complaint since a test was last set up */
     bool out_of_memory;
+    bfw_value *names;       /* from a device to its description */
+    bool attention_refused; /* a GPU cannot do flash attention, so "-fa auto" turned it off */
+    /* The most parts into which a graph was cut, each on one device: for one token, and where the
+     * log does not say for how many. */
+    int64_t token_splits, splits;
 
     bfw_value *weights, *current; /* of the loaded model, and of the test being set up */
     bool loading, reserved;       /* the last buffer was a model's, or a compute buffer */

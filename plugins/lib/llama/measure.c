@@ -5,6 +5,7 @@
 #include "llama-rows/record.h"
 #include "log.h"
 #include "placement.h"
+#include "spans.h"
 #include "stages.h"
 #include "sweep.h"
 
@@ -16,8 +17,10 @@ typedef struct measuring {
     const bfw_value *derived, *flags;
     const bfw_value *expected;                 /* the names of the tests */
     bfw_value *rows;                           /* from name to row, in the order of the tests */
-    size_t count;                              /* of rows, readable or not */
     const char *mismatch, *unreadable, *stray; /* the first of each */
+    bfw_value *lines;    /* of a row that is printed over several; NULL between rows */
+    bfw_value *arrivals; /* {row, labels, name, time} for each row */
+    span_reader spans;
     log_reader log;
 } measuring;
 
@@ -36,7 +39,7 @@ static const char *mangled(const bfw_host *host, const char *path)
 static const char *find_model(const bfw_host *host, const bfw_value *models, bfw_value *row)
 {
     const char *printed = text_at(host, row, "model_filename");
-    for (const char *path = NULL; (path = host->next_key(models, path));) {
+    EACH_MEMBER (path, models) {
         if (text_is(printed, path) || text_is(printed, mangled(host, path))) {
             host->put(row, "model_filename", host->new_text(path));
             return text_at(host, models, path);
@@ -62,17 +65,54 @@ static void read_row(const bfw_host *host, measuring *run, const bfw_value *prin
     sweep_answer answer = sweep_identify(host, run->flags, named);
     if (!answer.fault && !words_have(host, run->expected, answer.name))
         answer.fault = host->format("a row is for %s, which was not asked for", answer.name);
-    if (!answer.fault && host->get(run->rows, answer.name))
-        answer.fault = host->format("two rows are for %s", answer.name);
     if (!run->mismatch)
         run->mismatch = answer.fault;
-    const char *fault = llama_bench_record(host, row, &(bfw_record){.labels = answer.labels}, NULL);
-    if (!fault)
-        host->put(run->rows, answer.name, row);
-    else if (!run->unreadable)
-        run->unreadable = host->format("the row of %s is unusable: %s", answer.name, fault);
-    host->progress(host, answer.name, (double)++run->count, (double)host->count(run->expected),
-                   "tests");
+    bfw_value *arrival = host->new_map();
+    host->put(arrival, "row", row);
+    host->put(arrival, "labels", answer.labels);
+    host->put(arrival, "name", host->new_text(answer.name));
+    host->put(arrival, "time", host->new_number(spans_now()));
+    host->push(run->arrivals, arrival);
+    host->progress(host, answer.name, (double)host->count(run->arrivals),
+                   (double)host->count(run->expected), "tests");
+}
+
+/* Once the process has ended: a row may overtake its --progress lines, which take another pipe. */
+static void record_rows(const bfw_host *host, measuring *run)
+{
+    EACH_ITEM (arrival, run->arrivals) {
+        const bfw_value *row = host->get(arrival, "row");
+        const char *name = text_at(host, arrival, "name");
+        if (!run->mismatch && host->get(run->rows, name))
+            run->mismatch = host->format("two rows are for %s", name);
+        bfw_record more = {.labels = host->get(arrival, "labels")};
+        spans_give(host, &run->spans, arrival_index, row, host->number(host->get(arrival, "time")),
+                   &more);
+        const char *fault = llama_bench_record(host, row, &more, NULL);
+        if (!fault)
+            host->put(run->rows, name, row);
+        else if (!run->unreadable)
+            run->unreadable = host->format("the row of %s is unusable: %s", name, fault);
+    }
+}
+
+/* "-o json" gives each field a line, and ends the line of the closing brace only with the next row.
+ * Returns the row as one line once its last field is there, and a line outside a row as it is. */
+static const char *join_fields(const bfw_host *host, measuring *run, const char *line)
+{
+    if (host->match("^ *{ *$", line)) {
+        run->lines = host->new_list();
+        return "";
+    }
+    const char *field = text_at(host, host->match("^ +(\".*)", line), "1");
+    if (!run->lines || !field)
+        return line;
+    words_add(host, run->lines, field, NULL);
+    if (!text_begins(field, "\"samples_ts\""))
+        return "";
+    line = host->format("{%s}", words_join(host, run->lines, ""));
+    run->lines = NULL;
+    return line;
 }
 
 /* Backends print their banners on standard output too, even on a row's line. */
@@ -80,7 +120,7 @@ static void read_output(const bfw_host *host, measuring *run, const char *line)
 {
     const char *start = strstr(line, "{\""), *end = strrchr(line, '}');
     if (!start || !strstr(start, "\"avg_ts\"")) {
-        if (!run->stray && line[strspn(line, " \t[],")])
+        if (!run->stray && line[strspn(line, " \t[]},")])
             run->stray = host->format("%.80s", line);
         return;
     }
@@ -98,10 +138,12 @@ static void read_output(const bfw_host *host, measuring *run, const char *line)
 static void read_line(const bfw_host *host, void *user, int32_t stream, const char *line)
 {
     measuring *run = user;
-    if (stream == BFW_STDOUT)
-        read_output(host, run, line);
-    else
+    if (stream == BFW_STDOUT) {
+        read_output(host, run, join_fields(host, run, line));
+    } else {
+        spans_read(host, &run->spans, line);
         log_read(host, &run->log, line);
+    }
 }
 
 /* Names the tests without a row, as the end of a reason; empty if there are none. */
@@ -128,9 +170,9 @@ static int32_t judge_ending(const bfw_host *host, const measuring *run, int32_t 
         return BFW_OK;
     if (status == BFW_OK) {
         status = BFW_FAILED;
-        why = run->unreadable ? run->unreadable
-              : run->count    ? "llama-bench ended early without an error"
-                              : "no measurements: llama-bench ended without a row";
+        why = run->unreadable              ? run->unreadable
+              : host->count(run->arrivals) ? "llama-bench ended early without an error"
+                                           : "no measurements: llama-bench ended without a row";
     } else if (status == BFW_FAILED && run->log.out_of_memory) {
         status = BFW_OOM;
         why = host->format("out of memory (%s)", run->log.cause);
@@ -139,24 +181,36 @@ static int32_t judge_ending(const bfw_host *host, const measuring *run, int32_t 
     } else {
         why = log_ending(host, "llama-bench", process);
     }
+    if (status == BFW_OOM)
+        why = host->format("%s; %s", why, text_at(host, run->derived, "remedy"));
     return host->stop(host, status, host->format("%s%s", why, missing));
 }
 
 int32_t measure_run(const llama_engine *build)
 {
     const bfw_host *host = build->host;
-    measuring run = {.derived = host->get(host->context, "derived"), .rows = host->new_map()};
+    measuring run = {.derived = host->get(host->context, "derived"),
+                     .rows = host->new_map(),
+                     .arrivals = host->new_list()};
     run.flags = host->get(run.derived, "flags");
     run.expected = sweep_names(host, run.flags);
     llama_job job = stages_job(build);
+    if (host->integer(host->get(run.derived, "progress"))) {
+        bfw_value *args = host->new_list();
+        words_add(host, args, "--progress", NULL); /* a later flag is blamed for a wrong -ot */
+        words_extend(host, args, job.args);
+        job.args = host->words(args);
+    }
     job.on_line = read_line;
     job.user = &run;
     const bfw_process *process;
+    run.spans = spans_start(host);
     int32_t status = engine_run(build, &job, &process);
+    record_rows(host, &run);
     if (status == BFW_CANCELLED)
         return status;
 
-    if (run.stray && run.count)
+    if (run.stray && host->count(run.arrivals))
         host->warn(host, host->format("skipped text among the rows, first \"%s\"; bfw log shows it",
                                       run.stray));
     const char *wrong = placement_judge(build, run.rows, &run.log);

@@ -8,6 +8,9 @@
 
 enum { DEFAULT_UBATCH = 512, USUAL_HEAD_SIZE = 128 };
 
+/* A driver holds up to this much of an idle card, which `reserve` is meant to cover. */
+static const int64_t IDLE_BYTES = 512 << 20;
+
 typedef struct placing {
     const bfw_host *host;
     const model_shape *shape;
@@ -15,7 +18,15 @@ typedef struct placing {
     int64_t cache;                /* 0 where it cannot be sized */
     bool cache_on_gpu, attention; /* -nkvo is off; flash attention is surely on */
     int64_t gpu_room, host_room;  /* INT64_MAX where the memory is unknown */
+    int64_t own_vram;             /* as in `hardware` */
 } placing;
+
+/* Where one way of offloading puts a model. */
+typedef struct layout {
+    int64_t layers; /* for -ngl; above the model's count for all */
+    int64_t on_gpu, on_host;
+    const char *fault; /* why it does not fit, or NULL */
+} layout;
 
 static const char *largest_type(const bfw_host *host, const model_shape *shape,
                                 const bfw_value *types)
@@ -74,11 +85,11 @@ static int64_t layer_bytes(const placing *place, int64_t layer)
 
 /* -ngl N takes the last N layers. Newer builds count the output as the very last, and older ones
  * move it only once all the others are there, so N must fit either way. */
-static int64_t layers_that_fit(const placing *place, int64_t *bytes)
+static int64_t layers_that_fit(const placing *place, int64_t most, int64_t *bytes)
 {
     const model_shape *shape = place->shape;
     int64_t available = place->gpu_room - compute_bytes(place), layers = 0, count = 0;
-    for (*bytes = 0; count <= shape->layer_count; count++) {
+    for (*bytes = 0; count <= shape->layer_count && count < most; count++) {
         int64_t next =
             count < shape->layer_count ? layer_bytes(place, shape->layer_count - 1 - count) : 0;
         int64_t needed = layers + (next > shape->output_bytes ? next : shape->output_bytes);
@@ -99,62 +110,89 @@ static const char *against(const bfw_host *host, int64_t bytes, int64_t availabl
                         text_of_bytes(host, available), memory);
 }
 
-static int32_t too_big(const placing *place, int64_t bytes, int64_t available, const char *memory)
+static const char *too_big(const placing *place, int64_t bytes, int64_t available,
+                           const char *memory)
 {
     const bfw_host *host = place->host;
-    return host->stop(host, BFW_SKIPPED,
-                      host->format("too big: needs %s of %s at a context of %" PRId64
-                                   ", and there is %s after the reserve",
-                                   text_of_bytes(host, bytes), memory, place->context.tokens,
-                                   text_of_bytes(host, available)));
+    return host->format(
+        "needs %s of %s at a context of %" PRId64 ", and there is %s after the reserve",
+        text_of_bytes(host, bytes), memory, place->context.tokens, text_of_bytes(host, available));
 }
 
-static int32_t check_room(const placing *place, int64_t on_gpu, int64_t on_host, const char **note)
+/* What a GPU that shares the RAM takes from it. */
+static int64_t borrowed(const placing *place, const layout *laid)
+{
+    return laid->on_gpu > place->own_vram ? laid->on_gpu - place->own_vram : 0;
+}
+
+static layout checked(const placing *place, layout laid)
+{
+    int64_t shared = borrowed(place, &laid);
+    if (laid.on_gpu > place->gpu_room)
+        laid.fault = too_big(place, laid.on_gpu, place->gpu_room, "VRAM");
+    else if (laid.on_host + shared > place->host_room)
+        laid.fault = too_big(place, laid.on_host + shared, place->host_room,
+                             shared ? "RAM, which the GPU shares," : "RAM");
+    return laid;
+}
+
+static const char *note_of(const placing *place, const layout *laid)
 {
     const bfw_host *host = place->host;
-    if (on_gpu > place->gpu_room)
-        return too_big(place, on_gpu, place->gpu_room, "VRAM");
-    if (on_host > place->host_room)
-        return too_big(place, on_host, place->host_room, "RAM");
+    int64_t count = place->shape->layer_count, on_host = laid->on_host + borrowed(place, laid);
     bfw_value *parts = host->new_list();
-    if (on_gpu)
-        words_add(host, parts, against(host, on_gpu, place->gpu_room, "VRAM"), NULL);
-    if (!on_gpu || on_host > place->shape->input_bytes)
+    if (laid->on_gpu)
+        words_add(host, parts, against(host, laid->on_gpu, place->gpu_room, "VRAM"), NULL);
+    if (!laid->on_gpu || on_host > place->shape->input_bytes)
         words_add(host, parts, against(host, on_host, place->host_room, "RAM"), NULL);
-    *note = host->format("takes %s%s", words_join(host, parts, " and "),
-                         place->cache ? "" : ", plus a cache that cannot be sized");
-    return BFW_OK;
+    const char *note = host->format("takes %s%s%s", words_join(host, parts, " and "),
+                                    borrowed(place, laid) ? ", which the GPU shares" : "",
+                                    place->cache ? "" : ", plus a cache that cannot be sized");
+    return laid->layers && laid->layers <= count
+               ? host->format("%" PRId64 " of %" PRId64 " layers on the GPU; %s", laid->layers,
+                              count + 1, note)
+               : note;
 }
 
-/* All layers on the GPU, but for `kept` bytes of them. */
-static int32_t place_all(const placing *place, int64_t kept, const char **note)
+/* All layers on the GPU, but for `left` bytes of them. */
+static layout lay_all(const placing *place, int64_t left)
 {
     const model_shape *shape = place->shape;
-    int64_t on_gpu = shape->weights_bytes - shape->non_layer_bytes + shape->output_bytes - kept;
-    int64_t on_host = shape->input_bytes + kept;
-    *(place->cache_on_gpu ? &on_gpu : &on_host) += place->cache;
-    return check_room(place, on_gpu, on_host, note);
+    layout laid = {shape->layer_count + 1,
+                   shape->weights_bytes - shape->non_layer_bytes + shape->output_bytes - left,
+                   shape->input_bytes + left};
+    *(place->cache_on_gpu ? &laid.on_gpu : &laid.on_host) += place->cache;
+    return checked(place, laid);
 }
 
-static int32_t place_layers(const placing *place, bfw_value *flags, const char **note)
+static layout lay_layers(const placing *place, int64_t most)
 {
     const bfw_host *host = place->host;
-    const model_shape *shape = place->shape;
-    int64_t on_gpu, count = layers_that_fit(place, &on_gpu);
-    if (count > shape->layer_count)
-        return place_all(place, 0, note);
-    if (count == 0)
-        return host->stop(host, BFW_SKIPPED,
-                          host->format("too big: not one layer fits in the %s of VRAM after the "
-                                       "reserve, at a context of %" PRId64,
-                                       text_of_bytes(host, place->gpu_room),
-                                       place->context.tokens));
-    flags_set(host, flags, "-ngl", host->format("%" PRId64, count));
-    int32_t status = check_room(place, on_gpu, shape->weights_bytes + place->cache - on_gpu, note);
-    if (status == BFW_OK)
-        *note = host->format("%" PRId64 " of %" PRId64 " layers on the GPU; %s", count,
-                             shape->layer_count + 1, *note);
-    return status;
+    layout laid = {0};
+    laid.layers = layers_that_fit(place, most, &laid.on_gpu);
+    if (laid.layers > place->shape->layer_count)
+        return lay_all(place, 0);
+    laid.on_host = place->shape->weights_bytes + place->cache - laid.on_gpu;
+    if (laid.layers)
+        return checked(place, laid);
+    laid.fault = host->format("not one layer fits in the %s of VRAM after the reserve, at a "
+                              "context of %" PRId64,
+                              text_of_bytes(host, place->gpu_room), place->context.tokens);
+    return laid;
+}
+
+static bool is_dense(const model_shape *shape)
+{
+    return !shape->experts && !shape->expert_bytes;
+}
+
+static layout lay(const placing *place, offload way)
+{
+    if (way == OFFLOAD_NONE)
+        return checked(place, (layout){.on_host = place->shape->weights_bytes + place->cache});
+    if (way == OFFLOAD_LAYERS)
+        return lay_layers(place, INT64_MAX);
+    return lay_all(place, way == OFFLOAD_EXPERTS ? place->shape->expert_bytes : 0);
 }
 
 static placing placing_of(const bfw_host *host, const hardware *have, const model_shape *shape,
@@ -167,17 +205,60 @@ static placing placing_of(const bfw_host *host, const hardware *have, const mode
                      .cache_on_gpu = !no_offload || words_have(host, no_offload, "0"),
                      .attention = attention && !words_have(host, attention, "0"),
                      .gpu_room = room(have->vram, have->reserve, have->gpus),
-                     .host_room = room(have->ram, have->reserve, 1)};
+                     .host_room = room(have->ram, have->reserve, 1),
+                     .own_vram = have->own_vram};
     int64_t cache = model_cache_bytes(shape, &place.context);
     place.cache = cache > 0 ? cache : 0;
     return place;
 }
 
+/* The same, in the memory that is free now. */
+static placing beside_others(placing place, const hardware *have)
+{
+    int64_t covered = have->reserve < IDLE_BYTES ? have->reserve : IDLE_BYTES;
+    int64_t held = have->held_vram - covered * (int64_t)have->gpus;
+    if (held > 0 && place.gpu_room != INT64_MAX)
+        place.gpu_room = place.gpu_room > held ? place.gpu_room - held : 0;
+    return place;
+}
+
+/* Names the first way, from `first` on, that fits; NULL if none does. */
+static const char *way_that_fits(const placing *place, offload first)
+{
+    const bfw_host *host = place->host;
+    for (offload way = first; way <= OFFLOAD_NONE; way++) {
+        layout laid = lay(place, way);
+        if (laid.fault || (way == OFFLOAD_EXPERTS && is_dense(place->shape)) ||
+            (way == OFFLOAD_LAYERS && laid.layers > place->shape->layer_count))
+            continue;
+        return host->format("offload = \"%s\"%s would fit", offload_names[way],
+                            way == OFFLOAD_LAYERS ? host->format(" (-ngl %" PRId64 ")", laid.layers)
+                                                  : "");
+    }
+    return NULL;
+}
+
+/* A take of 1.0 has no `gpu_layers`, and was sized by the whole memory. */
+static layout choose_layers(const placing *idle, layout whole, layout now)
+{
+    const bfw_host *host = idle->host;
+    const bfw_value *kept = host->get(host->context, "kept");
+    const bfw_value *layers = host->get(host->get(host->context, "derived"), "gpu_layers");
+    if (!layers)
+        layers = host->get(kept, "gpu_layers");
+    if (!layers)
+        return kept || now.fault ? whole : now;
+    placing ample = *idle;
+    ample.gpu_room = INT64_MAX;
+    return lay_layers(&ample, host->integer(layers));
+}
+
 int32_t offload_place(const llama_engine *build, const hardware *have, const model_shape *shape,
-                      int64_t tokens, bfw_value *flags, const char **note)
+                      int64_t tokens, bfw_value *flags, offload_fit *out)
 {
     const bfw_host *host = build->host;
     offload way = build->request->offload;
+    *out = (offload_fit){0};
     flags_set(host, flags, "-ngl", way == OFFLOAD_NONE ? "0" : FLAGS_ALL_LAYERS);
     if (way == OFFLOAD_NONE)
         flags_set(host, flags, "-dev", "none");
@@ -185,14 +266,48 @@ int32_t offload_place(const llama_engine *build, const hardware *have, const mod
         flags_set(host, flags, "-ncmoe", FLAGS_ALL_LAYERS);
     if (!shape)
         return BFW_OK;
-
-    placing place = placing_of(host, have, shape, tokens, flags);
-    if (way == OFFLOAD_NONE)
-        return check_room(&place, 0, shape->weights_bytes + place.cache, note);
-    if (way == OFFLOAD_LAYERS)
-        return place_layers(&place, flags, note);
-    if (way == OFFLOAD_EXPERTS && !shape->experts && !shape->expert_bytes)
+    if (way == OFFLOAD_EXPERTS && is_dense(shape))
         return host->stop(host, BFW_SKIPPED,
                           "offload = \"experts\" is for MoE models, and this one is dense");
-    return place_all(&place, way == OFFLOAD_EXPERTS ? shape->expert_bytes : 0, note);
+
+    placing idle = placing_of(host, have, shape, tokens, flags), busy = beside_others(idle, have);
+    layout laid = lay(&idle, way), now = lay(&busy, way);
+    const char *other = laid.fault || now.fault ? way_that_fits(&busy, way + 1) : NULL;
+    const char *advice = other ? host->format("; %s", other) : "";
+    if (laid.fault)
+        return host->stop(host, BFW_SKIPPED, host->format("too big: %s%s", laid.fault, advice));
+    if (way == OFFLOAD_LAYERS)
+        laid = choose_layers(&idle, laid, now);
+    if (way == OFFLOAD_LAYERS && laid.layers <= shape->layer_count)
+        flags_set(host, flags, "-ngl", host->format("%" PRId64, laid.layers));
+    if (now.fault || now.layers < laid.layers)
+        out->crowded = host->format("other programs hold %s of VRAM, which leaves this case too "
+                                    "little; end them, or lower reserve%s",
+                                    text_of_bytes(host, have->held_vram), advice);
+    out->note = note_of(&busy, &laid);
+    return BFW_OK;
+}
+
+const char *offload_remedy(const llama_engine *build, const hardware *have,
+                           const model_shape *shape, int64_t tokens, const bfw_value *flags)
+{
+    static const char LESS[] =
+        "lower the depth, the context or -ub, or use a smaller cache type or model";
+    const bfw_host *host = build->host;
+    offload way = build->request->offload;
+    if (!shape || !have->vram || way == OFFLOAD_NONE)
+        return LESS;
+    if (way == OFFLOAD_LAYERS || build->request->fit)
+        return host->format("raise reserve above %s, so that fewer layers go to the GPU",
+                            text_of_bytes(host, have->reserve));
+    placing busy = beside_others(placing_of(host, have, shape, tokens, flags), have);
+    /* Where the weights and the cache fit, the compute buffer is what did not. */
+    placing tight = busy;
+    tight.gpu_room -= compute_bytes(&busy);
+    offload first = way ? way + 1 : OFFLOAD_EXPERTS;
+    if (!lay(&tight, way ? way : OFFLOAD_ALL).fault)
+        return host->format("%s; or set offload = \"layers\" with a larger reserve", LESS);
+    bool experts_fit = first == OFFLOAD_EXPERTS && !lay(&tight, OFFLOAD_EXPERTS).fault;
+    const char *other = way_that_fits(&busy, experts_fit ? OFFLOAD_EXPERTS : OFFLOAD_LAYERS);
+    return other ? other : LESS;
 }

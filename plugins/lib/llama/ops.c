@@ -17,10 +17,9 @@ static bool is_for_gpu(const request *asked)
 /* Without -b the program tests every device except the CPU, and so on most machines none. */
 static const char *choose_device(const llama_engine *build, const hardware *have)
 {
-    const bfw_host *host = build->host;
-    if (host->count(have->listed) == 1)
-        return text_at(host, host->at(have->listed, 0), "name");
-    bool has_gpu = have->listed ? host->count(have->listed) > 0 : have->detected > 0;
+    if (have->listed.seen.count == 1)
+        return have->listed.seen.at->id;
+    bool has_gpu = (have->listed.told ? have->listed.seen : have->detected).count;
     if (build->request->offload == OFFLOAD_NONE || (!has_gpu && !is_for_gpu(build->request)))
         return "CPU";
     return NULL;
@@ -39,9 +38,9 @@ static int32_t make_args(const llama_engine *build, hardware *have, bfw_value **
         return status;
     *args = host->new_list();
     words_extend(host, *args, (const char *const[]){"perf", "-o", build->request->ops, NULL});
-    const char *device = choose_device(build, have), *help = text_at(host, usage, "out");
-    if (device && !words_have(host, given, "-b"))
-        words_add(host, *args, "-b", device);
+    const char *chosen = choose_device(build, have), *help = text_at(host, usage, "out");
+    if (chosen && !words_have(host, given, "-b"))
+        words_add(host, *args, "-b", chosen);
     /* SQL has more digits than the console. */
     if (!help || strstr(help, "--output"))
         words_add(host, *args, "--output", "sql");
@@ -69,7 +68,7 @@ int32_t ops_prepare(const llama_engine *build)
     int32_t status = make_args(build, &have, &args);
     if (status != BFW_OK)
         return status;
-    const char *fault = is_for_gpu(build->request) ? hardware_fallback(build, &have) : NULL;
+    const char *fault = is_for_gpu(build->request) ? hardware_fallback(&have) : NULL;
     if (fault)
         return build->host->stop(build->host, BFW_INVALID, fault);
     build->host->derive(build->host, "args", args);

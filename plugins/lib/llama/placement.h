@@ -2,11 +2,20 @@
 #ifndef LLAMA_PLACEMENT_H
 #define LLAMA_PLACEMENT_H
 
-#include "engine.h"
+#include "hardware.h"
 #include "log.h"
+#include "models/shape.h"
 
-/* Records the details `placement` and `buffers`. `rows` maps each test's name to its row, in
- * order. Returns NULL, or how a test ran elsewhere than was asked. */
+/* What the log of every test that `flags` send to a GPU must show; NULL where that is not known. */
+const bfw_value *placement_expect(const bfw_host *host, const model_shape *shape,
+                                  const bfw_value *flags);
+
+/* From prepare: derives what placement_judge() needs. */
+void placement_prepare(const bfw_host *host, const hardware *have, bool for_gpu,
+                       const bfw_value *expected);
+
+/* Records the details `placement`, `device` and `buffers`. `rows` maps each test's name to its row,
+ * in order. Returns NULL, or how a test ran elsewhere than was asked. */
 const char *placement_judge(const llama_engine *build, const bfw_value *rows,
                             const log_reader *log);
 

@@ -9,6 +9,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+const char *const offload_names[] = {[OFFLOAD_ALL] = "all",
+                                     [OFFLOAD_EXPERTS] = "experts",
+                                     [OFFLOAD_LAYERS] = "layers",
+                                     [OFFLOAD_NONE] = "none"};
+
 static const bfw_value *param(const bfw_host *host, const char *name)
 {
     return host->get(host->params, name);
@@ -23,13 +28,9 @@ static const char *param_joined(const bfw_host *host, const char *name)
 
 static int32_t read_offload(const bfw_host *host, request *out)
 {
-    static const char *const names[] = {[OFFLOAD_ALL] = "all",
-                                        [OFFLOAD_EXPERTS] = "experts",
-                                        [OFFLOAD_LAYERS] = "layers",
-                                        [OFFLOAD_NONE] = "none"};
     const char *text = text_at(host, host->params, "offload");
     for (offload kind = OFFLOAD_ALL; kind <= OFFLOAD_NONE; kind++)
-        if (text_is(text, names[kind]))
+        if (text_is(text, offload_names[kind]))
             out->offload = kind;
     if (text && !out->offload)
         return host->refuse(
@@ -121,8 +122,12 @@ static int32_t read_models(const bfw_host *host, request *out)
         return host->refuse(host, "args", "each file of -hff needs a repository in -hf");
     out->models = hub ? hub_models(host, hub, files) : paths ? paths : urls;
     const char *source = out->models ? "args" : "model";
+    const char *model = text_at(host, host->params, "model");
     if (!out->models)
-        out->models = words_split(host, text_at(host, host->params, "model"), "");
+        out->models = words_split(host, model, "");
+    else if (model && !words_have(host, out->models, model))
+        words_add(host, out->history.notes,
+                  host->format("args names a model, which replaces model = \"%s\"", model), NULL);
     if (!host->count(out->models))
         return host->refuse(host, "model",
                             "no model is given; set model to a GGUF file, a URL or "
@@ -209,14 +214,19 @@ static int32_t check_placement(const bfw_host *host, request *out)
 {
     static const char *const placing[] = {"-ngl", "-ncmoe", "-ot", "-dev"};
     for (size_t i = 0; out->offload && i < sizeof placing / sizeof *placing; i++) {
-        const char *value = flags_first(host, out->flags, placing[i]);
-        bool picks_gpus = text_is(placing[i], "-dev") && !text_is(value, "none");
-        if (value && !(picks_gpus && out->offload != OFFLOAD_NONE))
+        const bfw_value *values = host->get(out->flags, placing[i]);
+        bool picks_gpus = text_is(placing[i], "-dev") && !words_have(host, values, "none");
+        if (values && !(picks_gpus && out->offload != OFFLOAD_NONE))
             return host->refuse(host, "args",
                                 host->format("offload and %s both choose where the model goes; "
                                              "leave one out",
                                              placing[i]));
     }
+    if (out->offload == OFFLOAD_LAYERS &&
+        (flags_count(host, out->flags, "-dev") > 1 || flags_count(host, out->flags, "-ts") > 1))
+        return host->refuse(host, "args",
+                            "-dev and -ts change how many layers fit, so commas cannot sweep them "
+                            "here; make an axis");
     if (host->count(out->models) > 1 &&
         (out->fit || out->offload || out->quantize || out->auto_depths))
         return host->refuse(host, "args",
@@ -268,6 +278,10 @@ int32_t request_read(const bfw_host *host, request *out)
     if (read_args(host, param(host, "args"), steps, out))
         return BFW_FAILED;
     /* The runner reads JSON lines and the verbose log, and neither changes what is measured. */
+    const char *format = flags_first(host, out->flags, "-o");
+    if (format && !text_is(format, "jsonl"))
+        words_add(host, out->history.notes,
+                  host->format("-o %s is left out; bfw's own -r chooses the output", format), NULL);
     flags_set(host, out->flags, "-o", NULL);
     flags_set(host, out->flags, "-v", NULL);
     return BFW_OK;

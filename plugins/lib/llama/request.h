@@ -12,6 +12,9 @@ typedef enum offload {
     OFFLOAD_NONE
 } offload;
 
+/* The values of the parameter. */
+extern const char *const offload_names[];
+
 typedef struct request {
     const char *program;     /* the one that is measured: "llama-bench" */
     bool serves;             /* it is llama-server */

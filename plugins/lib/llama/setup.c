@@ -2,7 +2,7 @@
 
 #include "flags.h"
 #include "kit/kit.h"
-#include "offload.h"
+#include "placement.h"
 #include "spell.h"
 #include "sweep.h"
 
@@ -56,15 +56,17 @@ bool setup_is_for_gpu(const setup *self)
 {
     const bfw_host *host = self->build->host;
     const request *asked = self->build->request;
-    const char *devices = flags_first(host, asked->flags, "-dev");
+    const bfw_value *devices = host->get(asked->flags, "-dev");
     const bfw_value *layers = host->get(asked->flags, "-ngl");
     if (asked->offload)
         return asked->offload != OFFLOAD_NONE;
-    if (text_is(devices, "none") || (host->count(layers) == 1 && words_have(host, layers, "0")))
+    if (flags_is_only(host, asked->flags, "-dev", "none") ||
+        flags_is_only(host, asked->flags, "-ngl", "0"))
         return false;
     /* An integrated GPU, whose memory is unknown, is no reason to expect a GPU build. */
     bool fits_gpu = asked->fit && self->have.vram > 0;
-    return layers || fits_gpu || asked->gpus || (devices && !text_is(devices, "auto"));
+    return layers || fits_gpu || asked->gpus ||
+           host->count(devices) > (size_t)words_have(host, devices, "auto");
 }
 
 static int64_t choose_context(const setup *self, const bfw_value *fitted)
@@ -98,11 +100,13 @@ int32_t setup_place(setup *self, const bfw_value *fitted)
     int32_t status = BFW_OK;
     if (asked->offload)
         status = offload_place(self->build, &self->have, self->models[0].shape, self->context,
-                               self->flags, &self->note);
+                               self->flags, &self->fit);
     bool needs_gpu =
         asked->offload ? asked->offload != OFFLOAD_NONE : asked->gpus && setup_is_for_gpu(self);
     if (status == BFW_OK && needs_gpu)
         status = hardware_require_gpu(self->build, &self->have);
+    if (self->model_count == 1)
+        self->expected = placement_expect(host, self->models[0].shape, self->flags);
     spell_adapt(host, self->help, self->flags);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef LLAMA_SETUP_H
 #define LLAMA_SETUP_H
 
-#include "hardware.h"
+#include "offload.h"
 #include "weights.h"
 
 typedef struct setup {
@@ -16,7 +16,8 @@ typedef struct setup {
     /* From setup_place(). */
     bfw_value *flags; /* with placement and depths */
     int64_t context;  /* the tokens that it is sized for */
-    const char *note; /* how it fits, or NULL */
+    offload_fit fit;
+    const bfw_value *expected; /* from placement_expect() */
 } setup;
 
 /* Finds out about the build, the hardware and the models. Changes nothing. */

@@ -1,6 +1,7 @@
 #include "spell.h"
 
 #include "flags.h"
+#include "ik.h"
 #include "kit/kit.h"
 
 #include <inttypes.h>
@@ -18,25 +19,31 @@ static bool lacks(const bfw_host *host, const bfw_value *help, const char *name)
 static void adapt_experts(const bfw_host *host, bfw_value *flags)
 {
     int64_t count = host->integer(host->at(host->get(flags, "-ncmoe"), 0));
-    bfw_value *rules = words_split(host, flags_first(host, flags, "-ot"), ";");
+    bfw_value *rules = host->new_list(), *values = host->new_list();
     if (count >= host->integer(host->new_text(FLAGS_ALL_LAYERS)))
         words_add(host, rules, "exps=CPU", NULL);
     else
         for (int64_t layer = 0; layer < count; layer++)
             words_add(host, rules, host->format("blk\\.%" PRId64 "\\.ffn_.*exps=CPU", layer), NULL);
+    const char *added = words_join(host, rules, ";");
+    EACH_ITEM (own, host->get(flags, "-ot"))
+        words_add(host, values, host->format("%s;%s", host->text(own), added), NULL);
+    if (!host->count(values))
+        words_add(host, values, added, NULL);
     flags_set(host, flags, "-ncmoe", NULL);
-    flags_set(host, flags, "-ot", host->count(rules) ? words_join(host, rules, ";") : NULL);
+    if (count)
+        host->put(flags, "-ot", values);
 }
 
 void spell_adapt(const bfw_host *host, const bfw_value *help, bfw_value *flags)
 {
     if (lacks(host, help, "-ncmoe") && flags_count(host, flags, "-ncmoe") == 1)
         adapt_experts(host, flags);
-    if (lacks(host, help, "-dev") && !lacks(host, help, "-nopo") &&
-        text_is(flags_first(host, flags, "-dev"), "none")) {
+    if (lacks(host, help, "-dev") && flags_is_only(host, flags, "-dev", "none")) {
         flags_set(host, flags, "-dev", NULL);
         flags_set(host, flags, "-ngl", "0");
-        flags_set(host, flags, "-nopo", "1");
+        if (!lacks(host, help, "-nopo"))
+            flags_set(host, flags, "-nopo", "1");
     }
 }
 
@@ -65,15 +72,17 @@ static const char *spell_old_load_mode(const bfw_host *host, const bfw_value *he
     return NULL;
 }
 
-/* Where --help lists the choices, as in "<none|layer|row>", another word may be misread. */
-static const char *spell_values(const bfw_host *host, const char *name, const char *offered,
+/* Where --help lists the choices, as in "<none|layer|row>", another word may be misread. A fork may
+ * have forgotten its own default there. */
+static const char *spell_values(const bfw_host *host, const char *name, const bfw_value *entry,
                                 const bfw_value *values, bfw_value *spelt)
 {
-    const bfw_value *choices = words_split(host, offered, "|");
+    const bfw_value *choices = words_split(host, text_at(host, entry, "values"), "|");
     for (const char *const *value = host->words(values); *value; value++) {
         const char *word =
             words_have(host, choices, on_or_off(*value)) ? on_or_off(*value) : *value;
-        if (host->count(choices) > 1 && !words_have(host, choices, word))
+        if (host->count(choices) > 1 && !words_have(host, choices, word) &&
+            !text_is(word, text_at(host, entry, "default")))
             return host->format("this llama-bench cannot honour %s %s; it takes %s", name, word,
                                 words_join(host, choices, ", "));
         words_add(host, spelt, word, NULL);
@@ -104,16 +113,17 @@ static const char *spell_flag(const bfw_host *host, const bfw_value *help, const
     if (!known && text_is(offered, "0|1") && !host->count(values))
         values = words_split(host, "1", "");
     bfw_value *spelt = host->new_list();
-    const char *fault = spell_values(host, name, offered, values, spelt);
+    const char *fault = spell_values(host, name, entry, values, spelt);
     words_add(host, words, entry ? text_at(host, entry, "spelling") : name,
               host->count(spelt) ? words_join(host, spelt, ",") : NULL);
     return fault;
 }
 
-const char *spell_bench(const bfw_host *host, const bfw_value *help, const bfw_value *flags,
+const char *spell_bench(const bfw_host *host, const bfw_value *help, const bfw_value *asked,
                         bfw_value *words)
 {
-    const char *fault = NULL;
+    bfw_value *flags = map_copy(host, asked);
+    const char *fault = ik_spell(host, help, flags, words);
     for (const char *name = NULL; !fault && (name = host->next_key(flags, name));) {
         const flag *known = flags_find(name);
         if (host->get(flags, name) && !(known && known->takers == FLAG_FITTER))

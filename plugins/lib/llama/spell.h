@@ -12,7 +12,7 @@
 void spell_adapt(const bfw_host *host, const bfw_value *help, bfw_value *flags);
 
 /* Appends llama-bench's words. Returns NULL, or names what the build cannot honour. */
-const char *spell_bench(const bfw_host *host, const bfw_value *help, const bfw_value *flags,
+const char *spell_bench(const bfw_host *host, const bfw_value *help, const bfw_value *asked,
                         bfw_value *words);
 
 /* Appends the words for FLAG_SERVER or FLAG_FITTER, which parse their flags alike. */

@@ -2,7 +2,7 @@
 
 #include "fit.h"
 #include "kit/kit.h"
-#include "offload.h"
+#include "placement.h"
 
 static void detail_sizes(const setup *self)
 {
@@ -43,11 +43,13 @@ static void detail_note(const setup *self, const bfw_value *fitted)
         words_add(host, parts, host->format("size unknown: %s", model->source.unknown), NULL);
     if (asked->quantize && !model->present)
         words_add(host, parts, host->format("to be converted to %s", asked->quantize), NULL);
-    if (self->note)
-        words_add(host, parts, self->note, NULL);
+    if (self->fit.note)
+        words_add(host, parts, self->fit.note, NULL);
+    if (self->fit.crowded)
+        words_add(host, parts, self->fit.crowded, NULL);
     if (asked->fit && !fitted)
         words_add(host, parts, "llama-fit-params will place it", NULL);
-    if (setup_is_for_gpu(self) && hardware_fallback(self->build, &self->have))
+    if (setup_is_for_gpu(self) && hardware_fallback(&self->have))
         words_add(host, parts, "llama.cpp sees no GPU", NULL);
     /* Even an empty note is given, to replace the one from before prepare. */
     host->detail(host, "note",
@@ -97,6 +99,8 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
     host->show_command(host, build->launcher->command(host, &job));
     detail_downloads(out);
     detail_note(out, fitted);
+    EACH_ITEM (note, build->request->history.notes)
+        host->warn(host, host->text(note));
     status = fingerprint_models(out);
     return build->id ? status : engine_pending(build);
 }
@@ -108,9 +112,9 @@ void stages_detail_use(const setup *self, const bfw_value *args)
     if (asked->fit && !host->get(host->get(host->context, "derived"), "fitted"))
         return;
     bfw_value *words = host->new_list(), *use = host->new_map();
-    if (asked->gpus && asked->offload != OFFLOAD_NONE) {
+    if (host->count(self->build->selection)) {
         words_add(host, words, "env", NULL);
-        engine_select_gpus(host, asked->gpus, words);
+        words_extend(host, words, host->words(self->build->selection));
     }
     words_add(host, words, "llama-server", NULL);
     words_extend(host, words, host->words(args));
@@ -127,11 +131,14 @@ static int32_t settle(setup *self, const bfw_value *fitted, stages_speller *spel
     int32_t status = setup_place(self, fitted);
     if (status != BFW_OK)
         return status;
+    /* Only here, and not in describe: what is stored must not depend on what is free. */
+    if (self->fit.crowded && !host->get(host->context, "kept"))
+        return host->stop(host, BFW_SKIPPED, self->fit.crowded);
     *job = measured_job(self->build, NULL, setup_files(self));
     const char *fault = spell(self, job);
     if (fault)
         return host->stop(host, BFW_FAILED, fault);
-    fault = setup_is_for_gpu(self) ? hardware_fallback(self->build, &self->have) : NULL;
+    fault = setup_is_for_gpu(self) ? hardware_fallback(&self->have) : NULL;
     return fault && (!verify || host->integer(verify)) ? host->stop(host, BFW_INVALID, fault)
                                                        : BFW_OK;
 }
@@ -143,28 +150,43 @@ static void derive_words(const bfw_host *host, const char *key, const char *cons
     host->derive(host, key, list);
 }
 
+/* For this sitting's hooks, and through context.kept for a later sitting's. */
+static void keep(const bfw_host *host, const char *key, const bfw_value *value)
+{
+    host->derive(host, key, value);
+    host->detail(host, key, value);
+}
+
 int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *out)
 {
     const bfw_host *host = build->host;
-    const bfw_value *fitted = NULL;
+    const bfw_value *fitted = host->get(host->get(host->context, "kept"), "fitted");
     llama_job job = {0};
     int32_t status = setup_open(build, out);
     if (status == BFW_OK)
         status = settle(out, NULL, spell, &job);
     for (weights *model = out->models; status == BFW_OK && model < out->end; model++)
         status = weights_fetch(build, model);
-    if (status == BFW_OK && build->request->fit)
+    if (status == BFW_OK && build->request->fit && !fitted)
         status = fit_run(out, &fitted);
     if (status == BFW_OK)
         status = settle(out, fitted, spell, &job);
     if (status != BFW_OK)
         return status;
+    if (out->fit.crowded)
+        host->warn(host,
+                   host->format("the earlier runs' placement is kept, but %s", out->fit.crowded));
     if (fitted)
-        host->derive(host, "fitted", fitted);
+        keep(host, "fitted", fitted);
+    if (build->request->offload == OFFLOAD_LAYERS)
+        keep(host, "gpu_layers",
+             host->new_integer(host->integer(host->at(host->get(out->flags, "-ngl"), 0))));
     derive_words(host, "args", job.args);
     derive_words(host, "files", job.reads);
-    host->derive(host, "for_gpu", host->new_bool(setup_is_for_gpu(out)));
-    host->derive(host, "idle_gpu", host->new_bool(out->have.real_vram > 0));
+    host->derive(host, "remedy",
+                 host->new_text(offload_remedy(build, &out->have, out->models[0].shape,
+                                               out->context, out->flags)));
+    placement_prepare(host, &out->have, setup_is_for_gpu(out), out->expected);
     return BFW_OK;
 }
 

@@ -16,7 +16,7 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
 void stages_detail_use(const setup *self, const bfw_value *args);
 
 /* Fetches, converts and fits. Derives `args` and `files` for stages_job(), `fitted` for describe,
- * and what placement_judge() needs. */
+ * `remedy` for a run that is out of memory, and what placement_judge() needs. */
 int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *out);
 
 /* From run: the job as it was prepared. */

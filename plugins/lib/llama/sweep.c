@@ -2,7 +2,7 @@
 
 #include "flags.h"
 #include "kit/kit.h"
-#include "llama-rows/label.h"
+#include "llama-rows/record.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static const test_label *workloads(const bfw_host *host, const bfw_value *flags)
     numbers prompts = numbers_of(host, host->get(flags, "-p"), DEFAULT_PROMPT);
     numbers generated = numbers_of(host, host->get(flags, "-n"), DEFAULT_GENERATED);
     const bfw_value *pair = words_split(host, flags_first(host, flags, "-pg"), ",");
-    test_label *tests = host->alloc((prompts.count + generated.count + 2) * sizeof *tests);
+    test_label *tests = host->alloc((prompts.count + generated.count + 3) * sizeof *tests);
     test_label *end = tests;
     for (size_t i = 0; i < prompts.count; i++)
         if (prompts.at[i])
@@ -39,6 +39,9 @@ static const test_label *workloads(const bfw_host *host, const bfw_value *flags)
         if (generated.at[i])
             end++->generated = generated.at[i];
     *end = (test_label){host->integer(host->at(pair, 0)), host->integer(host->at(pair, 1))};
+    end += end->prompt || end->generated;
+    pair = words_split(host, flags_first(host, flags, "-gp"), ",");
+    *end = (test_label){0, host->integer(host->at(pair, 1)), host->integer(host->at(pair, 0))};
     return tests;
 }
 
@@ -51,8 +54,8 @@ static int64_t most_tokens(const bfw_host *host, const bfw_value *flags)
 {
     int64_t most = 0;
     for (const test_label *test = workloads(host, flags); tokens_of(test); test++)
-        if (tokens_of(test) > most)
-            most = tokens_of(test);
+        if (test->depth + tokens_of(test) > most)
+            most = test->depth + tokens_of(test);
     return most;
 }
 
@@ -123,17 +126,26 @@ static const char *with_value(const bfw_host *host, const char *name, const flag
     return host->format("%s %s=%s", name, field_of(known), value);
 }
 
+const test_label *sweep_tests(const bfw_host *host, const bfw_value *flags)
+{
+    numbers depths = rising_depths(host, flags);
+    const test_label *each = workloads(host, flags);
+    size_t count = 0;
+    while (tokens_of(&each[count]))
+        count++;
+    test_label *tests = host->alloc((depths.count * count + 1) * sizeof *tests);
+    for (size_t i = 0; i < depths.count * count; i++) {
+        tests[i] = each[i % count];
+        tests[i].depth += depths.at[i / count];
+    }
+    return tests;
+}
+
 bfw_value *sweep_names(const bfw_host *host, const bfw_value *flags)
 {
     bfw_value *names = host->new_list();
-    numbers depths = rising_depths(host, flags);
-    const test_label *tests = workloads(host, flags);
-    for (size_t i = 0; i < depths.count; i++) {
-        for (const test_label *test = tests; tokens_of(test); test++) {
-            test_label deep = {test->prompt, test->generated, depths.at[i]};
-            words_add(host, names, test_label_format(host, &deep), NULL);
-        }
-    }
+    for (const test_label *test = sweep_tests(host, flags); tokens_of(test); test++)
+        words_add(host, names, test_label_format(host, test), NULL);
     for (const flag *known = flags_known; known->name; known++) {
         if (!field_of(known) || flags_count(host, flags, known->name) < 2)
             continue;
@@ -174,11 +186,14 @@ static const char *reported(const bfw_host *host, const flag *known, const bfw_v
     return host->integer(value) < 0 ? "auto" : host->integer(value) ? "1" : "0";
 }
 
-static bool agrees(const bfw_host *host, const flag *known, const bfw_value *asked, const char *got)
+/* The value that was asked for and that a row prints as `got`, or NULL. */
+static const char *asked_as(const bfw_host *host, const flag *known, const bfw_value *asked,
+                            const char *got)
 {
-    if (known->kind == FLAG_SPLIT)
-        return text_is(printed_split(host, host->text(host->at(asked, 0))), got);
-    return words_have(host, asked, got);
+    for (const char *const *value = host->words(asked); *value; value++)
+        if (text_is(known->kind == FLAG_SPLIT ? printed_split(host, *value) : *value, got))
+            return *value;
+    return NULL;
 }
 
 static const bfw_value *label_of(const bfw_host *host, const flag *known, const char *value)
@@ -190,16 +205,17 @@ static const bfw_value *label_of(const bfw_host *host, const flag *known, const 
 
 sweep_answer sweep_identify(const bfw_host *host, const bfw_value *flags, const bfw_value *row)
 {
-    test_label test = {host->integer(host->get(row, "n_prompt")),
-                       host->integer(host->get(row, "n_gen")),
-                       host->integer(host->get(row, "n_depth"))};
+    test_label test = llama_bench_test(host, row);
     sweep_answer answer = {test_label_format(host, &test), host->new_map()};
     for (const flag *known = flags_known; known->name; known++) {
         const bfw_value *asked = host->get(flags, known->name);
         const char *got = asked && field_of(known) ? reported(host, known, row) : NULL;
         if (!got)
             continue;
-        if (!answer.fault && !agrees(host, known, asked, got))
+        const char *value = asked_as(host, known, asked, got);
+        if (value)
+            got = value;
+        else if (!answer.fault)
             answer.fault = host->format("%s %s was asked for, but a row has %s = %s", known->name,
                                         words_join(host, asked, ","), field_of(known), got);
         if (host->count(asked) > 1) {

@@ -2,6 +2,8 @@
 #ifndef LLAMA_SWEEP_H
 #define LLAMA_SWEEP_H
 
+#include "llama-rows/label.h"
+
 #include <bfw/plugin.h>
 
 /* How many there are. */
@@ -15,6 +17,9 @@ void sweep_fill_context(const bfw_host *host, bfw_value *flags, int64_t context)
 
 /* Puts -d in rising order, so that a test that is too deep costs no shallower one. */
 void sweep_sort_depths(const bfw_host *host, bfw_value *flags);
+
+/* The tests, whatever other flags sweep, followed by one without tokens. */
+const test_label *sweep_tests(const bfw_host *host, const bfw_value *flags);
 
 /* Their names: "tg128@d4096", or "tg128 n_threads=2" where other flags sweep. */
 bfw_value *sweep_names(const bfw_host *host, const bfw_value *flags);

@@ -75,7 +75,7 @@ static const char *read_swept(const bfw_host *host, flag_kind kind, const char *
     return NULL;
 }
 
-/* The flags whose commas do not sweep. */
+/* One value, whatever commas it has. */
 static const char *read_single(const bfw_host *host, flag_kind kind, const char *text,
                                bfw_value *values)
 {
@@ -98,6 +98,15 @@ static const char *read_single(const bfw_host *host, flag_kind kind, const char 
     return NULL;
 }
 
+/* llama-server joins a list with commas. Where llama-bench's own joint shows that a value is in its
+ * spelling, commas sweep as they do there. "none" and "auto" join no other device. */
+static bool commas_sweep(const bfw_host *host, flag_kind kind, const char *text)
+{
+    return kind >= FLAG_NUMBERS || (kind == FLAG_SPLIT && strpbrk(text, "/;")) ||
+           (kind == FLAG_DEVICES && host->match("/|(^|,)(none|auto)(,|$)", text)) ||
+           (kind == FLAG_RULES && strchr(text, ';'));
+}
+
 const char *values_parse(const bfw_host *host, flag_kind kind, const char *text, bfw_value *values)
 {
     if (kind == FLAG_BARE)
@@ -106,13 +115,13 @@ const char *values_parse(const bfw_host *host, flag_kind kind, const char *text,
         text = "1";
     if (!text || !text[strspn(text, ",")])
         return "needs a value";
-    if (kind < FLAG_NUMBERS)
+    if (!commas_sweep(host, kind, text))
         return read_single(host, kind, text, values);
     const bfw_value *parts = words_split(host, text, ",");
     if (host->count(parts) > FLAGS_MAX_TESTS)
         return host->format("has over %d values; take larger steps", FLAGS_MAX_TESTS);
     const char *fault = NULL;
     for (const char *const *part = host->words(parts); *part && !fault; part++)
-        fault = read_swept(host, kind, *part, values);
+        fault = (kind < FLAG_NUMBERS ? read_single : read_swept)(host, kind, *part, values);
     return fault;
 }

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 /* Besides the usual: where this machine keeps its drivers, which means nothing in a container. */
-const char *const native_inherit[] = {
-    LLAMA_INHERIT, "VK_ICD_FILENAMES", "VK_DRIVER_FILES",       "OCL_ICD_*",
-    "ROCM_PATH",   "ROCBLAS_*",        "MESA_VK_DEVICE_SELECT", NULL};
+const char *const native_inherit[] = {LLAMA_INHERIT,         "VK_ICD_FILENAMES", "VK_DRIVER_FILES",
+                                      "VK_ADD_DRIVER_FILES", "OCL_ICD_*",        "ROCM_PATH",
+                                      "ROCBLAS_*",           "HIPBLASLT_*",      NULL};
 
 /* Absolute, so that it means the same whatever the case's `cwd`. */
 static const char *program_path(const bfw_host *host, const char *program)
