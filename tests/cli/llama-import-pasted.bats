@@ -149,3 +149,9 @@ TEXT
     read_report pr.md
     cases_are '[.params.type, .params.side, speeds]' '[["Q4_0", "PR", [20]], ["Q4_0", "main", [10]], ["Q8_0", "main", [5]]]'
 }
+
+@test "a row whose first cell is empty belongs to the model above it" {
+    printf '%s\n' '| model | test | t/s |' '| a | pp1 | 1.00 |' '| | tg1 | 2.00 |' '| b | pp1 | 3.00 |' '| | tg1 | 4.00 |' >post.md
+    read_report post.md
+    cases_are '[.params.model_type, speeds]' '[["a", [1, 2]], ["b", [3, 4]]]'
+}
