@@ -53,10 +53,7 @@ static const char *beginning(const bfw_host *host, const bfw_input *input)
     if (!file)
         return input->head;
     char *text = host->alloc(SEARCHED_BYTES + 1);
-    size_t length = fread(text, 1, SEARCHED_BYTES, file);
-    for (size_t i = 0; i < length; i++)
-        if (!text[i])
-            text[i] = ' ';
+    text[fread(text, 1, SEARCHED_BYTES, file)] = '\0';
     fclose(file);
     return text;
 }

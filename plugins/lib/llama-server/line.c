@@ -33,17 +33,10 @@ static void add_model(const llama_engine *build, const char *name, const weights
 static const char *add_shared(const setup *self, bfw_value *words)
 {
     const bfw_host *host = self->build->host;
-    bfw_value *flags = map_copy(host, self->flags);
-    const char *attention = flags_first(host, flags, "-fa");
-    /* At first -fa was a bare switch. */
-    if (text_is(text_at(host, host->get(self->help, "-fa"), "default"), "disabled")) {
-        flags_set(host, flags, "-fa", NULL);
-        if (text_is(attention, "auto"))
-            return "this llama-server cannot honour -fa auto; it takes on, off";
-        if (text_is(attention, "1"))
-            words_add(host, words, "-fa", NULL);
-    }
-    spell_common(host, self->help, flags, FLAG_SERVER, words);
+    if (spell_has_bare_attention(host, self->help) &&
+        text_is(flags_first(host, self->flags, "-fa"), "auto"))
+        return "this llama-server cannot honour -fa auto; it takes on, off";
+    spell_common(host, self->help, self->flags, FLAG_SERVER, words);
     return NULL;
 }
 

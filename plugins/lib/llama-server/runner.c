@@ -6,12 +6,14 @@
 #include "serve.h"
 #include "served.h"
 
-const bfw_metric server_metrics[] = {SERVING_METRICS, {NULL}};
+const bfw_metric server_metrics[] = {SERVING_METRICS, QUALITY_METRICS, {NULL}};
 
 int32_t server_check(const bfw_host *host, const llama_launcher *launcher)
 {
     served self;
     int32_t status = served_read(host, &self);
+    if (status == BFW_OK)
+        status = quality_check(host, &self.asked);
     return status == BFW_OK && launcher->check ? launcher->check(host) : status;
 }
 
@@ -42,8 +44,11 @@ int32_t server_prepare(const bfw_host *host, const llama_launcher *launcher)
     int32_t status = served_read(host, &self);
     if (status == BFW_OK)
         status = engine_fetch(&build);
+    if (status != BFW_OK)
+        return status;
     setup placed;
-    return status == BFW_OK ? stages_prepare(&build, line_spell, &placed) : status;
+    self.asked.unparsed = files_find(&build, self.args.own).words;
+    return stages_prepare(&build, line_spell, &placed);
 }
 
 int32_t server_run(const bfw_host *host, const llama_launcher *launcher)

@@ -5,6 +5,7 @@
 #include "llama/log.h"
 #include "llama/placement.h"
 #include "llama/stages.h"
+#include "quality/quality.h"
 #include "served.h"
 #include "serving/serving.h"
 
@@ -104,6 +105,7 @@ int32_t serve_once(const llama_engine *build)
     serving_server server = {
         .url = host->format("http://127.0.0.1:%d", port),
         .alias = host->format("bfw-%s", text_at(host, host->context, "run_id")),
+        .more = quality_figures(host),
         .draft_remedy = draft_remedy(host, served_of(build->request)),
     };
     llama_job job = stages_job(build);

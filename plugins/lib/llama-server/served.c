@@ -92,6 +92,7 @@ int32_t served_read(const bfw_host *host, served *out)
     if (request_read_served(host, out->args.shared, &out->asked) ||
         check_single(host, &out->asked) || read_draft(host, out))
         return BFW_FAILED;
+    out->asked.unparsed = out->args.own;
     return size_server(host, out);
 }
 

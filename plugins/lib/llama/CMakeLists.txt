@@ -1,1 +1,1 @@
-bfw_library(llama-runner llama-rows llama-models bfw_devices)
+bfw_library(llama-runner llama-rows llama-models llama-quality bfw_devices)

@@ -5,6 +5,7 @@
 #include "llama-rows/record.h"
 #include "log.h"
 #include "placement.h"
+#include "quality/quality.h"
 #include "spans.h"
 #include "stages.h"
 #include "sweep.h"
@@ -85,7 +86,8 @@ static void record_rows(const bfw_host *host, measuring *run)
         const char *name = text_at(host, arrival, "name");
         if (!run->mismatch && host->get(run->rows, name))
             run->mismatch = host->format("two rows are for %s", name);
-        bfw_record more = {.labels = host->get(arrival, "labels")};
+        bfw_record more = {.figures = quality_figures(host),
+                           .labels = host->get(arrival, "labels")};
         spans_give(host, &run->spans, arrival_index, row, host->number(host->get(arrival, "time")),
                    &more);
         const char *fault = llama_bench_record(host, row, &more, NULL);

@@ -16,13 +16,14 @@ typedef enum offload {
 extern const char *const offload_names[];
 
 typedef struct request {
-    const char *program;     /* the one that is measured: "llama-bench" */
-    bool serves;             /* it is llama-server */
-    const char *ops;         /* joined by commas. With it, only `offload` and `gpus` are read */
-    const bfw_value *models; /* as for the parameter `model`; several where -m sweeps */
-    const char *draft;       /* a second model, for a server; or NULL */
-    const char *quantize;    /* in upper case, or NULL */
-    bfw_value *flags;        /* see flags.h; without those that the other members stand for */
+    const char *program;       /* the one that is measured: "llama-bench" */
+    bool serves;               /* it is llama-server */
+    const char *ops;           /* joined by commas. With it, only `offload` and `gpus` are read */
+    const bfw_value *models;   /* as for the parameter `model`; several where -m sweeps */
+    const char *draft;         /* a second model, for a server; or NULL */
+    const char *quantize;      /* in upper case, or NULL */
+    bfw_value *flags;          /* see flags.h; without those that the other members stand for */
+    const bfw_value *unparsed; /* words that the program gets besides its flags, or NULL */
     flags_history history;
     bool fit, auto_depths;
     int64_t context; /* 0 if not given */

@@ -5,7 +5,8 @@
 #include "measure.h"
 #include "ops.h"
 
-const bfw_metric llama_metrics[] = {LLAMA_BENCH_METRICS, LLAMA_OPS_METRICS, {NULL}};
+const bfw_metric llama_metrics[] = {
+    LLAMA_BENCH_METRICS, LLAMA_OPS_METRICS, QUALITY_METRICS, {NULL}};
 const char *const llama_inherit[] = {LLAMA_INHERIT, NULL};
 
 int32_t llama_check(const bfw_host *host, const llama_launcher *launcher)
@@ -13,6 +14,8 @@ int32_t llama_check(const bfw_host *host, const llama_launcher *launcher)
     static const bfw_metric of_ops[] = {LLAMA_OPS_METRICS};
     request asked;
     int32_t status = request_read(host, &asked);
+    if (status == BFW_OK)
+        status = quality_check(host, &asked);
     if (status != BFW_OK)
         return status;
     /* Declaring it again makes it the default in place of tok_s. */

@@ -3,6 +3,7 @@
 #define LLAMA_RUNNER_H
 
 #include "launcher.h"
+#include "quality/quality.h"
 
 /* Changing it makes the stored results of both runners stale. */
 #define LLAMA_RUNNER_VERSION "1"
@@ -22,7 +23,8 @@
     {"vram", BFW_SIZE, 0, NULL, "GPU memory to assume in place of what is detected"},              \
     {"ram", BFW_SIZE, 0, NULL, "host memory to assume in place of what is detected"},              \
     {"reserve", BFW_SIZE, 0, NULL, "memory to leave free on each device (default 1G)"},            \
-    {"bin_dir", BFW_STRING, BFW_PATH, NULL, "where the llama.cpp programs are"}
+    {"bin_dir", BFW_STRING, BFW_PATH, NULL, "where the llama.cpp programs are"},                  \
+    QUALITY_PARAMS
 
 /* Those of the llama-bench runners. */
 #define LLAMA_PARAMS                                                                               \

@@ -150,11 +150,21 @@ static bool spell_bare(const bfw_host *host, const char *name, const char *value
     return false;
 }
 
+bool spell_has_bare_attention(const bfw_host *host, const bfw_value *help)
+{
+    return text_is(text_at(host, host->get(help, "-fa"), "default"), "disabled");
+}
+
 static void spell_common_flag(const bfw_host *host, const bfw_value *help, const flag *known,
                               const char *value, bfw_value *words)
 {
     if (spell_bare(host, known->name, value, words))
         return;
+    if (text_is(known->name, "-fa") && spell_has_bare_attention(host, help)) {
+        if (text_is(value, "1"))
+            words_add(host, words, "-fa", NULL);
+        return;
+    }
     if (text_is(known->name, "-lm") && lacks(host, help, "-lm")) {
         if (!strstr(value, "mmap"))
             words_add(host, words, "--no-mmap", text_is(value, "dio") ? "-dio" : NULL);

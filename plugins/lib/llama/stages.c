@@ -3,6 +3,7 @@
 #include "fit.h"
 #include "kit/kit.h"
 #include "placement.h"
+#include "quality/quality.h"
 
 static void detail_sizes(const setup *self)
 {
@@ -16,7 +17,7 @@ static void detail_sizes(const setup *self)
     host->detail(host, "kv_bytes", cache < 0 ? NULL : host->new_integer(cache));
 }
 
-static void detail_downloads(const setup *self)
+static void detail_downloads(const setup *self, const model_files *reference)
 {
     const bfw_host *host = self->build->host;
     bfw_value *downloads = host->new_list();
@@ -27,13 +28,17 @@ static void detail_downloads(const setup *self)
         words_add(host, downloads, model->source.download, NULL);
         bytes += model->source.download_bytes;
     }
+    if (reference && reference->download && !words_have(host, downloads, reference->download)) {
+        words_add(host, downloads, reference->download, NULL);
+        bytes += reference->download_bytes;
+    }
     if (host->count(downloads)) {
         host->detail(host, "download", host->new_text(words_join(host, downloads, ", ")));
         host->detail(host, "download_bytes", host->new_integer(bytes));
     }
 }
 
-static void detail_note(const setup *self, const bfw_value *fitted)
+static void detail_note(const setup *self, const bfw_value *fitted, const char *of_quality)
 {
     const bfw_host *host = self->build->host;
     const request *asked = self->build->request;
@@ -51,6 +56,8 @@ static void detail_note(const setup *self, const bfw_value *fitted)
         words_add(host, parts, "llama-fit-params will place it", NULL);
     if (setup_is_for_gpu(self) && hardware_fallback(&self->have))
         words_add(host, parts, "llama.cpp sees no GPU", NULL);
+    if (of_quality)
+        words_add(host, parts, of_quality, NULL);
     /* Even an empty note is given, to replace the one from before prepare. */
     host->detail(host, "note",
                  host->count(parts) ? host->new_text(words_join(host, parts, "; ")) : NULL);
@@ -85,7 +92,10 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
 {
     const bfw_host *host = build->host;
     const bfw_value *fitted = host->get(host->get(host->context, "derived"), "fitted");
-    int32_t status = setup_open(build, out);
+    quality_plan quality;
+    int32_t status = quality_describe(build, &quality);
+    if (status == BFW_OK)
+        status = setup_open(build, out);
     if (status != BFW_OK)
         return status;
     status = setup_place(out, fitted);
@@ -97,11 +107,13 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
     if (fault)
         return host->refuse(host, "args", fault);
     host->show_command(host, build->launcher->command(host, &job));
-    detail_downloads(out);
-    detail_note(out, fitted);
+    detail_downloads(out, quality.source);
+    detail_note(out, fitted, quality.note);
     EACH_ITEM (note, build->request->history.notes)
         host->warn(host, host->text(note));
     status = fingerprint_models(out);
+    if (status == BFW_OK && build->id)
+        status = quality_fingerprint(build, &quality);
     return build->id ? status : engine_pending(build);
 }
 
@@ -187,7 +199,7 @@ int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *
                  host->new_text(offload_remedy(build, &out->have, out->models[0].shape,
                                                out->context, out->flags)));
     placement_prepare(host, &out->have, setup_is_for_gpu(out), out->expected);
-    return BFW_OK;
+    return quality_prepare(out, job.reads);
 }
 
 llama_job stages_job(const llama_engine *build)

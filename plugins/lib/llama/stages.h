@@ -15,8 +15,9 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
 /* Gives the detail `use`, which is llama-server with these words, once any fit is done. */
 void stages_detail_use(const setup *self, const bfw_value *args);
 
-/* Fetches, converts and fits. Derives `args` and `files` for stages_job(), `fitted` for describe,
- * `remedy` for a run that is out of memory, and what placement_judge() needs. */
+/* Fetches, converts, fits and measures quality. Derives `args` and `files` for stages_job(),
+ * `fitted` for describe, `remedy` for a run that is out of memory, and what placement_judge()
+ * needs. */
 int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *out);
 
 /* From run: the job as it was prepared. */

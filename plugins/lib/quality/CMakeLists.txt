@@ -1,0 +1,1 @@
+bfw_library(llama-quality llama-runner bfw_text)
