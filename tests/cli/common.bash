@@ -39,7 +39,7 @@ lacks() {
 
 # holds JSON JQ_CONDITION
 holds() {
-    jq -e "$2" <<<"$1" >/dev/null && return
+    [[ -n $1 ]] && jq -e "$2" <<<"$1" >/dev/null && return # jq 1.6 passes an empty input
     printf 'does not hold: %s\nin: %.4000s\n' "$2" "$1" >&2
     return 1
 }
