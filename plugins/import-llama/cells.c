@@ -24,6 +24,21 @@ void cells_drop_fence(char *line)
     source_trim_end(line);
 }
 
+static size_t count_bars(const char *line)
+{
+    size_t count = 0;
+    for (; *line; line++)
+        count += *line == '|';
+    return count;
+}
+
+void cells_drop_remark(char *line, const char *model)
+{
+    const char *bar = strrchr(model, '|');
+    if (bar && !bar[1] && count_bars(line) == count_bars(model))
+        strrchr(line, '|')[1] = '\0';
+}
+
 const char *cells_after_shared(const char *line, const char *model)
 {
     while (*line && *model) {

@@ -18,6 +18,9 @@ typedef struct ruling {
 /* Cuts off the backticks that close a fence or a code span, in place. */
 void cells_drop_fence(char *line);
 
+/* Cuts off what follows the last bar, in place, if `model` ends with a bar and has as many. */
+void cells_drop_remark(char *line, const char *model);
+
 /* The ruling of `header`, given another `line` of its table. */
 ruling cells_ruling(const bfw_host *host, const char *header, const char *line);
 

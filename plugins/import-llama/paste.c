@@ -78,7 +78,7 @@ static void open_table(paste *reader, const char *line, const bfw_value *columns
     table *found = host->alloc(sizeof *found);
     const char *caption = text_at(host, reader->notes, "caption");
     *found = (table){.line = reader->from->number,
-                     .header = host->format("%s", line),
+                     .header = (char *)host->format("%s", line),
                      .caption = caption ? host->format("%s", caption) : NULL,
                      .shared = host->new_map(),
                      .settings = map_copy(host, settings),
@@ -96,10 +96,13 @@ static void open_table(paste *reader, const char *line, const bfw_value *columns
     reader->gpus_used = true;
 }
 
-static void add_row(paste *reader, const char *line)
+static void add_row(paste *reader, char *line)
 {
     const bfw_host *host = reader->from->host;
     table *open = reader->open;
+    /* Where -ot adds bars of its own, what follows as many as the header has may be a cell. */
+    if (!strstr(open->header, " ot "))
+        cells_drop_remark(line, open->header);
     table_row *row = host->alloc(sizeof *row);
     *row = (table_row){.line = reader->from->number, .text = host->format("%s", line)};
     *(open->last_row ? &open->last_row->next : &open->rows) = row;
@@ -207,6 +210,7 @@ bool paste_line(paste *reader, char *line, const bfw_value *columns, const bfw_v
         source_bad_row(from, from->number, "the table's header is missing");
         return true;
     } else if (!reader->open->style.prefix) {
+        cells_drop_remark(reader->open->header, line);
         reader->open->style = cells_ruling(host, reader->open->header, line);
     }
     if (kind == LINE_ROW)

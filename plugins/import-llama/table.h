@@ -16,7 +16,7 @@ typedef struct table_row {
 typedef struct table {
     struct table *next;
     size_t line;
-    const char *header;
+    char *header;
     const char *caption; /* a short line above it, or NULL */
     ruling style;        /* its prefix is NULL until a second line has been seen */
     table_row *rows, *last_row;

@@ -29,7 +29,8 @@ commits_are() {
     # shellcheck disable=SC2016 # The backticks are text.
     for edit in 's/^/> > /' 's/^/# /' 's/^/bench-1  | /' 's/^/job\tstep\t2026-01-01T12:00:00.1Z /' \
         '1~2s/^/[9.5] /; 2~2s/^/[10.25] /' '1s/^/ann: ```/; 8s/$/``` see?/' 's/^|.*/`&`/' \
-        's/^| //; s/ |$//' "$tabs" "$tabs; s/^/12:00:01 /" '1s/[a-z/]\+/**&**/g'; do
+        's/^| //; s/ |$//' "$tabs" "$tabs; s/^/12:00:01 /" '1s/[a-z/]\+/**&**/g' \
+        '1s/$/ old/; 4s/$/ <- best/'; do
         sed "$edit" "$SAMPLES/builds/b9222.md" >pasted.txt
         read_rows pasted.txt
         [[ $output == "$clean" && -z $stderr ]] || { echo "after $edit: $stderr" && false; }
