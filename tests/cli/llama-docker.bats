@@ -109,6 +109,15 @@ start_endless() {
     holds "$output" '[.cases[].status] == ["pending", "pending"] and (.cases[1].stale | test("program"))'
 }
 
+@test "the single program llama stands in for a missing one" {
+    mkdir single
+    printf '#!/bin/sh\nverb=$1\nshift\nexec "/app/llama-$verb" "$@"\n' >single/llama
+    chmod +x single/llama
+    configure 'bin_dir = "/mine"; volumes = "./single:/mine:ro";'
+    report
+    holds "$output" '.cases[0] | .status == "ok" and (.command | join(" ") | test("/mine/llama \\S+ bench -o"))'
+}
+
 @test "a mounted library counts wherever it is loaded from, even if the user cannot read it" {
     unshare --map-user=4321 --map-group=4321 true || missing "user namespaces"
     mkdir -p build/{bin,lib} more/deep

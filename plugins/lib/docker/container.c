@@ -4,6 +4,7 @@
 #include "devices.h"
 #include "image.h"
 #include "kit/kit.h"
+#include "llama/engine.h"
 #include "mounts.h"
 
 #include <errno.h>
@@ -20,6 +21,23 @@ const char *container_bin_dir(const bfw_host *host)
 {
     const char *directory = text_at(host, host->params, "bin_dir");
     return directory && *directory ? directory : "/app";
+}
+
+static const char *program_path(const bfw_host *host, const char *program)
+{
+    return host->format("%s/%s", container_bin_dir(host), program);
+}
+
+static const char *single_key(const bfw_host *host, const llama_job *job)
+{
+    return host->format("no %s in %s with %s", program_path(host, job->program), image_name(host),
+                        words_join(host, host->get(host->params, "volumes"), " "));
+}
+
+/* Whether the job's program was found missing, so that the single `llama` is to stand in. */
+static bool is_single(const bfw_host *host, const llama_job *job)
+{
+    return host->memo_get(host, single_key(host, job)) != NULL;
 }
 
 /* A bare name takes its value from the client's environment, or unsets the image's. */
@@ -102,7 +120,9 @@ static void add_arguments(const bfw_host *host, const llama_job *job, const char
     bfw_value *inner = host->new_list();
     if (job->measured)
         words_extend(host, inner, host->words(host->get(host->params, "wrap")));
-    words_add(host, inner, host->format("%s/%s", container_bin_dir(host), job->program), NULL);
+    bool single = is_single(host, job);
+    words_add(host, inner, program_path(host, single ? "llama" : job->program),
+              single ? engine_verb(job->program) : NULL);
     words_extend(host, inner, job->args);
     const char *const *command = host->words(inner);
     words_add(host, words, "--entrypoint", command[0]);
@@ -147,19 +167,25 @@ static const bfw_process *explained(const bfw_host *host, const bfw_process *pro
     return copy;
 }
 
+/* The file that the container could not start, or NULL. */
+static const char *absent_file(const bfw_host *host, const bfw_process *process)
+{
+    const bfw_value *absent = host->match("exec (.*) failed: No such file", process->err);
+    return process->exit_code == LLAMA_EXIT_NOT_FOUND ? text_at(host, absent, "1") : NULL;
+}
+
 static const char *fault_outside_program(const bfw_host *host, const llama_job *job,
                                          const bfw_process *process)
 {
     if (process->exit_code == LLAMA_EXIT_NOT_STARTED ||
         host->match("\\A(docker: )?(Cannot connect|(Got )?permission denied while)", process->err))
         return client_explain(host, process);
-    const bfw_value *absent = host->match("exec (.*) failed: No such file", process->err);
-    const char *program = host->format("%s/%s", container_bin_dir(host), job->program);
-    if (process->exit_code != LLAMA_EXIT_NOT_FOUND || !absent)
+    const char *absent = absent_file(host, process), *program = program_path(host, job->program);
+    if (!absent)
         return NULL;
-    if (!text_is(text_at(host, absent, "1"), program))
+    if (!text_is(absent, program) && !text_is(absent, program_path(host, "llama")))
         return host->format("%s has no %s; wrap runs inside the container", image_name(host),
-                            text_at(host, absent, "1"));
+                            absent);
     return host->format("%s has no %s; set bin_dir, or use %s", image_name(host), program,
                         text_is(job->program, "test-backend-ops")
                             ? "an image that was built with the tests"
@@ -206,6 +232,11 @@ int32_t container_explain(const bfw_host *host, const llama_job *job, bool starv
     bool limited = job->measured && host->get(host->params, "memory");
     if ((*process)->exit_code == EXIT_KILLED && (limited || starved))
         return host->stop(host, BFW_OOM, "out of memory (the container was killed)");
+    if (engine_verb(job->program) && !is_single(host, job) &&
+        text_is(absent_file(host, *process), program_path(host, job->program))) {
+        host->memo_put(host, single_key(host, job), host->new_bool(true));
+        return BFW_PENDING;
+    }
     const char *fault = fault_outside_program(host, job, *process);
     if (fault)
         *process = explained(host, *process, fault);

@@ -13,6 +13,9 @@ static int32_t fingerprint_program(const bfw_host *host, const char *program)
 {
     const char *bin_dir = container_bin_dir(host), *directory = mounts_host_path(host, bin_dir);
     const char *path = mounts_host_path(host, host->format("%s/%s", bin_dir, program));
+    const char *single = mounts_host_path(host, host->format("%s/llama", bin_dir));
+    if (path && access(path, F_OK) != 0 && single && access(single, F_OK) == 0)
+        path = single;
     int32_t status = BFW_OK;
     if (path && access(path, F_OK) != 0) /* for the host's message */
         status = host->fingerprint_file(host, "program", path, BFW_BY_CONTENT);

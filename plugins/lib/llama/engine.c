@@ -80,7 +80,14 @@ int32_t engine_end(const llama_engine *self, const engine_launch *launch, int32_
 int32_t engine_run(const llama_engine *self, const llama_job *job, const bfw_process **out)
 {
     engine_launch launch = engine_begin(self, job);
-    return engine_end(self, &launch, self->host->exec(self->host, &launch.command, out), out);
+    int32_t status = self->host->exec(self->host, &launch.command, out);
+    status = engine_end(self, &launch, status, out);
+    return status == BFW_PENDING ? engine_run(self, job, out) : status;
+}
+
+const char *engine_verb(const char *program)
+{
+    return text_is(program, "llama-server") ? "serve" : text_after(program, "llama-");
 }
 
 const char *engine_path(const llama_engine *self, const char *file)

@@ -42,6 +42,9 @@ engine_launch engine_begin(const llama_engine *self, const llama_job *job);
 int32_t engine_end(const llama_engine *self, const engine_launch *launch, int32_t status,
                    const bfw_process **process);
 
+/* The word for `program` in llama.cpp's single program, `llama`: "bench". NULL if it has none. */
+const char *engine_verb(const char *program);
+
 /* How a job names a file of the host. */
 const char *engine_path(const llama_engine *self, const char *file);
 

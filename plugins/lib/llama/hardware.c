@@ -44,7 +44,18 @@ static void add_up(hardware *have)
 static bool awaits_build(const llama_engine *build, const hardware *have, device_list machine)
 {
     size_t usable = devices_preferred(build->host, machine).count;
-    return !build->id && (have->own_vram != INT64_MAX || usable > have->detected.count);
+    return !build->id && (have->own_vram != INT64_MAX ||
+                          usable > devices_preferred(build->host, have->detected).count);
+}
+
+/* With the integrated one, which `gpus` may name. */
+static device_list of_best_vendor(const bfw_host *host, device_list machine)
+{
+    device_list best = devices_of_vendor(host, machine, NULL), own = {0};
+    EACH_DEVICE (gpu, machine)
+        if (best.count && text_is(gpu->vendor, best.at->vendor))
+            devices_add(host, &own, gpu);
+    return own;
 }
 
 int32_t hardware_read(const llama_engine *build, hardware *out)
@@ -52,14 +63,16 @@ int32_t hardware_read(const llama_engine *build, hardware *out)
     const bfw_host *host = build->host;
     const bfw_value *ram = host->get(host->get(host->context, "machine"), "ram_bytes");
     device_list machine = devices_of_machine(host);
-    *out = (hardware){.detected = devices_of_vendor(host, machine, NULL),
+    *out = (hardware){.detected = of_best_vendor(host, machine),
                       .ram = size_or(host, "ram", host->integer(ram)),
                       .reserve = size_or(host, "reserve", DEFAULT_RESERVE)};
     int32_t status = gpus_list(build, &out->listed);
     if (status != BFW_OK)
         return status;
-    out->used = out->listed.seen.count ? gpus_used(build, out->listed.seen)
-                                       : gpus_numbered(host, out->detected, build->request->gpus);
+    out->used =
+        out->listed.seen.count
+            ? gpus_used(build, out->listed.seen)
+            : devices_preferred(host, gpus_numbered(host, out->detected, build->request->gpus));
     add_up(out);
     out->vram = awaits_build(build, out, machine) ? 0 : out->real_vram;
     out->has_gpu = out->listed.seen.count || out->detected.count || gpus_are_elsewhere(build);

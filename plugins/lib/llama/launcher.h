@@ -53,7 +53,8 @@ typedef struct llama_launcher {
 
     /* Looks at a job that failed, and returns its status: BFW_OOM where a memory limit killed it.
      * `starved` tells that the kernel killed some process for want of memory meanwhile. Where the
-     * launcher itself failed, *process becomes one whose last words say why. */
+     * launcher itself failed, *process becomes one whose last words say why. BFW_PENDING: it has
+     * another way to start the program, which it takes from now on. */
     int32_t (*explain)(const bfw_host *, const llama_job *, bool starved,
                        const bfw_process **process);
 

@@ -60,6 +60,9 @@ const bfw_value *placement_expect(const bfw_host *host, const model_shape *shape
     }
     bfw_value *expected = host->new_map();
     host->put(expected, "gpu_bytes", host->new_integer(bytes));
+    EACH_MEMBER (name, flags) /* a fork's own flag may move weights too */
+        if (!flags_find(name))
+            host->put(expected, "doubtful", host->new_bool(true));
     host->put(expected, "whole", host->new_bool(!first && splits == 2));
     host->put(expected, "splits", host->new_integer(splits));
     if (!words_have(host, host->get(flags, "-nkvo"), "1"))
@@ -111,7 +114,8 @@ static const char *judge_weights(const bfw_host *host, const char *name, const b
                      "on the CPU; use a quantisation that this backend supports, or set offload = "
                      "\"none\"",
                      name, text_of_bytes(host, bytes), text_of_bytes(host, planned));
-    if (host->integer(derived(host, "for_gpu")))
+    if (host->integer(derived(host, "for_gpu")) &&
+        !host->get(derived(host, "expected"), "doubtful"))
         return fault;
     host->warn(host, fault);
     return NULL;

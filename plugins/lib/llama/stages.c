@@ -128,7 +128,11 @@ void stages_detail_use(const setup *self, const bfw_value *args)
         words_add(host, words, "env", NULL);
         words_extend(host, words, host->words(self->build->selection));
     }
-    words_add(host, words, "llama-server", NULL);
+    llama_job bare = engine_job(self->build, "llama-server", NULL);
+    bool single =
+        text_is(self->build->launcher->command(host, &bare)[1], engine_verb(bare.program));
+    words_add(host, words, single ? "llama" : bare.program,
+              single ? engine_verb(bare.program) : NULL);
     words_extend(host, words, host->words(args));
     host->put(use, "title", host->new_text("llama-server with the same settings"));
     host->put(use, "command", words);

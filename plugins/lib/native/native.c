@@ -1,6 +1,7 @@
 #include "native.h"
 
 #include "kit/kit.h"
+#include "llama/engine.h"
 #include "llama/libraries.h"
 #include "llama/runner.h"
 
@@ -41,10 +42,10 @@ static bool is_installed(const bfw_host *host, const char *path)
 static bfw_value *program_words(const bfw_host *host, const char *program)
 {
     const char *own = program_path(host, program), *single = program_path(host, "llama");
-    const char *verb = text_after(program, "llama-");
+    const char *verb = engine_verb(program);
     bfw_value *words = host->new_list();
     if (verb && !is_installed(host, own) && is_installed(host, single))
-        words_add(host, words, single, text_is(verb, "server") ? "serve" : verb);
+        words_add(host, words, single, verb);
     else
         words_add(host, words, own, NULL);
     return words;
