@@ -1,12 +1,17 @@
 /* The runner for llama-server in a container. */
 #include "docker/launcher.h"
 
+#include "kit/kit.h"
 #include "llama-server/runner.h"
 
 static const bfw_param params[] = {SERVER_PARAMS, DOCKER_PARAMS, {NULL}};
 
 static int32_t check(const bfw_host *host)
 {
+    const char *options = words_join(host, host->get(host->params, "docker_args"), " ");
+    if (host->match("(^| )--net(work)?[ =]none( |$)", options))
+        return host->refuse(host, "docker_args",
+                            "nobody could reach a server with --network none; leave it out");
     return server_check(host, &docker_launcher);
 }
 

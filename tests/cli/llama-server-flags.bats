@@ -50,6 +50,12 @@ refuses() {
         + ("-c 256 -np 1 --jinja -t -1 --fit off --host 0.0.0.0 --port 8080 -a mine --log-disable" / " ")'
 }
 
+@test "repeated flags mean what they mean to the server" {
+    plan 'args = "-ot attn=CPU -t -1 --override-tensor ffn=CPU -t 1 --temp 0.7";'
+    [[ $(line_of_case 0) == "-c 256 -ot attn=CPU,ffn=CPU -np 1 -t -1 -t 1 --temp 0.7 --fit off -lv 4" ]]
+    contains "$output" "each request overrides --temp"
+}
+
 @test "the draft and the files that args names are part of a result's identity" {
     cp "$(talking_model)" draft.gguf
     echo one >template.jinja
@@ -77,5 +83,6 @@ refuses() {
     refuses 'args = "-c 100"; users = 4;' "a context of 100 is too small for 4 x 32 tokens"
     refuses 'args = "-md model.gguf";' "would replace the axis draft" \
         'matrix = { draft = ["none", "model.gguf"]; };'
+    RUNNER=docker-llama-server refuses 'docker_args = "--network none";' "nobody could reach"
     refuses 'args = "--no-such-flag 1";' "this llama-server has no flag --no-such-flag"
 }

@@ -11,7 +11,7 @@ static const struct {
     {"(?i)permission denied.*(daemon|docker API|\\.sock)",
      "add yourself to the group docker and log in again, or use rootless Docker"},
     {"(?i)(cannot|failed to) connect to|error during connect|daemon running",
-     "start it (systemctl start docker), or use the runner native-llama-bench"},
+     "start it (systemctl start docker), or use the native runner"},
     {"(?i)could not select device driver|unresolvable CDI|no known GPU vendor|nvidia-container",
      "install the NVIDIA Container Toolkit and check the driver, or set offload = \"none\""},
     {"(?i)error gathering device information", "check that the GPU's driver is loaded"},
@@ -68,6 +68,11 @@ bool client_is_rootless(const bfw_host *host)
     return answers(host, "info", "^\\s*rootless(: true)?$");
 }
 
+bool client_is_desktop(const bfw_host *host)
+{
+    return answers(host, "info", "^\\s*Operating System: Docker Desktop");
+}
+
 /* The last line that is no hint about --help. */
 static const char *complaint(const bfw_host *host, const bfw_process *process)
 {
@@ -88,8 +93,7 @@ const char *client_explain(const bfw_host *host, const bfw_process *process)
     if (process->timed_out)
         return host->format("%s does not answer; restart its daemon", client);
     if (process->exit_code == LLAMA_EXIT_NOT_FOUND)
-        return host->format("cannot run %s; install it, set client, or use the runner "
-                            "native-llama-bench",
+        return host->format("cannot run %s; install it, set client, or use the native runner",
                             client);
     const char *said = host->format("%s: %.400s", client, complaint(host, process));
     for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++)

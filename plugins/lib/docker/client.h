@@ -10,6 +10,7 @@ bool client_is_podman(const bfw_host *);
 
 /* Whether root in a container is the user on the host. */
 bool client_is_rootless(const bfw_host *);
+bool client_is_desktop(const bfw_host *);
 
 /* Runs the client with `args`, as a helper that must answer promptly. */
 int32_t client_query(const bfw_host *, const char *const *args, const bfw_process **out);

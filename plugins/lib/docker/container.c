@@ -82,13 +82,13 @@ static void add_conditions(const bfw_host *host, bfw_value *words)
     devices_add_cpus(host, words);
 }
 
-/* The "host" network of rootless Docker is not the machine's. */
+/* The "host" network of rootless Docker, and of Docker Desktop, is not the machine's. */
 bool container_is_isolated(const bfw_host *host)
 {
     const char *own = words_join(host, host->get(host->params, "docker_args"), " ");
     if (host->match("(^| )--net(work)?[ =]", own))
         return !host->match("(^| )--net(work)?[ =]host( |$)", own);
-    return getuid() != 0 && !client_is_podman(host) && client_is_rootless(host);
+    return !client_is_podman(host) && (client_is_rootless(host) || client_is_desktop(host));
 }
 
 /* On the machine's own network, no proxy stands between the server and its clients. */

@@ -8,6 +8,7 @@
 static const char DRAFT_FILE[] = "-md|--model-draft|--spec-draft-model";
 static const char DRAFT_REPOSITORY[] = "-hfr?d|--hf-repo-draft|--spec-draft-hf";
 static const char OUTPUT_LIMIT[] = "-n|--(n-)?predict";
+static const char RULES[] = "-ot|--override-tensors?";
 static const char ASIDE[] =
     "--(host|port|reuse-port|api-prefix|api-key-file|ssl-(key|cert)-file)|-a|--alias|"
     "-v|-lv|--(log-)?(verbose|verbosity)|--log-(disable|file|colors)";
@@ -41,13 +42,15 @@ bool args_have(const bfw_host *host, const bfw_value *words, const char *spellin
     return false;
 }
 
-static bool is_shared(const bfw_host *host, const char *spelling, const char *value)
+static bool is_shared(const bfw_host *host, const char *spelling, const char *value,
+                      const sorted_args *sorted)
 {
     const flag *known = flags_find(spelling);
     if (!known)
         return flags_knows(spelling) && !text_is(spelling, "--warmup");
-    /* Only the server takes a negative count of threads, for all CPUs. */
-    if (text_is(known->name, "-t") && host->match("\\A-[0-9]", value))
+    /* Only the server takes a negative count of threads, for all CPUs. Later ones follow it. */
+    if (text_is(known->name, "-t") &&
+        (text_begins(value ? value : "", "-") || args_have(host, sorted->own, "-t|--threads")))
         return false;
     return known->takers || text_among(known->name, interpreted);
 }
@@ -73,6 +76,17 @@ static const char *read_draft(const bfw_host *host, const char *prefix, const bf
     return NULL;
 }
 
+/* To the server a later -ot adds rules, where to flags_parse() it replaces them. */
+static const char *with_earlier_rules(const bfw_host *host, const char *rules,
+                                      const bfw_value *shared)
+{
+    const char *earlier = NULL;
+    for (const char *const *word = host->words(shared); *word; word++)
+        if (is_among(host, *word, RULES))
+            earlier = word[1];
+    return earlier ? host->format("%s,%s", earlier, rules) : rules;
+}
+
 static const char *sort_flag(const bfw_host *host, const char *spelling, const bfw_value *values,
                              sorted_args *out)
 {
@@ -85,9 +99,11 @@ static const char *sort_flag(const bfw_host *host, const char *spelling, const b
         return read_draft(host, "hf:", values, out);
     if (is_among(host, spelling, "-np|--parallel") && text_is(value, "-1"))
         return NULL; /* automatic, as without the flag */
-    bfw_value *words = is_among(host, spelling, ASIDE)    ? out->aside
-                       : is_shared(host, spelling, value) ? out->shared
-                                                          : out->own;
+    if (is_among(host, spelling, RULES) && host->count(values) == 1)
+        values = words_split(host, with_earlier_rules(host, value, out->shared), "");
+    bfw_value *words = is_among(host, spelling, ASIDE)         ? out->aside
+                       : is_shared(host, spelling, value, out) ? out->shared
+                                                               : out->own;
     words_add(host, words, spelling, NULL);
     words_extend(host, words, host->words(values));
     return NULL;

@@ -30,6 +30,8 @@ int32_t server_describe(const bfw_host *host, const llama_launcher *launcher)
         status = engine_identify(&build);
     if (status != BFW_OK)
         return status;
+    if (args_have(host, self.args.own, "--temp|--temperature"))
+        host->warn(host, "each request overrides --temp; set the parameter temperature instead");
     setup placed;
     status = stages_describe(&build, line_spell, &placed);
     if (status == BFW_OK || status == BFW_PENDING)
