@@ -10,9 +10,11 @@ if ! docker image inspect "$image" &>/dev/null; then
     trap 'rm -rf "$root"' EXIT
     mkdir -p "$root"/{app,bin,lib}
     mkdir -m 1777 "$root/tmp"
-    cp "$bin"/llama-{bench,fit-params,perplexity,quantize,server} "$root/app"
+    programs=("$bin"/llama-{bench,perplexity,quantize,server})
+    [[ ! -e $bin/llama-fit-params ]] || programs+=("$bin/llama-fit-params")
+    cp "${programs[@]}" "$root/app"
     cp /bin/{sh,sleep,env} "$root/bin"
-    libraries=$(ldd "$bin"/llama-{bench,fit-params,perplexity,quantize,server} /bin/{sh,sleep,env})
+    libraries=$(ldd "${programs[@]}" /bin/{sh,sleep,env})
     awk '$2 == "=>" {print $3}' <<<"$libraries" | sort -u | xargs -d '\n' cp -L -t "$root/lib"
     awk '/^\t\// {print $1}' <<<"$libraries" | sort -u | xargs cp -L --parents -t "$root"
     chmod 755 "$root"
