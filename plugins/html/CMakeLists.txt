@@ -8,7 +8,7 @@ configure_file(assets/assets.c.in assets.c @ONLY)
 bfw_plugin(html
   SOURCES plugin.c page.c tables.c cases.c machines.c
           charts/speedups.c charts/rounds.c charts/profile.c charts/lines.c charts/bars.c
-          charts/status.c charts/race.c charts/probes.c
+          charts/status.c charts/race.c charts/probes.c charts/loads.c
           draw/markup.c draw/numbers.c draw/scale.c draw/plot.c draw/rows.c
           data/value.c data/points.c data/families.c data/dimensions.c
           ${CMAKE_CURRENT_BINARY_DIR}/assets.c

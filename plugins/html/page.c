@@ -71,9 +71,11 @@ static void write_measurements(FILE *out, const bfw_value *report)
 
     /* A race drops cases as it goes, so its figures are a ranking rather than curves. */
     bool raced = host->count(best) > 0;
-    const bfw_value *points = points_of_series(host->get(report, "cases"));
+    const bfw_value *points = points_of_series(host->get(report, "cases"), NULL);
     bool all_drawn = !raced && chart_rounds(out, report, points);
     chart_profile(out, points);
+    if (!raced)
+        points = chart_loads(out, host->get(report, "cases"), points);
     EACH_ITEM (family, families_of(points)) {
         const bfw_value *rest = raced ? host->get(family, "points") : chart_lines(out, family);
         if (!all_drawn)

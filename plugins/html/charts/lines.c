@@ -179,6 +179,17 @@ static void sort_out(const struct dimension *x, struct dimensions all, const bfw
     }
 }
 
+bool chart_lines_along(FILE *out, const char *title, const char *x_name, const bfw_value *points)
+{
+    const struct dimension *x = dimensions_find(dimensions_of(points), x_name);
+    if (!x || !x->numeric)
+        return false;
+    EACH_ITEM (point, points)
+        host->put((bfw_value *)point, "x", host->get(host->get(point, "place"), x_name));
+    draw_figure(out, title, "", x_name, points);
+    return true;
+}
+
 const bfw_value *chart_lines(FILE *out, const bfw_value *family)
 {
     const bfw_value *points = host->get(family, "points");

@@ -75,18 +75,19 @@ bfw_value *point_with_labels(const bfw_value *case_point, const bfw_value *label
     return point;
 }
 
-const bfw_value *points_of_series(const bfw_value *cases)
+const bfw_value *points_of_series(const bfw_value *cases, const char *metric)
 {
     bfw_value *points = host->new_list();
     EACH_ITEM (case_point, points_of_cases(cases)) {
         const bfw_value *source = host->get(case_point, "case");
+        const char *name = metric ? metric : shown_at(source, "metric");
         EACH_ITEM (series, host->get(source, "series")) {
-            const bfw_value *figures =
-                host->get(host->get(series, "metrics"), shown_at(source, "metric"));
+            const bfw_value *figures = host->get(host->get(series, "metrics"), name);
             if (!isfinite(number_at(figures, "median")))
                 continue;
             bfw_value *point = point_with_labels(case_point, host->get(series, "labels"));
             host->put(point, "series", series);
+            host->put(point, "metric", host->new_text(name));
             host->put(point, "figures", figures);
             host->push(points, point);
         }
@@ -118,7 +119,7 @@ struct range point_range(const bfw_value *point)
 const char *point_measure(const bfw_value *point)
 {
     const bfw_value *figures = host->get(point, "figures");
-    const char *measure = shown_at(host->get(point, "case"), "metric");
+    const char *measure = shown_at(point, "metric");
     if (*shown_at(figures, "unit"))
         measure = host->format("%s (%s)", measure, shown_at(figures, "unit"));
     if (shown_is(figures, "better", "higher") || shown_is(figures, "better", "lower"))

@@ -3,7 +3,7 @@
  *   case     a case of the report, and `index`, its position there
  *   place    its coordinates as texts: configuration, machine, axes and labels
  *            (`case_place` is the same without the labels)
- *   series   one of the case's series, and `figures`, that series' account of the case's metric
+ *   series   one of the case's series, and `figures`, that series' account of `metric`
  * A chart may add keys of its own.
  */
 #ifndef HTML_POINTS_H
@@ -19,8 +19,8 @@ const bfw_value *points_of_cases(const bfw_value *cases);
 /* A copy of a case's point, with `labels` in its place. */
 bfw_value *point_with_labels(const bfw_value *case_point, const bfw_value *labels);
 
-/* A point for each series that has a median. */
-const bfw_value *points_of_series(const bfw_value *cases);
+/* A point for each series that has a median of `metric`, or if that is NULL of its case's. */
+const bfw_value *points_of_series(const bfw_value *cases, const char *metric);
 
 /* Adds coordinates. A label that contradicts an axis of its name gets another name. */
 void place_add(bfw_value *place, const char *name, const char *text);
