@@ -5,12 +5,12 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../..
 tools=${BFW_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/bfw-tests}
-all=(accuracy overhead scale aa llama compare cluster)
+all=(accuracy overhead scale aa llama compare cluster serving)
 export BFW_BUILD=${BFW_BUILD:-$root/build} BFW_TEST_TOOLS=$tools
 
 say() { echo "tests/bench/run.sh: $*" >&2; }
 
-install_rebench() {
+install_peers() {
     local venv=$tools/bench-venv
     cmp -s "$here/requirements.txt" "$venv/requirements.txt" && return
     "$tools/venv/bin/python" -m venv "$venv"
@@ -41,7 +41,7 @@ for program in hyperfine time; do
         exit 2
     fi
 done
-[[ " ${parts[*]} " != *" overhead "* ]] || install_rebench >&2
+[[ ! " ${parts[*]} " =~ \ (overhead|serving)\  ]] || install_peers >&2
 cmake -S "$root" -B "$BFW_BUILD" -DBFW_TESTS=ON >&2
 cmake --build "$BFW_BUILD" --parallel "$(nproc)" >&2
 

@@ -3,7 +3,7 @@
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 data=$root/tests/data
-mkdir -p "$1"/{bundle,config,engines,flags,gguf,imports,rows,work}
+mkdir -p "$1"/{bundle,config,engines,flags,gguf,imports,rows,stream,work}
 cd "$1/work"
 export BFW_CACHE=$PWD/cache
 
@@ -54,5 +54,10 @@ done <<'FLAGS'
 -ot exps=CPU,attn=CUDA0 -ot ffn=CPU -ts 3,1 -dev CUDA0,CUDA1 -sm row -ncmoe 4
 -pg 16,8 -pg 32,8 -m a.gguf,b.gguf -mmp 0,1 -dio 1 -nkvo --mlock -ngl -1 --new-flag 3
 FLAGS
+
+# The events of real servers, without the HTTP around them.
+for file in "$data"/servers/*/*.http; do
+    grep -aE '^(data:|error:|$)' "$file" >"../stream/$((count += 1))-${file##*/}"
+done
 
 gather gguf "$data"/gguf/*.gguf*

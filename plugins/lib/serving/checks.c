@@ -32,7 +32,10 @@ static const char *cut_prompt(const session *s, const request *one)
     bool exact = prompts_are_exact(&s->prompts);
     double sent = (double)one->prompt.tokens;
     double least = exact ? sent - 2 : 0.7 * sent - PROMPTS_TAG_TOKENS;
-    if (one->reply.prompt_tokens == UNKNOWN || (double)one->reply.prompt_tokens >= least)
+    /* Where the context has room to spare, a low count shows only a poor estimate. */
+    bool has_room = !exact && (double)s->context > 4 * sent;
+    if (one->reply.prompt_tokens == UNKNOWN || (double)one->reply.prompt_tokens >= least ||
+        has_room)
         return NULL;
     return s->host->format("the server cut a prompt of %s%.0f tokens to %" PRId64
                            "; %s, or lower `depths` or `prompt`",
@@ -149,9 +152,10 @@ static void warn_of_timing(const session *s, const batch *b, const totals *sum)
         host->warn(host, "bfw's client could not keep up with the server, so the times include "
                          "its own delay; leave it a free core, or use fewer `users`");
     if (sum->drafted > 0 && (s->server->running || s->prompts.used > s->prompts.text.length))
-        host->warn(host, "the server drafts tokens and reads some passages more than once, which "
-                         "flatters a drafter that remembers text; give a longer `text`, and let "
-                         "bfw start the server");
+        host->warn(host,
+                   "the server drafts tokens and may read some passages more than once, which "
+                   "flatters a drafter that remembers text; give a longer `text`, and let "
+                   "bfw start the server");
 }
 
 int32_t checks_replies(const session *s, const batch *b)

@@ -4,6 +4,9 @@
 
 #include <curl/curl.h>
 #include <math.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -34,6 +37,7 @@ struct client {
     CURLM *multi;
     struct curl_slist *headers;
     LIST_HEAD(, transfer) transfers;
+    struct sigaction on_broken_pipe;
     int epoll;
     uint64_t turn;
     double timer_due_s, poll_due_s, looked_s, longest_absence_s;
@@ -55,6 +59,9 @@ static int on_socket(CURL *curl, curl_socket_t socket, int what, void *user, voi
         .events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0),
         .data.fd = socket,
     };
+    /* A server may hold its first token back until its headers are acknowledged, for 40 ms. */
+    if (what == CURL_POLL_IN)
+        setsockopt(socket, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
     epoll_ctl(c->epoll, EPOLL_CTL_DEL, socket, NULL);
     return what == CURL_POLL_REMOVE ? 0 : epoll_ctl(c->epoll, EPOLL_CTL_ADD, socket, &wanted);
 }
@@ -98,6 +105,8 @@ client *client_open(const bfw_host *host, const serving_server *server)
                   .multi = curl_multi_init(),
                   .epoll = epoll_create1(EPOLL_CLOEXEC),
                   .timer_due_s = INFINITY};
+    /* Once, where libcurl would do it around every token. */
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &c->on_broken_pipe);
     c->headers = curl_slist_append(NULL, "Content-Type: application/json");
     c->headers = curl_slist_append(c->headers, "Expect:"); /* would cost a round trip */
     if (server->api_key)
@@ -130,6 +139,7 @@ void client_close(client *c)
     curl_multi_cleanup(c->multi);
     curl_slist_free_all(c->headers);
     close(c->epoll);
+    sigaction(SIGPIPE, &c->on_broken_pipe, NULL);
 }
 
 static void act(client *c, curl_socket_t socket, int events)
@@ -156,6 +166,7 @@ void client_send(client *c, call *asked)
     host->release(mark);
     curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* whatever the environment says */
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1); /* no multiplexing */
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, c->headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "bfw");
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_LIMIT_S);

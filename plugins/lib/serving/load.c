@@ -5,21 +5,29 @@
 #include "text/passage.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { MAX_SERIES = 64, MAX_BATCH_TOKENS = 1 << 26, MAX_BATCH_REQUESTS = 100000 };
+enum { MAX_SERIES = 64, MAX_BATCH_TOKENS = 1 << 26, MAX_BATCH_REQUESTS = 20000 };
 enum { CONTEXT_MARGIN = 64 };
 
 static const struct {
     const char *name;
     int64_t least, most;
 } ranges[] = {
-    {"users", 1, 1000},   {"depths", 0, 1 << 21},  {"prompt", 1, 1 << 21},
-    {"output", 1, 65536}, {"requests", 1, 100000},
+    {"users", 1, 1000},
+    {"depths", 0, 1 << 21},
+    {"prompt", 1, 1 << 21},
+    {"output", 1, 65536},
+    {"requests", 1, MAX_BATCH_REQUESTS},
 };
 
+/* `--set users=1,4` arrives as a list of one text. A comma that groups digits does not split. */
 static const bfw_value *param(const bfw_host *host, const char *name)
 {
-    return host->get(host->params, name);
+    const bfw_value *value = host->get(host->params, name);
+    const char *only = host->count(value) == 1 ? host->text(host->at(value, 0)) : NULL;
+    bool several = only && strchr(only, ',') && !host->match(",0\\d", only);
+    return several ? words_split(host, only, ", ") : value;
 }
 
 size_t load_count(const bfw_host *host)

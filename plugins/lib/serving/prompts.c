@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TAG_LETTERS = 7, SAMPLE_BYTES = 120, JOINT_BYTES = 64, MAX_TRIES = 64 };
+enum { TAG_LETTERS = 7, SAMPLE_BYTES = 120, JOINT_BYTES = 64, MAX_TRIES = 48 };
 enum { BYTES_PER_TOKEN = 4, MAX_BYTES_PER_TOKEN = 64 };
 
 /* FNV-1a. */
@@ -76,6 +76,9 @@ static double count_pieces(const char *text)
         const unsigned char *first = at += at[0] == ' ' && at[1];
         if (isalpha(*at))
             while (islower(*++at) && at - first < 10)
+                ;
+        else if (ispunct(*at) && at[1] == *at)
+            while (*++at == *first && at - first < 16)
                 ;
         else if (ispunct(*at))
             at += 1 + !!ispunct(at[1]);
@@ -175,11 +178,13 @@ typedef struct {
     int64_t tokens;
 } cut;
 
-/* The longest excerpt that has no more than `wanted` tokens, or else the empty one. */
-static int32_t search(const prompts *p, const char *head, size_t start, int64_t wanted, cut *low)
+/* The longest excerpt that has no more than `wanted` tokens, or else the empty one. It
+ * should add about `missing` tokens to `head`. */
+static int32_t search(const prompts *p, const char *head, size_t start, int64_t missing,
+                      int64_t wanted, cut *low)
 {
-    const size_t unbounded = MAX_BYTES_PER_TOKEN * (size_t)wanted + 2;
-    size_t high = unbounded, size = BYTES_PER_TOKEN * (size_t)wanted;
+    const size_t unbounded = MAX_BYTES_PER_TOKEN * (size_t)missing + 2;
+    size_t high = unbounded, size = BYTES_PER_TOKEN * (size_t)missing;
     *low = (cut){0, UNKNOWN};
     for (int try = 0; try < MAX_TRIES; try++) {
         int64_t tokens = 0;
@@ -194,8 +199,12 @@ static int32_t search(const prompts *p, const char *head, size_t start, int64_t 
             high = size;
         if (tokens == wanted || high <= low->size + (low->tokens != UNKNOWN))
             break;
-        size = (size_t)((double)size * (double)wanted / fmax((double)tokens, 1));
-        if (size <= low->size || size >= high || (try > 4 && high != unbounded))
+        size =
+            (size_t)((double)size * (double)missing / fmax((double)(tokens - wanted + missing), 1));
+        if (high == unbounded) /* so far all were too short */
+            size = (size_t)fmin(fmax((double)size, (double)(low->size + ((size_t)1 << try))),
+                                (double)high - 1);
+        else if (size <= low->size || size >= high || try > 4)
             size = (low->size + high) / 2;
     }
     return BFW_OK;
@@ -217,13 +226,17 @@ int32_t prompts_cut(prompts *p, const prompt *before, int64_t tokens, prompt *ou
     const char *head = host->format("%s%s%s\n", joint, before ? "\n\n" : "", tag_of(p, p->tag++));
     int64_t wanted = tokens + given > 0 ? tokens + given : 0;
     cut found = {0};
-    if (status != BFW_OK || (status = search(p, head, start, wanted, &found)) != BFW_OK)
+    if (status != BFW_OK || (status = search(p, head, start, wanted, wanted, &found)) != BFW_OK)
         return status;
 
-    /* One more character can be several tokens. A word of one token fills the gap. */
-    const char *text = excerpt(p, head, start, found.size) + strlen(joint);
-    for (int fill = 0; fill < PROMPTS_TAG_TOKENS && found.tokens < wanted; fill++, found.tokens++)
-        text = host->format("%s a", text);
-    *out = (prompt){text, found.tokens - given + (before ? before->tokens : 0)};
-    return BFW_OK;
+    /* The next word can be several tokens. Digits fill the gap, as they add one at a time. */
+    const char *text = excerpt(p, head, start, found.size);
+    if (p->server_tokenizes && found.tokens < wanted) {
+        prompts filler = *p;
+        filler.text = (passage){.text = "1234567890", .length = 10};
+        status = search(&filler, text, 0, wanted - found.tokens, wanted, &found);
+        text = excerpt(&filler, text, 0, found.size);
+    }
+    *out = (prompt){text + strlen(joint), found.tokens - given + (before ? before->tokens : 0)};
+    return status;
 }

@@ -96,7 +96,7 @@ static int32_t load_into_ollama(const bfw_host *host, client *c, serving_server 
     double began_s = seconds_now();
     int32_t status = client_ask(c, &loading);
     server->load_s += seconds_now() - began_s;
-    return status == BFW_OK && loading.fault ? host->stop(host, BFW_FAILED, loading.fault) : status;
+    return status; /* any fault comes again with the first request */
 }
 
 static int32_t identify(const bfw_host *host, client *c, serving_server *server)

@@ -68,16 +68,54 @@ static void read_counts(const bfw_host *host, const bfw_value *event, reply *got
         got->cached_tokens = got->prompt_tokens - evaluated;
 }
 
-static size_t text_size(const bfw_host *host, const bfw_value *choice)
+/* `text` gets the text, if one field has all of it. */
+static size_t text_size(const bfw_host *host, const bfw_value *choice, const char **text)
 {
-    const bfw_value *delta = host->get(choice, "delta"), *calls = host->get(delta, "tool_calls");
-    size_t size = strlen(member_text(host, choice, "text"));
-    size += strlen(member_text(host, delta, "content"));
-    size_t thought = strlen(member_text(host, delta, "reasoning_content"));
-    size += thought ? thought : strlen(member_text(host, delta, "reasoning"));
-    EACH_ITEM (call, calls)
+    const bfw_value *delta = host->get(choice, "delta");
+    const char *thought = member_text(host, delta, "reasoning_content");
+    const char *const parts[] = {member_text(host, choice, "text"),
+                                 member_text(host, delta, "content"),
+                                 *thought ? thought : member_text(host, delta, "reasoning")};
+    size_t size = strlen(parts[0]) + strlen(parts[1]) + strlen(parts[2]);
+    EACH_ITEM (call, host->get(delta, "tool_calls"))
         size += 1 + strlen(member_text(host, host->get(call, "function"), "arguments"));
+    for (size_t i = 0; i < 3 && size; i++)
+        if (strlen(parts[i]) == size)
+            *text = parts[i];
     return size;
+}
+
+/* The bytes at `text` that stand for themselves in a JSON string. */
+static size_t plain_size(const char *text)
+{
+    size_t size = 0;
+    while (text[size] >= ' ' && text[size] <= '~' && text[size] != '"' && text[size] != '\\')
+        size++;
+    return size;
+}
+
+/* Most events differ from the one before only in their text, and comparing them costs a fraction
+ * of parsing. Without any escape in the event, a text that occurs once is sure to be the field's.
+ */
+static void learn_pattern(const bfw_host *host, stream *s, const char *text)
+{
+    const char *event = s->event.data, *quoted = host->format("\"%s\"", text);
+    const char *found = strstr(event, quoted), *rest = found ? found + 1 + strlen(text) : NULL;
+    if (!found || strstr(found + 1, quoted) || strchr(event, '\\'))
+        return;
+    s->gap = (size_t)(found + 1 - event);
+    s->pattern.length = 0;
+    buffer_append(&s->pattern, event, s->gap);
+    buffer_append(&s->pattern, rest, strlen(rest));
+}
+
+/* 0 unless the event is the pattern with a plain text in its gap. */
+static size_t text_size_by_pattern(const stream *s)
+{
+    if (!s->pattern.length || strncmp(s->event.data, s->pattern.data, s->gap) != 0)
+        return 0;
+    size_t size = plain_size(s->event.data + s->gap);
+    return text_is(s->event.data + s->gap + size, s->pattern.data + s->gap) ? size : 0;
 }
 
 static void count_text(reply *got, size_t size, double now_s)
@@ -95,18 +133,22 @@ static void count_text(reply *got, size_t size, double now_s)
 }
 
 /* Returns what is wrong with the event, or NULL. */
-static const char *read_json(const bfw_host *host, const char *text, reply *got, double now_s)
+static const char *read_json(const bfw_host *host, stream *s, double now_s)
 {
-    const bfw_value *event = host->parse_json(text);
+    reply *got = &s->reply;
+    const bfw_value *event = host->parse_json(s->event.data);
     if (host->type(event) != BFW_MAP)
         return "the server sent an event that is no JSON object";
     if (host->get(event, "error") || text_is(text_at(host, event, "object"), "error"))
         return "the server reported an error in mid-reply";
     read_counts(host, event, got);
     const bfw_value *choice = host->at(host->get(event, "choices"), 0);
-    size_t size = text_size(host, choice);
+    const char *text = NULL;
+    size_t size = text_size(host, choice, &text);
     if (size)
         count_text(got, size, now_s);
+    if (text)
+        learn_pattern(host, s, text);
 
     const char *finish = member_text(host, choice, "finish_reason");
     if (!*finish || got->finished)
@@ -130,10 +172,13 @@ static void end_event(const bfw_host *host, stream *s, double now_s)
 {
     char *text = s->event.length ? s->event.data : NULL;
     const char *fault = s->is_error ? "the server reported an error in mid-reply" : NULL;
-    if (!fault && text && !text_begins(text, "[DONE]") && text[strspn(text, " \n")]) {
+    size_t size = text && !fault ? text_size_by_pattern(s) : 0;
+    if (size) {
+        count_text(&s->reply, size, now_s);
+    } else if (!fault && text && !text_begins(text, "[DONE]") && text[strspn(text, " \n")]) {
         size_t mark = host->mark();
         replace_nuls(text);
-        fault = read_json(host, text, &s->reply, now_s);
+        fault = read_json(host, s, now_s);
         host->release(mark);
     }
     if (fault)
@@ -196,4 +241,5 @@ void stream_free(stream *s)
 {
     free(s->line.data);
     free(s->event.data);
+    free(s->pattern.data);
 }

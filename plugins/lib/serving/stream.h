@@ -34,6 +34,8 @@ typedef struct stream {
     const char *fault; /* why the reply is no good, or NULL */
     buffer line, event;
     bool is_error;
+    buffer pattern; /* the last event that was parsed, without its text, which stood at `gap` */
+    size_t gap;
 } stream;
 
 stream stream_start(void);
