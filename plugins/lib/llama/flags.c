@@ -215,8 +215,8 @@ static void note_replaced(const bfw_host *host, const bfw_value *before, const b
 {
     EACH_MEMBER (name, before) {
         const bfw_value *earlier = host->get(before, name), *later = host->get(after, name);
-        const char *values = words_join(host, earlier, ",");
-        if (!earlier || (later && text_is(values, words_join(host, later, ","))))
+        const char *values = earlier && earlier != later ? words_join(host, earlier, ",") : NULL;
+        if (!values || (later && text_is(values, words_join(host, later, ","))))
             continue;
         const flag *known = flags_find(name);
         flag_kind kind = known ? known->kind : FLAG_TEXT;

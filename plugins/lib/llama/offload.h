@@ -2,12 +2,7 @@
 #ifndef LLAMA_OFFLOAD_H
 #define LLAMA_OFFLOAD_H
 
-#include "hardware.h"
-#include "models/shape.h"
-
-/* The context of `tokens` that needs the most memory, of those that `flags` sweep. */
-model_context offload_context(const bfw_host *host, const model_shape *shape,
-                              const bfw_value *flags, int64_t tokens);
+#include "layout.h"
 
 typedef struct offload_fit {
     const char *note;    /* how the case fits */

@@ -4,13 +4,8 @@
 
 #include "hardware.h"
 #include "log.h"
-#include "models/shape.h"
 
-/* What the log of every test that `flags` send to a GPU must show; NULL where that is not known. */
-const bfw_value *placement_expect(const bfw_host *host, const model_shape *shape,
-                                  const bfw_value *flags);
-
-/* From prepare: derives what placement_judge() needs. */
+/* From prepare: derives what placement_judge() needs. `expected` is from expected_of(). */
 void placement_prepare(const bfw_host *host, const hardware *have, bool for_gpu,
                        const bfw_value *expected);
 

@@ -1,8 +1,8 @@
 #include "setup.h"
 
+#include "expected.h"
 #include "flags.h"
 #include "kit/kit.h"
-#include "placement.h"
 #include "spell.h"
 #include "sweep.h"
 
@@ -106,7 +106,7 @@ int32_t setup_place(setup *self, const bfw_value *fitted)
     if (status == BFW_OK && needs_gpu)
         status = hardware_require_gpu(self->build, &self->have);
     if (self->model_count == 1)
-        self->expected = placement_expect(host, self->models[0].shape, self->flags);
+        self->expected = expected_of(host, self->models[0].shape, self->flags);
     spell_adapt(host, self->help, self->flags);
     return status;
 }

@@ -17,7 +17,7 @@ typedef struct setup {
     bfw_value *flags; /* with placement and depths */
     int64_t context;  /* the tokens that it is sized for */
     offload_fit fit;
-    const bfw_value *expected; /* from placement_expect() */
+    const bfw_value *expected; /* from expected_of() */
 } setup;
 
 /* Finds out about the build, the hardware and the models. Changes nothing. */
