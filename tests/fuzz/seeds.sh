@@ -57,7 +57,8 @@ FLAGS
 
 # The events of real servers, without the HTTP around them.
 for file in "$data"/servers/*/*.http; do
-    grep -aE '^(data:|error:|$)' "$file" >"../stream/$((count += 1))-${file##*/}"
+    count=$((count + 1))
+    grep -aE '^(data:|error:|$)' "$file" >"../stream/$count-${file##*/}"
 done
 
 gather gguf "$data"/gguf/*.gguf*

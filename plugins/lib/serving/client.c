@@ -23,7 +23,7 @@ typedef struct transfer {
     call *call;
     CURL *curl;
     stream stream;
-    buffer body; /* a document, or the head of a stream */
+    heap_text body; /* a document, or the head of a stream */
     size_t received;
     uint64_t turn;
     double sent_s, arrived_s;
@@ -90,7 +90,7 @@ static size_t on_data(char *data, size_t size, size_t count, void *user)
         return 0;
     }
     if (!t->call->streamed || t->body.length < KEPT_HEAD)
-        buffer_append(&t->body, data, length);
+        heap_text_append(&t->body, data, length);
     if (t->call->streamed && t->call->status == 200)
         stream_feed(host, &t->stream, data, length, t->arrived_s);
     return t->stream.fault ? 0 : length;

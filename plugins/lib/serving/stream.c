@@ -8,7 +8,7 @@
 
 enum { MAX_COUNT = 1 << 30, MAX_MESSAGE = 300 };
 
-void buffer_append(buffer *to, const char *data, size_t length)
+void heap_text_append(heap_text *to, const char *data, size_t length)
 {
     if (to->length + length >= to->room) {
         to->room = 2 * (to->length + length) + 1;
@@ -105,8 +105,8 @@ static void learn_pattern(const bfw_host *host, stream *s, const char *text)
         return;
     s->gap = (size_t)(found + 1 - event);
     s->pattern.length = 0;
-    buffer_append(&s->pattern, event, s->gap);
-    buffer_append(&s->pattern, rest, strlen(rest));
+    heap_text_append(&s->pattern, event, s->gap);
+    heap_text_append(&s->pattern, rest, strlen(rest));
 }
 
 /* 0 unless the event is the pattern with a plain text in its gap. */
@@ -205,8 +205,8 @@ static void end_line(const bfw_host *host, stream *s, double now_s)
     if (!value && ((value = field(line, "error:")) || text_is(field(line, "event:"), "error")))
         s->is_error = true;
     if (value) {
-        buffer_append(&s->event, value, strlen(value));
-        buffer_append(&s->event, "\n", 1);
+        heap_text_append(&s->event, value, strlen(value));
+        heap_text_append(&s->event, "\n", 1);
     }
     s->line.length = 0;
 }
@@ -221,7 +221,7 @@ void stream_feed(const bfw_host *host, stream *s, const char *data, size_t lengt
                                     STREAM_MAX_EVENT_MIB);
             return;
         }
-        buffer_append(&s->line, data, part);
+        heap_text_append(&s->line, data, part);
         if (!line_end)
             return;
         end_line(host, s, now_s);

@@ -22,19 +22,19 @@ typedef struct reply {
 } reply;
 
 /* Bytes that grow, followed by a NUL once there are any. The owner frees `data`. */
-typedef struct buffer {
+typedef struct heap_text {
     char *data;
     size_t length, room;
-} buffer;
+} heap_text;
 
-void buffer_append(buffer *, const char *data, size_t length);
+void heap_text_append(heap_text *, const char *data, size_t length);
 
 typedef struct stream {
     reply reply;
     const char *fault; /* why the reply is no good, or NULL */
-    buffer line, event;
+    heap_text line, event;
     bool is_error;
-    buffer pattern; /* the last event that was parsed, without its text, which stood at `gap` */
+    heap_text pattern; /* the last event that was parsed, without its text, which stood at `gap` */
     size_t gap;
 } stream;
 
