@@ -109,6 +109,16 @@ in_docker() {
     [[ $(grep -c -- -ngl bin/llama-bench.calls) == 2 ]]
 }
 
+@test "a build that lists no devices is sized by what nvidia-smi finds free" {
+    cp "$DATA/llama/ik/help.stdout" bin/llama-bench.help
+    printf '%s\n' '#!/bin/sh' 'case $1 in *free) echo "0, 6" ;; *total*) echo "0, NVIDIA RTX A4000, 16, 580.95" ;; esac' >root/nvidia-smi
+    llama_config "$ONE_TEST offload = \"layers\";"
+    llama_report 0 plan
+    contains "$(command_of 0)" "-ngl 4"
+    CUDA_VISIBLE_DEVICES=0 llama_report 0 plan
+    contains "$(command_of 0)" "-ngl 999"
+}
+
 @test "the report names the device that ran" {
     lists "Vulkan0: $BUILT_IN (32 MiB, 32 MiB free)" "Vulkan1: $CARD (16 MiB, 16 MiB free)"
     logs Vulkan1 9.00

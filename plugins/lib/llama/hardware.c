@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { QUERY_TIMEOUT_S = 30 };
 static const int64_t DEFAULT_RESERVE = 1LL << 30;
 
 static int64_t size_or(const bfw_host *host, const char *name, int64_t fallback)
@@ -58,6 +59,46 @@ static device_list of_best_vendor(const bfw_host *host, device_list machine)
     return own;
 }
 
+/* nvidia-smi's lines of "INDEX, MiB", as they were at the campaign's start. */
+static const char *nvidia_free(const bfw_host *host)
+{
+    static const char *const query[] = {"nvidia-smi", "--query-gpu=index,memory.free",
+                                        "--format=csv,noheader,nounits", NULL};
+    const bfw_value *known = host->memo_get(host, query[1]);
+    if (!known) {
+        const bfw_process *answer;
+        host->exec(host,
+                   &(bfw_command){.size = sizeof(bfw_command),
+                                  .argv = query,
+                                  .flags = BFW_UNMEASURED | BFW_OWN_ENVIRONMENT,
+                                  .timeout_s = QUERY_TIMEOUT_S},
+                   &answer);
+        host->memo_put(host, query[1], known = host->new_text(answer->out ? answer->out : ""));
+    }
+    return host->text(known);
+}
+
+/* For a build that lists no devices. Where a variable hides some, it is not known which are meant,
+ * and a stranger's job on one of the others must not count. */
+static device_list used_of_machine(const llama_engine *build, device_list detected)
+{
+    const bfw_host *host = build->host;
+    const request *asked = build->request;
+    device_list used = devices_preferred(host, gpus_numbered(host, detected, asked->gpus));
+    const char *env = host->to_json(host->get(host->context, "case_env"), 0);
+    bool certain = build->id && !gpus_are_elsewhere(build) && asked->offload != OFFLOAD_NONE &&
+                   !host->match("_VISIBLE_DEVICES", env);
+    EACH_DEVICE (gpu, used) {
+        const char *line = host->format("^%d, ([0-9]{1,9})$", (int)gpu->index);
+        const bfw_value *mib = certain && text_is(gpu->vendor, "nvidia")
+                                   ? host->get(host->match(line, nvidia_free(host)), "1")
+                                   : NULL;
+        if (mib || !certain)
+            gpu->free_bytes = mib ? host->integer(mib) << 20 : -1;
+    }
+    return used;
+}
+
 int32_t hardware_read(const llama_engine *build, hardware *out)
 {
     const bfw_host *host = build->host;
@@ -69,10 +110,8 @@ int32_t hardware_read(const llama_engine *build, hardware *out)
     int32_t status = gpus_list(build, &out->listed);
     if (status != BFW_OK)
         return status;
-    out->used =
-        out->listed.seen.count
-            ? gpus_used(build, out->listed.seen)
-            : devices_preferred(host, gpus_numbered(host, out->detected, build->request->gpus));
+    out->used = out->listed.seen.count ? gpus_used(build, out->listed.seen)
+                                       : used_of_machine(build, out->detected);
     add_up(out);
     out->vram = awaits_build(build, out, machine) ? 0 : out->real_vram;
     out->has_gpu = out->listed.seen.count || out->detected.count || gpus_are_elsewhere(build);
