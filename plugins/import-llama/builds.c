@@ -33,7 +33,7 @@ static const build_line *choose_build(const table *found, const build_line *abov
     if (!stands_before(below, found->next))
         return above;
     bool shared = found->next && !stands_before(below->next, found->next);
-    if (headings && (shared || below->touches != found)) {
+    if (headings && above && (shared || below->touches != found)) {
         *doubt = below->touches == found && !text_is(above->commit, below->commit);
         return above;
     }

@@ -11,7 +11,7 @@
 /* A cell with a unit of speed that follows no number. */
 #define SPEED_TITLE                                                                                \
     "[^|\\t\\n]{0,40}(?<![0-9]|[ .|][0-9] |[ .|][0-9]{2} |[0-9]{3} )" SPEED_UNIT "[^|\\t\\n]{0,"   \
-                                                                                 "40}"
+    "40}"
 
 /* Matches the header line of a table of speeds. */
 /* clang-format off */

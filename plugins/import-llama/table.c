@@ -34,10 +34,10 @@ const char *table_split_row(const bfw_host *host, const table *found, const tabl
     return NULL;
 }
 
-const char *table_only_value(const bfw_host *host, const table *found, const heading *column)
+const char *table_only_value(const bfw_host *host, const table *found, const heading *head)
 {
     const char *only = NULL, *cells[MOST_COLUMNS];
-    size_t index = (size_t)(column - found->headings);
+    size_t index = (size_t)(head - found->headings);
     for (const table_row *row = found->rows; row; row = row->next) {
         if (table_split_row(host, found, row, cells))
             continue;

@@ -57,7 +57,7 @@ typedef void table_visitor(void *user, table *found, size_t line, reading *resul
                            const char *fault);
 
 /* A row has a result for each side, and for each test that heads a column. */
-void table_each_result(source *from, table *found, table_visitor *visit, void *user);
+void table_each_result(source *from, table *found, table_visitor *call, void *user);
 
 void table_record(source *from, table *found);
 
