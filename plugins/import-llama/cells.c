@@ -13,7 +13,7 @@
 static const char FIGURE[] = "^[ *]*\\+?(?<mean>-?" NUMBER ")[ *]*"
                              "(?:" PLUS_MINUS " *(?<deviation>" NUMBER "))? *"
                              "(?<unit>t/s|tok/s|%|x|×|m?s|W|[MG]i?B)?$";
-static const char DIGITS[] = "0123456789", PADDING[] = " \t*`";
+static const char DIGITS[] = "0123456789", PADDING[] = " \t*`\"";
 
 void cells_drop_fence(char *line)
 {

@@ -51,7 +51,13 @@ static const char *const OTHER_SETTINGS[][2] = {{"test", "test"},
                                                 {"Model size [GiB]", "model_size"},
                                                 {NULL}};
 
-static const char *setting_name(const char *title, const bfw_host *host, const bfw_value *titles)
+static bool same_words(const bfw_host *host, const char *a, const char *b)
+{
+    return strcasecmp(words_join(host, words_split(host, a, " "), ""),
+                      words_join(host, words_split(host, b, " "), "")) == 0;
+}
+
+static const char *setting_name(const bfw_host *host, const char *title, const bfw_value *titles)
 {
     for (size_t i = 0; OTHER_SETTINGS[i][0]; i++)
         if (strcasecmp(OTHER_SETTINGS[i][0], title) == 0)
@@ -61,7 +67,7 @@ static const char *setting_name(const char *title, const bfw_host *host, const b
                         text_is(known->name, "use_direct_io")))
         return known->name;
     EACH_MEMBER (name, titles)
-        if (column_find(name)->name && text_is(text_at(host, titles, name), title))
+        if (column_find(name)->name && same_words(host, text_at(host, titles, name), title))
             return name;
     return NULL;
 }
@@ -80,7 +86,7 @@ static void read_remainder(const bfw_host *host, heading *head, const bfw_value 
 
 heading heading_read(const bfw_host *host, const char *title, const bfw_value *titles)
 {
-    const char *name = setting_name(title, host, titles);
+    const char *name = setting_name(host, title, titles);
     if (name || !*title)
         return (heading){title, name ? name : title, HEADING_SETTING};
     heading head = {title, title};

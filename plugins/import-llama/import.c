@@ -53,7 +53,10 @@ static const char *beginning(const bfw_host *host, const bfw_input *input)
     if (!file)
         return input->head;
     char *text = host->alloc(SEARCHED_BYTES + 1);
-    text[fread(text, 1, SEARCHED_BYTES, file)] = '\0';
+    size_t length = fread(text, 1, SEARCHED_BYTES, file);
+    for (size_t i = 0; i < length; i++)
+        if (!text[i])
+            text[i] = ' ';
     fclose(file);
     return text;
 }

@@ -48,7 +48,7 @@ static bool fits_open_table(const paste *reader, const char *line)
     if (adjacent && (opens || full))
         return true;
     if (host->match(TEST_TITLE, open->header))
-        return host->match(TEST_CELL "[ *`]*(?:[0-9]|-?inf|-?nan)", line) != NULL;
+        return host->match(TEST_CELL "[ *`\"]*(?:[0-9]|-?inf|-?nan)", line) != NULL;
     EACH_ITEM (cell, cells)
         numbers += cells_read_figure(host, host->text(cell), &(bfw_figure){0}) != NULL;
     return opens && numbers >= 2 && (full || numbers == count);

@@ -5,8 +5,8 @@
 
 #include "table.h"
 
-#define CELL_START "(?:^|[|\\t])[ *`]*"
-#define CELL_END "[ *`]*(?:[|\\t]|\\r?$)"
+#define CELL_START "(?:^|[|\\t])[ *`\"]*"
+#define CELL_END "[ *`\"]*(?:[|\\t]|\\r?$)"
 
 /* A cell with a unit of speed that follows no number. */
 #define SPEED_TITLE                                                                                \
@@ -16,10 +16,10 @@
 /* Matches the header line of a table of speeds. */
 /* clang-format off */
 #define TABLE_HEADER "(?i)" \
-    "[|\\t][ *`]*(?:S[_ ](?:PP|TG)\\b|" TEST_NAME "[ (]*" SPEED_UNIT ")" \
-    "|[|\\t][ *`]*" TEST_NAME "[ *`]*[|\\t][ *`]*" TEST_NAME CELL_END \
+    "[|\\t][ *`\"]*(?:S[_ ](?:PP|TG)\\b|" TEST_NAME "[ (]*" SPEED_UNIT ")" \
+    "|[|\\t][ *`\"]*" TEST_NAME "[ *`\"]*[|\\t][ *`\"]*" TEST_NAME CELL_END \
     "|[|\\t]" SPEED_TITLE "[|\\t]" SPEED_TITLE CELL_END \
-    "|" CELL_START "(?:test|task)[ *`]*[|\\t].*(?:" SPEED_UNIT "|" SIDE_WORD ".*" SIDE_WORD ")"
+    "|" CELL_START "(?:test|task)[ *`\"]*[|\\t].*(?:" SPEED_UNIT "|" SIDE_WORD ".*" SIDE_WORD ")"
 /* clang-format on */
 
 /* The same with only blanks between its cells, which cannot be told from those inside them. */

@@ -146,6 +146,8 @@ void table_each_result(source *from, table *found, table_visitor *call, void *us
 {
     const bfw_host *host = from->host;
     const char *cells[MOST_COLUMNS];
+    if (text_is(found->tool, BENCHY_TOOL))
+        host->put(found->shared, "prompt", NULL);
     for (const table_row *row = found->rows; row && source_continues(from); row = row->next) {
         size_t mark = host->mark();
         const char *fault = table_split_row(host, found, row, cells);
@@ -156,7 +158,7 @@ void table_each_result(source *from, table *found, table_visitor *call, void *us
             if (!fault && opens_result(found, column))
                 any |= visit_result(&(visit){from, found, call, user}, row->line, column, cells);
         /* A row with only a first cell is a subheading, or a backend's message. */
-        if (!fault && !any && found->width > 1 && !cells_is_blank(host, cells[1]))
+        if (!fault && !any && !row->leader && found->width > 1 && !cells_is_blank(host, cells[1]))
             fault = "it has no speed";
         if (fault)
             call(user, found, row->line, NULL, fault);

@@ -29,8 +29,13 @@ const char *table_split_row(const bfw_host *host, const table *found, const tabl
         const char *text = *cell ? *cell++ : "";
         for (; count > needed && column == patterns; count--)
             text = host->format("%.4000s|%s", text, *cell++);
-        *cells++ = text;
+        cells[column - found->headings] = text;
     }
+    const char *above[MOST_COLUMNS];
+    if (row->leader && !table_split_row(host, found, row->leader, above))
+        for (size_t i = 0;
+             i < found->width && !*cells[i] && !heading_is_figure(&found->headings[i]); i++)
+            cells[i] = above[i];
     return NULL;
 }
 
@@ -52,7 +57,7 @@ const char *table_only_value(const bfw_host *host, const table *found, const hea
 static bool tells_rows_apart(const bfw_host *host, const table *found, const heading *candidate)
 {
     bfw_value *seen = host->new_map();
-    const char *cells[MOST_COLUMNS];
+    const char *cells[MOST_COLUMNS] = {0};
     bool tells = false;
     for (const table_row *row = found->rows; row && !tells; row = row->next) {
         size_t mark = host->mark();
@@ -71,12 +76,18 @@ static bool tells_rows_apart(const bfw_host *host, const table *found, const hea
 
 static void see_cells(const bfw_host *host, table *found)
 {
-    const char *cells[MOST_COLUMNS];
-    for (const table_row *row = found->rows; row; row = row->next) {
+    const char *cells[MOST_COLUMNS] = {0};
+    const table_row *leader = NULL;
+    for (table_row *row = found->rows; row && found->width; row = row->next) {
         size_t mark = host->mark();
-        if (!table_split_row(host, found, row, cells))
+        if (!table_split_row(host, found, row, cells)) {
             EACH_COLUMN (column, found)
                 heading_see_cell(host, column, cells[column - found->headings]);
+            if (*cells[0])
+                leader = row;
+            else
+                row->leader = leader;
+        }
         host->release(mark);
     }
 }

@@ -11,6 +11,7 @@ typedef struct table_row {
     struct table_row *next;
     size_t line;
     const char *text;
+    const struct table_row *leader; /* the row above whose first cells it leaves out, or NULL */
 } table_row;
 
 typedef struct table {
