@@ -1,12 +1,24 @@
-pkg_check_modules(CORE_LIBRARIES REQUIRED IMPORTED_TARGET
-                  libconfig jansson sqlite3 libpcre2-8 nettle libarchive)
+pkg_check_modules(KERNEL_LIBRARIES REQUIRED IMPORTED_TARGET libconfig jansson sqlite3 libpcre2-8 nettle)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 
-file(GLOB sources CONFIGURE_DEPENDS kernel/*/*.c report/*.c commands/*/*.c)
-list(FILTER sources EXCLUDE REGEX "/(keeper|main)\\.c$")
+# Three layers, each a library that links only those before it.
+file(GLOB sources CONFIGURE_DEPENDS kernel/*/*.c)
+list(FILTER sources EXCLUDE REGEX "/keeper\\.c$")
+add_library(bfw-kernel STATIC ${sources})
+target_include_directories(bfw-kernel PUBLIC kernel)
+target_compile_definitions(bfw-kernel PUBLIC BFW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(bfw-kernel PUBLIC bfw_abi PkgConfig::KERNEL_LIBRARIES ${CMAKE_DL_LIBS} m)
+
+file(GLOB sources CONFIGURE_DEPENDS report/*.c)
+add_library(bfw-report STATIC ${sources})
+target_include_directories(bfw-report PUBLIC .)
+target_link_libraries(bfw-report PUBLIC bfw-kernel)
+
+file(GLOB sources CONFIGURE_DEPENDS commands/*/*.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(bfw-core STATIC ${sources})
-target_include_directories(bfw-core PUBLIC . kernel commands)
-target_compile_definitions(bfw-core PUBLIC BFW_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bfw-core PUBLIC bfw_abi PkgConfig::CORE_LIBRARIES ${CMAKE_DL_LIBS} m)
+target_include_directories(bfw-core PUBLIC commands)
+target_link_libraries(bfw-core PUBLIC bfw-report PkgConfig::ARCHIVE)
 
 add_executable(bfw commands/cli/main.c)
 target_link_libraries(bfw PRIVATE bfw-core)

@@ -1,11 +1,11 @@
 /* What would settle an inconclusive comparison. */
-#ifndef ANALYSIS_ADVICE_H
-#define ANALYSIS_ADVICE_H
+#ifndef REPORT_ADVICE_H
+#define REPORT_ADVICE_H
 
-#include "judge/pairing.h"
+#include "judge/group.h"
 
-/* A text, or null. `campaign_settings` say what ended the rounds; NULL for measure.max_rounds. */
-json_t *advice_for(const comparison *pair, const json_t *campaign_settings);
+/* NULL if nothing is open. `rules` say what ended the rounds; NULL for measure.max_rounds. */
+char *advice_for(const comparison *pair, const group_rules *rules);
 /* Whether the engine's rounding hides the answer, however many rounds there are. */
 bool advice_is_too_coarse(const comparison *pair);
 

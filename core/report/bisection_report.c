@@ -1,9 +1,8 @@
 #include "report/bisection_report.h"
 
 #include "base/words.h"
-#include "plan/settings.h"
+#include "report/comparisons.h"
 #include "report/conclusion.h"
-#include "report/results.h"
 #include "report/tables.h"
 
 #include <math.h>
@@ -20,9 +19,9 @@ static char *value_title(const json_t *value, bool with_subject)
     return subject && with_subject ? text_format("%s (\"%s\")", shown, subject) : text_copy(shown);
 }
 
-static void conclude_bisection(json_t *results, const json_t *found)
+static void conclude_bisection(result_set *results, const json_t *found)
 {
-    const char *outcome = value_get_text(found, "outcome");
+    const char *ending = value_get_text(found, "outcome");
     double speedup = value_get_number(found, "speedup", 1);
     AUTO_FREE char *within = value_show_pairs(value_get(found, "axes"));
     AUTO_FREE char *place = text_format("%s%s", *within ? " for " : "", within);
@@ -35,15 +34,15 @@ static void conclude_bisection(json_t *results, const json_t *found)
     }
     AUTO_FREE char *suspects = words_join(named, "; ");
     const char *direction = speedup < 1 ? "slow" : "fast";
-    if (text_equal(outcome, "found"))
+    if (text_equal(ending, "found"))
         results_conclude(results, "The first %s value%s is %s: a step of %+.1f%%.", direction,
                          place, suspects, 100 * (speedup - 1));
-    else if (text_equal(outcome, "suspects"))
+    else if (text_equal(ending, "suspects"))
         results_conclude(results,
                          "The first %s value%s, a step of %+.1f%%, is one of %zu suspects: %s.",
                          direction, place, 100 * (speedup - 1),
                          json_array_size(value_get(found, "suspects")), suspects);
-    else if (text_equal(outcome, "no_difference"))
+    else if (text_equal(ending, "no_difference"))
         results_conclude(results,
                          "The two ends%s could not be shown to differ, so nothing was bisected.",
                          place);
@@ -53,7 +52,7 @@ static void conclude_bisection(json_t *results, const json_t *found)
             text_or(value_get_text(found, "reason"), "the same command goes on with it"));
 }
 
-static void add_probes_table(json_t *results, const json_t *found)
+static void add_probes_table(result_set *results, const json_t *found)
 {
     table grid = table_new();
     const json_t *probes = value_get(found, "probes");
@@ -83,7 +82,7 @@ static void add_probes_table(json_t *results, const json_t *found)
 }
 
 /* The search assumes one step, so the value before the suspect should equal the good end. */
-static void check_single_step(json_t *results, const json_t *found)
+static void check_single_step(result_set *results, const json_t *found)
 {
     size_t before = 0, count = 0;
     EACH_ITEM (value, value_get(found, "values"))
@@ -103,34 +102,36 @@ static void check_single_step(json_t *results, const json_t *found)
                      100 * expm1(earlier.mean));
 }
 
-static void compare_ends(const finding_context *where, const json_t *finding, bool conclude)
+static void compare_ends(const section *where, const json_t *finding, bool conclude)
 {
     const json_t *good = value_get(finding, "good"), *bad = value_get(finding, "bad");
     if (!findings_case(where, good) || !findings_case(where, bad))
         return;
-    const json_t *definition = where->in->entries[json_integer_value(good)].definition,
-                 *rules = where->in->settings;
+    const json_t *definition = where->loaded->cases[json_integer_value(good)].definition;
     AUTO_COMPARISONS comparison_list pairs = {0};
     pairing_add(&pairs, findings_index(where, good), &where->figures[json_integer_value(good)],
                 findings_index(where, bad), &where->figures[json_integer_value(bad)],
                 value_get_text(definition, "metric"), value_get(definition, "labels"));
-    size_t first = json_array_size(results_list(where->results, "comparisons"));
-    for (size_t i = 0; i < pairs.count; i++) {
-        pairing_judge(&pairs.items[i],
-                      value_get_number(rules, "alpha", DEFAULT_ALPHA) / (double)pairs.count,
-                      value_get_number(rules, "margin", DEFAULT_MARGIN));
-        results_add_comparison(where->results, &pairs.items[i], NULL);
-    }
+    size_t first = where->results->pair_count;
+    group_rules rules = group_rules_read(where->loaded->settings, NAN);
+    rules.ignores_carry_over = true;
+    judge_group(&pairs, &rules);
+    EACH_COMPARISON (pair, pairs)
+        comparisons_add(where->results, pair, NULL);
     if (conclude)
         conclusion_add(where->results, first);
 }
 
-void bisection_report_add(const finding_context *where, const json_t *finding)
+void bisection_report_add(const section *where, const json_t *finding)
 {
     json_t *found = value_copy_map(value_get(finding, "report"));
-    value_set_text(found, "name", where->in->name);
+    value_set_text(found, "name", where->loaded->name);
     value_set(found, "values", findings_renumber(where, value_get(found, "values")));
     value_push(results_list(where->results, "first_bad"), found);
+    /* A bisection steps around the values that do not work. */
+    where->results->has_wrong = where->results->has_pending = false;
+    EACH_ITEM (one, results_list(where->results, "first_bad"))
+        where->results->has_wrong |= text_equal(value_get_text(one, "outcome"), "unfinished");
     conclude_bisection(where->results, found);
     compare_ends(where, finding, text_equal(value_get_text(found, "outcome"), "no_difference"));
     add_probes_table(where->results, found);

@@ -1,116 +1,127 @@
 #include "report/conclusion.h"
 
 #include "base/units.h"
-#include "report/results.h"
-#include "report/tables.h"
+#include "report/comparisons.h"
 
 #include <math.h>
 
 enum { MOST_SPELT_OUT = 3 };
 
-static void add_place(buffer *out, const json_t *compared, bool with_axes)
+/* " at test=tg128" */
+static char *name_place(const reported_pair *pair, bool with_axes)
 {
-    AUTO_JSON json_t *place = value_copy_map(with_axes ? value_get(compared, "axes") : NULL);
-    json_object_update(place, value_get(compared, "labels"));
+    AUTO_JSON json_t *place = value_copy_map(with_axes ? pair->axes : NULL);
+    json_object_update(place, (json_t *)pair->labels);
     AUTO_FREE char *shown = value_show_pairs(place);
-    if (*shown)
-        buffer_format(out, " at %s", shown);
+    return text_format("%s%s", *shown ? " at " : "", shown);
 }
 
 /* "64 is faster than 2" would not say what is counted. */
-static char *name_side(const json_t *results, const json_t *compared, const char *side)
+static char *name_side(const result_set *results, const reported_pair *pair, const char *title)
 {
-    const json_t *reported =
-        json_array_get(results_list(results, "cases"), value_get_integer(compared, "variant_case"));
-    const char *name = value_get_text(compared, side),
-               *axis = value_get_text(reported, "compared_axis");
+    const json_t *reported = results_case(results, pair->variant);
+    const char *axis = value_get_text(reported, "compared_axis");
     bool counted = axis && json_is_number(value_get(value_get(reported, "axes"), axis));
-    return counted ? text_format("%s=%s", axis, name) : text_copy(name);
+    return counted ? text_format("%s=%s", axis, title) : text_copy(title);
 }
 
-/* "b is faster than a (speedup 1.20, interval 1.10 to 1.30, 5 rounds)" */
-static char *describe(const json_t *results, const json_t *compared, bool with_axes)
+/* "speedup 1.20, interval 1.10 to 1.30, 5 rounds" */
+static void add_evidence(buffer *out, const reported_pair *pair)
 {
-    const char *outcome = value_get_text(compared, "verdict");
-    AUTO_FREE char *variant = name_side(results, compared, "variant"),
-                   *baseline = name_side(results, compared, "baseline");
-    buffer out = {0};
-    if (text_equal(outcome, "same"))
-        buffer_format(&out, "%s is the same as %s to within %s", variant, baseline,
-                      units_show_percent(value_get_number(compared, "margin", 0)).text);
-    else if (text_equal(outcome, "inconclusive"))
-        buffer_format(&out, "%s against %s is inconclusive", variant, baseline);
-    else
-        buffer_format(&out, "%s is %s than %s", variant, outcome, baseline);
-    add_place(&out, compared, with_axes);
-    AUTO_FREE char *speedup = tables_speedup(compared), *ends = tables_interval(compared);
-    size_t rounds = value_get_integer(compared, "rounds");
-    buffer_format(&out, " (speedup %s%s%s", speedup, ends ? ", interval " : "", text_or(ends, ""));
-    if (value_get_flag(compared, "paired"))
-        buffer_format(&out, ", %zu round%s", rounds, text_plural(rounds));
-    buffer_text(&out, ")");
-    return buffer_take(&out);
-}
-
-static void add_clause(buffer *out, const json_t *results, const char *lead, const json_t *compared,
-                       bool with_axes)
-{
-    AUTO_FREE char *clause = describe(results, compared, with_axes);
-    buffer_separate(out, "; ");
-    buffer_format(out, "%s%s", lead, clause);
-}
-
-static void summarise(buffer *out, const json_t *results, const json_t *comparisons, bool with_axes)
-{
-    const json_t *best = NULL, *worst = NULL;
-    AUTO_JSON json_t *counts =
-        json_pack("{s:i, s:i, s:i, s:i}", "faster", 0, "slower", 0, "same", 0, "inconclusive", 0);
-    EACH_ITEM (compared, comparisons) {
-        const char *outcome = value_get_text(compared, "verdict");
-        double speedup = value_get_number(compared, "speedup", 1);
-        value_set(counts, outcome, json_integer(value_get_integer(counts, outcome) + 1));
-        if (text_equal(outcome, "faster") && speedup > value_get_number(best, "speedup", 1))
-            best = compared;
-        if (text_equal(outcome, "slower") && speedup < value_get_number(worst, "speedup", 1))
-            worst = compared;
+    AUTO_FREE char *speedup = comparisons_speedup(pair), *ends = comparisons_interval(pair);
+    if (!isnan(pair->difference)) {
+        buffer_format(out, "%s %s against %s", pair->metric,
+                      units_show_figure(pair->medians[1]).text,
+                      units_show_figure(pair->medians[0]).text);
+        return;
     }
-    buffer_format(out, "Of %zu comparisons", json_array_size(comparisons));
+    buffer_format(out, "%s %s%s%s", pair->is_speed ? "speedup" : "gain",
+                  text_or(speedup, "unknown"), ends ? ", interval " : "", text_or(ends, ""));
+    if (pair->paired)
+        buffer_format(out, ", %zu round%s", pair->rounds, text_plural(pair->rounds));
+    if (pair->paired && pair->loads < 2 * pair->rounds)
+        buffer_format(out, " on %zu load%s", pair->loads, text_plural(pair->loads));
+}
+
+static void add_clause(buffer *out, const result_set *results, const char *lead,
+                       const reported_pair *pair, bool with_axes)
+{
+    AUTO_FREE char *variant = name_side(results, pair, pair->variant_title),
+                   *baseline = name_side(results, pair, pair->baseline_title),
+                   *place = name_place(pair, with_axes);
+    buffer_separate(out, "; ");
+    buffer_text(out, lead);
+    if (pair->verdict == VERDICT_SAME)
+        buffer_format(out, "%s is the same as %s to within %s", variant, baseline,
+                      units_show_percent(pair->margin).text);
+    else if (pair->verdict == VERDICT_INCONCLUSIVE)
+        buffer_format(out, "%s against %s is inconclusive", variant, baseline);
+    else
+        buffer_format(out, "%s is %s than %s", variant, comparisons_verdict(pair), baseline);
+    buffer_format(out, "%s (", place);
+    add_evidence(out, pair);
+    buffer_text(out, ")");
+    if (isnan(pair->difference) && pair->quality == QUALITY_FURTHER)
+        buffer_text(out, ", and its output is further from the reference");
+}
+
+static void summarise(buffer *out, const result_set *results, const reported_pair *pairs,
+                      size_t count, bool with_axes)
+{
+    static const verdict order[] = {VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME,
+                                    VERDICT_INCONCLUSIVE};
+    const reported_pair *extremes[LENGTH(order)] = {0};
+    size_t counts[LENGTH(order)] = {0};
+    EACH_OF (const reported_pair, pair, pairs, count)
+        if (!counts[pair->verdict]++ ||
+            fabs(pair->speedup.estimate) > fabs(extremes[pair->verdict]->speedup.estimate))
+            extremes[pair->verdict] = pair;
+    buffer_format(out, "Of %zu comparisons", count);
     const char *separator = ": ";
-    EACH_MEMBER (outcome, count, counts)
-        if (json_integer_value(count)) {
-            buffer_format(out, "%s%lld %s", separator, json_integer_value(count), outcome);
+    for (size_t i = 0; i < LENGTH(order); i++)
+        if (extremes[order[i]]) {
+            buffer_format(out, "%s%zu %s", separator, counts[order[i]],
+                          comparisons_verdict(extremes[order[i]]));
             separator = ", ";
         }
-    if (best)
-        add_clause(out, results, "at best ", best, with_axes);
-    if (worst)
-        add_clause(out, results, "at worst ", worst, with_axes);
+    if (extremes[VERDICT_FASTER])
+        add_clause(out, results, "at best ", extremes[VERDICT_FASTER], with_axes);
+    if (extremes[VERDICT_SLOWER])
+        add_clause(out, results, "at worst ", extremes[VERDICT_SLOWER], with_axes);
 }
 
-void conclusion_add(json_t *results, size_t first)
+static void add_advice(buffer *out, const result_set *results, const reported_pair *open,
+                       bool alone, bool with_axes)
 {
-    AUTO_JSON json_t *comparisons = json_array();
-    const char *advice = NULL;
+    AUTO_FREE char *variant = name_side(results, open, open->variant_title),
+                   *place = name_place(open, with_axes);
+    buffer_text(out, "; ");
+    if (!alone)
+        buffer_format(out, "for %s%s, ", variant, place);
+    buffer_text(out, open->advice);
+}
+
+void conclusion_add(result_set *results, size_t first)
+{
+    size_t count = results->pair_count - first;
+    if (!count)
+        return;
+    const reported_pair *pairs = results->pairs + first, *open = NULL;
     bool with_axes = false;
-    EACH_ITEM (compared, results_list(results, "comparisons")) {
-        if (compared_index < first)
-            continue;
-        value_push(comparisons, value_share(compared));
-        with_axes |= !json_equal(value_get(compared, "axes"),
-                                 value_get(json_array_get(comparisons, 0), "axes"));
-        if (value_get_flag(compared, "paired") && (!advice || value_get_flag(compared, "deciding")))
-            advice = text_or(value_get_text(compared, "advice"), advice);
+    EACH_OF (const reported_pair, pair, pairs, count) {
+        with_axes |= !json_equal(pair->axes, pairs->axes);
+        if (pair->paired && pair->advice && (!open || pair->deciding))
+            open = pair;
     }
     AUTO_BUFFER buffer sentence = {0};
-    if (json_array_size(comparisons) > MOST_SPELT_OUT)
-        summarise(&sentence, results, comparisons,
-                  with_axes && value_get_flag(json_array_get(comparisons, 0), "paired"));
+    if (count > MOST_SPELT_OUT)
+        summarise(&sentence, results, pairs, count, with_axes && pairs->paired);
     else
-        EACH_ITEM (compared, comparisons)
-            add_clause(&sentence, results, "", compared, with_axes);
-    if (sentence.length)
-        results_conclude(results, "%s%s%s.", sentence.data, advice ? "; " : "",
-                         text_or(advice, ""));
+        EACH_OF (const reported_pair, pair, pairs, count)
+            add_clause(&sentence, results, "", pair, with_axes);
+    if (open)
+        add_advice(&sentence, results, open, count == 1, with_axes);
+    results_conclude(results, "%s.", sentence.data);
 }
 
 /* By labels: {merit, text} of the best median. */
@@ -134,7 +145,7 @@ static void note_best(json_t *best, const json_t *reported)
     }
 }
 
-void conclusion_add_sweep(json_t *results, size_t first)
+void conclusion_add_sweep(result_set *results, size_t first)
 {
     AUTO_JSON json_t *counts = json_object(), *best = json_object();
     const json_t *cases = results_list(results, "cases");
@@ -156,15 +167,4 @@ void conclusion_add_sweep(json_t *results, size_t first)
         lead = ", and ";
     }
     results_conclude(results, "%s.", sentence.data);
-}
-
-void conclusion_add_gate(json_t *results, double margin)
-{
-    if (!json_array_size(results_list(results, "comparisons")))
-        results_raise_gate(results, GATE_INCONCLUSIVE);
-    const char *outcome = value_get_text(value_get(results, "report"), "gate");
-    results_conclude(results, "The gate at %s %s.", units_show_percent(margin).text,
-                     text_equal(outcome, "pass")   ? "passed"
-                     : text_equal(outcome, "fail") ? "failed"
-                                                   : "could not decide");
 }

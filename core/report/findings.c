@@ -2,18 +2,19 @@
 
 #include "report/results.h"
 
-size_t findings_index(const finding_context *where, const json_t *position)
+size_t findings_index(const section *where, const json_t *position)
 {
     size_t at = json_integer_value(position);
-    return json_is_integer(position) && at < where->in->count ? where->reported_as[at] : SIZE_MAX;
+    return json_is_integer(position) && at < where->loaded->count ? where->reported_as[at]
+                                                                  : SIZE_MAX;
 }
 
-json_t *findings_case(const finding_context *where, const json_t *position)
+json_t *findings_case(const section *where, const json_t *position)
 {
-    return json_array_get(results_list(where->results, "cases"), findings_index(where, position));
+    return results_case(where->results, findings_index(where, position));
 }
 
-json_t *findings_renumber(const finding_context *where, const json_t *members)
+json_t *findings_renumber(const section *where, const json_t *members)
 {
     json_t *copies = json_array();
     EACH_ITEM (member, members) {

@@ -17,13 +17,13 @@ static void add_take(campaign *loaded, const json_t *take, const json_t *sitting
             json_object_update_missing(params,
                                        value_get(value_get(loaded->settings, "tool"), "defaults"));
             value_set(positions, file, json_integer((json_int_t)loaded->count));
-            entry added = {json_pack("{s:o, s:{}, s:I, s:s}", "runner",
-                                     value_share(value_get(stored, "runner")), "axes", "group",
-                                     (json_int_t)loaded->count, "file", file),
-                           json_pack("{s:o, s:b}", "params", params, "finished", true)};
-            APPEND(loaded->entries, loaded->count, added);
+            stored_case added = {json_pack("{s:o, s:{}, s:I, s:s}", "runner",
+                                           value_share(value_get(stored, "runner")), "axes",
+                                           "group", (json_int_t)loaded->count, "file", file),
+                                 {.finished = true, .params = params}};
+            APPEND(loaded->cases, loaded->count, added);
         }
-        run_list *own = &loaded->entries[value_get_integer(positions, file)].runs;
+        run_list *own = &loaded->cases[value_get_integer(positions, file)].runs;
         APPEND(own->items, own->count, runs.items[i]);
     }
     free(runs.items);
@@ -36,13 +36,13 @@ static void choose_axes(const campaign *loaded, bool with_file)
     EACH_ITEM (name, value_get(value_get(loaded->settings, "tool"), "headline"))
         value_set(shown, text_or(json_string_value(name), ""), json_true());
     for (size_t i = 1; i < loaded->count; i++)
-        value_note_differences(shown, value_get(loaded->entries[0].state, "params"),
-                               value_get(loaded->entries[i].state, "params"));
+        value_note_differences(shown, loaded->cases[0].outcome.params,
+                               loaded->cases[i].outcome.params);
     for (size_t i = 0; i < loaded->count; i++) {
-        json_t *axes = value_get(loaded->entries[i].definition, "axes");
+        json_t *axes = value_get(loaded->cases[i].definition, "axes");
         if (with_file)
-            value_set(axes, "file", value_share(value_get(loaded->entries[i].definition, "file")));
-        EACH_MEMBER (name, value, value_get(loaded->entries[i].state, "params"))
+            value_set(axes, "file", value_share(value_get(loaded->cases[i].definition, "file")));
+        EACH_MEMBER (name, value, loaded->cases[i].outcome.params)
             if (value_get(shown, name))
                 value_set(axes, name, value_share(value));
     }

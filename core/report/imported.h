@@ -1,6 +1,6 @@
 /* Other tools' rows as campaigns: one for each tool, with a case for each set of settings. */
-#ifndef ANALYSIS_IMPORTED_H
-#define ANALYSIS_IMPORTED_H
+#ifndef REPORT_IMPORTED_H
+#define REPORT_IMPORTED_H
 
 #include "report/campaign.h"
 

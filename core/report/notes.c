@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "base/words.h"
-#include "report/results.h"
+#include "report/cases.h"
 
 #include <math.h>
 
@@ -73,7 +73,7 @@ static void gather_case(json_t *gathered, const json_t *reported, bool planned)
     gather_drift(gathered, reported);
 }
 
-static void write_note(json_t *results, const char *note, const json_t *affected)
+static void write_note(result_set *results, const char *note, const json_t *affected)
 {
     const json_t *cases = value_get(affected, "cases");
     AUTO_BUFFER buffer where = {0};
@@ -92,12 +92,39 @@ static void write_note(json_t *results, const char *note, const json_t *affected
                  where.length ? "]" : "");
 }
 
-static void add_heading(json_t *results)
+/* A figure's note says how to read the metric, so it names no case. */
+static void add_figure_notes(result_set *results)
 {
-    json_t *heading = value_get(results, "heading");
+    AUTO_JSON json_t *notes = json_object();
+    EACH_ITEM (reported, results_list(results, "cases"))
+        EACH_ITEM (one, value_get(reported, "series"))
+            EACH_MEMBER (name, metric, value_get(one, "metrics"))
+                if (value_get_text(metric, "note") && json_object_size(notes) < MOST_NOTES)
+                    value_set(notes, value_get_text(metric, "note"), NULL);
+    EACH_MEMBER (note, unused, notes)
+        results_note(results, "%s", note);
+}
+
+static void add_devices(result_set *results)
+{
+    AUTO_JSON json_t *devices = json_array();
+    EACH_ITEM (reported, results_list(results, "cases"))
+        if (value_get_text(value_get(reported, "details"), "device") &&
+            json_array_size(value_get(reported, "series")))
+            value_push_once(devices,
+                            value_share(value_get(value_get(reported, "details"), "device")));
+    AUTO_FREE char *listed = words_join(devices, "; ");
+    if (*listed)
+        value_push(value_get(results->json, "heading"), value_format("Ran on %s", listed));
+}
+
+static void add_heading(result_set *results)
+{
+    json_t *heading = value_get(results->json, "heading");
     EACH_ITEM (machine, results_list(results, "machines"))
         value_push_once(heading,
                         value_text(text_or(value_get_text(machine, "summary"), "unknown machine")));
+    add_devices(results);
     const char *first = NULL, *last = NULL;
     EACH_ITEM (reported, results_list(results, "cases")) {
         const char *date = value_get_text(reported, "measured");
@@ -110,12 +137,12 @@ static void add_heading(json_t *results)
         value_push(heading, value_format("Measured on %.10s", first));
 }
 
-void notes_add(json_t *results)
+void notes_add(result_set *results)
 {
     add_heading(results);
     AUTO_JSON json_t *gathered = json_object();
     EACH_ITEM (reported, results_list(results, "cases"))
-        gather_case(gathered, reported, text_equal(value_get_text(results, "view"), "plan"));
+        gather_case(gathered, reported, text_equal(value_get_text(results->json, "view"), "plan"));
     size_t written = 0;
     EACH_MEMBER (note, affected, gathered)
         if (written++ < MOST_NOTES)
@@ -123,6 +150,7 @@ void notes_add(json_t *results)
     if (written > MOST_NOTES)
         results_note(results, "%zu more notes are in the cases and runs of `bfw report -r json`",
                      written - MOST_NOTES);
+    add_figure_notes(results);
 }
 
 static bool is_wider(const json_t *ends, double precision)
@@ -132,20 +160,19 @@ static bool is_wider(const json_t *ends, double precision)
     return !(low > 0 && high > 0 && log(high / low) / 2 < log1p(precision));
 }
 
-void notes_check_precision(json_t *results, size_t first_case, size_t first_comparison,
+void notes_check_precision(result_set *results, size_t first_case, size_t first_comparison,
                            double precision)
 {
     const json_t *cases = results_list(results, "cases");
     bool missed = false;
-    EACH_ITEM (compared, results_list(results, "comparisons"))
-        missed |= compared_index >= first_comparison && value_get_flag(compared, "deciding") &&
-                  results_case_is_done(
-                      json_array_get(cases, value_get_integer(compared, "variant_case"))) &&
-                  is_wider(value_get(compared, "ci"), precision);
+    for (size_t i = first_comparison; i < results->pair_count; i++) {
+        const reported_pair *pair = &results->pairs[i];
+        missed |= pair->deciding && cases_is_done(results_case(results, pair->variant)) &&
+                  !((pair->speedup.high - pair->speedup.low) / 2 < log1p(precision));
+    }
     EACH_ITEM (reported, cases) {
         bool alone = reported_index >= first_case && !value_get(reported, "variant");
-        EACH_ITEM (one,
-                   alone && results_case_is_done(reported) ? value_get(reported, "series") : NULL) {
+        EACH_ITEM (one, alone && cases_is_done(reported) ? value_get(reported, "series") : NULL) {
             const json_t *metric =
                 value_get(value_get(one, "metrics"), value_get_text(reported, "metric"));
             missed |= metric && is_wider(value_get(metric, "ci"), precision);

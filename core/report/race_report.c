@@ -1,9 +1,11 @@
 #include "report/race_report.h"
 
 #include "base/words.h"
-#include "plan/settings.h"
-#include "report/results.h"
+#include "report/cases.h"
+#include "report/comparisons.h"
 #include "report/tables.h"
+
+#include <math.h>
 
 /* Only what sets the winner apart: the axes that the race was run over. */
 static json_t *raced_title(const json_t *reported, const json_t *finding)
@@ -13,40 +15,37 @@ static json_t *raced_title(const json_t *reported, const json_t *finding)
         if (value_get(value_get(reported, "axes"), json_string_value(axis)))
             value_set(axes, json_string_value(axis),
                       value_share(value_get(value_get(reported, "axes"), json_string_value(axis))));
-    AUTO_FREE char *title =
-        json_object_size(axes) ? value_show_pairs(axes) : results_case_title(reported);
+    AUTO_FREE char *title = json_object_size(axes) ? value_show_pairs(axes) : cases_title(reported);
     return value_text(title);
 }
 
-static void report_confirmation(const finding_context *where, const json_t *finding,
-                                comparison_list *pairs, json_t *best, buffer *sentence)
+static void report_confirmation(const section *where, const json_t *finding, comparison_list *pairs,
+                                json_t *best, buffer *sentence)
 {
-    const json_t *cases = results_list(where->results, "cases"), *rules = where->in->settings;
+    group_rules rules = group_rules_read(where->loaded->settings, NAN);
+    judge_group(pairs, &rules);
     table grid = table_new();
-    for (size_t i = 0; i < pairs->count; i++) {
-        comparison *pair = &pairs->items[i];
-        pairing_judge(pair, value_get_number(rules, "alpha", DEFAULT_ALPHA) / (double)pairs->count,
-                      value_get_number(rules, "margin", DEFAULT_MARGIN));
-        json_t *compared = results_add_comparison(where->results, pair, NULL);
-        value_set(compared, "confirmation", json_true());
-        value_set(compared, "baseline",
-                  raced_title(json_array_get(cases, pair->baseline), finding));
-        value_set(compared, "variant", raced_title(json_array_get(cases, pair->variant), finding));
+    EACH_COMPARISON (pair, *pairs) {
+        reported_pair *compared = comparisons_add(where->results, pair, NULL);
+        AUTO_JSON json_t *rival =
+                             raced_title(results_case(where->results, pair->baseline), finding),
+                         *pick = raced_title(results_case(where->results, pair->variant), finding);
+        comparisons_set_confirmation(compared, json_string_value(rival), json_string_value(pick));
         table_add_row(&grid);
-        table_set(&grid, (column){"Against", COLUMN_TEXT}, value_get_text(compared, "baseline"));
+        table_set(&grid, (column){"Against", COLUMN_TEXT}, compared->baseline_title);
         table_set_names(&grid, pair->labels);
         table_set_format(&grid, (column){"Rounds", COLUMN_NUMBER, 1}, "%zu", pair->rounds);
         tables_set_comparison(&grid, compared);
         if (!pair->deciding)
             continue;
         bool tied = pair->verdict != VERDICT_FASTER && pair->verdict != VERDICT_SLOWER;
-        AUTO_FREE char *speedup = tables_speedup(compared),
+        AUTO_FREE char *speedup = comparisons_speedup(compared),
                        *labels = value_show_pairs(pair->labels);
         buffer_format(sentence, "; %s %s%s%s (speedup %s)",
                       tied                              ? "tied with"
                       : pair->verdict == VERDICT_FASTER ? "faster than"
                                                         : "slower than",
-                      value_get_text(compared, "baseline"), *labels ? " at " : "", labels, speedup);
+                      compared->baseline_title, *labels ? " at " : "", labels, speedup);
         if (tied && pair->baseline == pairs->items[0].baseline)
             value_set(best, "tied", json_true());
     }
@@ -59,19 +58,18 @@ static void report_confirmation(const finding_context *where, const json_t *find
 }
 
 /* `confirmation` lists {case, take}: the winner, the runner-up and the baseline. */
-static void confirm(const finding_context *where, const json_t *finding, json_t *best,
-                    buffer *sentence)
+static void confirm(const section *where, const json_t *finding, json_t *best, buffer *sentence)
 {
     run_list runs[3] = {0};
     series_set figures[LENGTH(runs)] = {0};
     AUTO_COMPARISONS comparison_list pairs = {0};
     const json_t *members = value_get(finding, "confirmation");
     const json_t *definition =
-        where->in->entries[json_integer_value(value_get(finding, "case"))].definition;
+        where->loaded->cases[json_integer_value(value_get(finding, "case"))].definition;
     for (size_t i = 0; i < LENGTH(runs) && i < json_array_size(members); i++) {
         size_t index = findings_index(where, value_get(json_array_get(members, i), "case"));
         runs[i] = store_runs_of_take(
-            where->in->db, value_get_text(json_array_get(members, i), "take"), NULL, false);
+            where->loaded->db, value_get_text(json_array_get(members, i), "take"), NULL, false);
         figures[i] = series_collect(&runs[i], NULL);
         if (i && index != SIZE_MAX)
             pairing_add(&pairs, index, &figures[i],
@@ -87,7 +85,7 @@ static void confirm(const finding_context *where, const json_t *finding, json_t 
     }
 }
 
-static void add_command(json_t *results, const char *title, const json_t *words)
+static void add_command(result_set *results, const char *title, const json_t *words)
 {
     AUTO_FREE char *line = words_quote(words);
     if (!*line)
@@ -96,14 +94,14 @@ static void add_command(json_t *results, const char *title, const json_t *words)
     results_conclude(results, "  %s", line);
 }
 
-void race_report_add(const finding_context *where, const json_t *finding)
+void race_report_add(const section *where, const json_t *finding)
 {
     const json_t *winner = findings_case(where, value_get(finding, "case"));
     if (!winner)
         return;
     json_t *best =
-        json_pack("{s:o, s:o, s:I, s:o, s:b, s:[]}", "name", value_text(where->in->name), "axes",
-                  value_copy_map(value_get(winner, "axes")), "case",
+        json_pack("{s:o, s:o, s:I, s:o, s:b, s:[]}", "name", value_text(where->loaded->name),
+                  "axes", value_copy_map(value_get(winner, "axes")), "case",
                   (json_int_t)findings_index(where, value_get(finding, "case")), "command",
                   value_share(value_get(finding, "command")), "tied", false, "race");
     EACH_ITEM (round, value_get(finding, "race"))

@@ -1,9 +1,9 @@
 /* What `bfw tune` found: the winner, its confirmation and its command. */
-#ifndef ANALYSIS_RACE_REPORT_H
-#define ANALYSIS_RACE_REPORT_H
+#ifndef REPORT_RACE_REPORT_H
+#define REPORT_RACE_REPORT_H
 
 #include "report/findings.h"
 
-void race_report_add(const finding_context *where, const json_t *finding);
+void race_report_add(const section *where, const json_t *finding);
 
 #endif

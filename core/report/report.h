@@ -1,10 +1,11 @@
 /* From campaigns to what reporters get. Verdicts are worked out afresh from all rounds. */
-#ifndef ANALYSIS_REPORT_H
-#define ANALYSIS_REPORT_H
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
 
-#include "report/campaign.h"
+#include "report/loading.h"
+#include "report/results.h"
 
 /* `gate_margin` is NaN without --gate. */
-json_t *report_make(const campaign_list *list, double gate_margin);
+result_set *report_make(const campaign_list *list, double gate_margin);
 
 #endif

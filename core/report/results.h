@@ -1,28 +1,44 @@
 /* Building the `results` value that reporters get, as docs/plugin-data.md describes it. */
-#ifndef ANALYSIS_RESULTS_H
-#define ANALYSIS_RESULTS_H
+#ifndef REPORT_RESULTS_H
+#define REPORT_RESULTS_H
 
 #include "judge/pairing.h"
 #include "report/campaign.h"
 
-json_t *results_new(const char *view, const char *title);
+/* A comparison as it is reported. Its texts and maps belong to `json`. */
+typedef struct reported_pair {
+    json_t *json;
+    size_t baseline, variant; /* indexes in report.cases */
+    const char *baseline_title, *variant_title, *metric;
+    const char *advice; /* what would settle it, or NULL */
+    const json_t *axes, *labels;
+    interval speedup;
+    double margin, medians[2], difference; /* the last is NaN unless the metric is exact */
+    verdict verdict;
+    quality quality;
+    size_t rounds, loads;
+    bool paired, deciding, confirmation, is_speed;
+} reported_pair;
+
+typedef struct result_set {
+    json_t *json;
+    reported_pair *pairs; /* one for each of report.comparisons */
+    size_t pair_count;
+    gate gate; /* GATE_PASS too where there is none */
+    /* For the exit code. */
+    bool has_cases, has_figures, has_wrong, has_pending;
+} result_set;
+
+result_set *results_new(const char *view, const char *title);
+void results_free(result_set **results);
+#define AUTO_RESULTS CLEANUP(results_free)
+
 /* A list of the report: cases, comparisons, best, first_bad, machines, notes or conclusions. */
-json_t *results_list(const json_t *results, const char *name);
-void results_note(json_t *results, const char *format, ...) PRINTF_LIKE(2);
-void results_conclude(json_t *results, const char *format, ...) PRINTF_LIKE(2);
-
-/* Adds a case with its rows, its log and its machine. Returns its index in report.cases. */
-size_t results_add_case(json_t *results, const campaign *in, const entry *member,
-                        const series_set *figures);
-/* `pair` numbers its cases as report.cases does. The settings are as for advice_for(). */
-json_t *results_add_comparison(json_t *results, const comparison *pair,
-                               const json_t *campaign_settings);
+json_t *results_list(const result_set *results, const char *name);
+json_t *results_case(const result_set *results, size_t index);
+void results_note(result_set *results, const char *format, ...) PRINTF_LIKE(2);
+void results_conclude(result_set *results, const char *format, ...) PRINTF_LIKE(2);
 /* Makes the report's gate at least this bad. */
-void results_raise_gate(json_t *results, gate outcome);
-
-/* Whether it is ok and has had all its rounds. */
-bool results_case_is_done(const json_t *reported_case);
-/* "cpu_pin", or else "threads=4 size=2", or else the campaign's name. */
-char *results_case_title(const json_t *reported_case);
+void results_raise_gate(result_set *results, gate least);
 
 #endif

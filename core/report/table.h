@@ -1,8 +1,8 @@
 /* Building one of the tables that reporters get, a cell at a time. */
-#ifndef ANALYSIS_TABLE_H
-#define ANALYSIS_TABLE_H
+#ifndef REPORT_TABLE_H
+#define REPORT_TABLE_H
 
-#include "base/value.h"
+#include "report/results.h"
 
 typedef enum column_kind {
     COLUMN_NAME,   /* says what a row is; moves into the heading if all rows share it */
@@ -16,8 +16,16 @@ typedef struct column {
     int priority; /* a narrow window drops the highest first */
 } column;
 
+typedef struct table_column {
+    char *title;
+    column_kind kind;
+    int priority;
+    json_t *texts, *tones; /* by row; null or missing for an empty cell */
+} table_column;
+
 typedef struct table {
-    json_t *columns, *rows;
+    table_column *columns;
+    size_t column_count, row_count;
     const json_t *titles; /* other titles for some columns, or NULL */
 } table;
 
@@ -33,6 +41,6 @@ void table_set_names(table *grid, const json_t *map);
 /* Frees the table and gives its JSON, without the columns that stayed empty. */
 json_t *table_finish(table *grid, const char *id, const char *title, bool hoist);
 /* The same, added to the results' tables unless it has no rows. */
-void table_publish(table *grid, json_t *results, const char *id, const char *title);
+void table_publish(table *grid, result_set *results, const char *id, const char *title);
 
 #endif

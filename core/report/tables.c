@@ -2,51 +2,29 @@
 
 #include "base/units.h"
 #include "base/words.h"
-#include "report/results.h"
+#include "report/comparisons.h"
 
 #include <math.h>
 
 #define NOTABLE_SKEW 0.03
 enum { MOST_VALUES_NAMED = 6 };
 
-static int decimals_for(const json_t *compared)
+void tables_set_comparison(table *grid, const reported_pair *pair)
 {
-    const json_t *ends = value_get(compared, "ci");
-    double speedup = value_get_number(compared, "speedup", 1);
-    bool close_to_one = false;
-    EACH_ITEM (end, ends)
-        close_to_one |= json_is_number(end) && fabs(json_number_value(end) - 1) < 0.015;
-    return speedup < 0.01 ? 4 : speedup < 0.1 || close_to_one ? 3 : 2;
-}
-
-char *tables_speedup(const json_t *compared)
-{
-    return text_format("%.*f", decimals_for(compared), value_get_number(compared, "speedup", NAN));
-}
-
-char *tables_interval(const json_t *compared)
-{
-    const json_t *low = json_array_get(value_get(compared, "ci"), 0),
-                 *high = json_array_get(value_get(compared, "ci"), 1);
-    int decimals = decimals_for(compared);
-    if (!low)
-        return NULL;
-    return text_format("%.*f to %.*f", decimals, json_number_value(low), decimals,
-                       json_is_number(high) ? json_number_value(high) : INFINITY);
-}
-
-void tables_set_comparison(table *grid, const json_t *compared)
-{
-    const char *outcome = value_get_text(compared, "verdict");
-    const char *tone = text_equal(outcome, "faster")         ? "good"
-                       : text_equal(outcome, "slower")       ? "bad"
-                       : text_equal(outcome, "inconclusive") ? "warn"
-                                                             : NULL;
-    AUTO_FREE char *speedup = compared ? tables_speedup(compared) : NULL,
-                   *ends = tables_interval(compared);
-    table_set(grid, (column){"Speedup", COLUMN_NUMBER}, speedup);
+    static const char *const tones[] = {
+        [VERDICT_INCONCLUSIVE] = "warn", [VERDICT_FASTER] = "good", [VERDICT_SLOWER] = "bad"};
+    AUTO_FREE char *speedup = pair ? comparisons_speedup(pair) : NULL,
+                   *ends = pair ? comparisons_interval(pair) : NULL;
+    AUTO_FREE char *difference = pair && !isnan(pair->difference)
+                                     ? text_format("%s%s", pair->difference > 0 ? "+" : "",
+                                                   units_show_figure(pair->difference).text)
+                                     : NULL;
+    table_set(grid, (column){"Difference", COLUMN_NUMBER}, difference);
+    table_set(grid, (column){"Speedup", COLUMN_NUMBER}, pair && pair->is_speed ? speedup : NULL);
+    table_set(grid, (column){"Gain", COLUMN_NUMBER}, pair && !pair->is_speed ? speedup : NULL);
     table_set(grid, (column){"Interval", COLUMN_NUMBER}, ends);
-    table_set_toned(grid, (column){"Verdict", COLUMN_TEXT}, outcome, tone);
+    table_set_toned(grid, (column){"Verdict", COLUMN_TEXT}, pair ? comparisons_verdict(pair) : NULL,
+                    pair ? tones[pair->verdict] : NULL);
 }
 
 /* Between runs where there are several; else between the repetitions of the one. */
@@ -70,29 +48,28 @@ const char *tables_status_tone(const char *status)
                                                                             : "bad";
 }
 
-static json_t *comparison_key(int64_t variant_case, const json_t *labels)
+static char *comparison_key(size_t variant_case, const json_t *labels)
 {
     AUTO_FREE char *text = value_dump(labels, VALUE_SORTED);
-    return value_format("%lld %s", (long long)variant_case, text);
+    return text_format("%zu %s", variant_case, text);
 }
 
-static json_t *index_comparisons(const json_t *results)
+static json_t *index_comparisons(const result_set *results)
 {
     json_t *index = json_object();
-    EACH_ITEM (compared, results_list(results, "comparisons")) {
-        AUTO_JSON json_t *key = comparison_key(value_get_integer(compared, "variant_case"),
-                                               value_get(compared, "labels"));
-        if (!value_get_flag(compared, "confirmation"))
-            value_set(index, json_string_value(key), value_share(compared));
+    for (size_t i = 0; i < results->pair_count; i++) {
+        AUTO_FREE char *key = comparison_key(results->pairs[i].variant, results->pairs[i].labels);
+        if (!results->pairs[i].confirmation)
+            value_set(index, key, json_integer((json_int_t)i));
     }
     return index;
 }
 
-static const json_t *find_comparison(const json_t *index, size_t variant_case,
-                                     const json_t *one_series)
+static const reported_pair *find_comparison(const result_set *results, const json_t *index,
+                                            size_t variant_case, const json_t *one_series)
 {
-    AUTO_JSON json_t *key = comparison_key((int64_t)variant_case, value_get(one_series, "labels"));
-    return value_get(index, json_string_value(key));
+    AUTO_FREE char *key = comparison_key(variant_case, value_get(one_series, "labels"));
+    return value_get(index, key) ? &results->pairs[value_get_integer(index, key)] : NULL;
 }
 
 static void set_case_names(table *grid, const json_t *reported, const json_t *one_series)
@@ -142,9 +119,30 @@ static void set_figure(table *grid, column where, const json_t *metric, const ch
                   : NULL);
 }
 
-static void set_figures(table *grid, const json_t *reported, const json_t *metric,
-                        const json_t *compared)
+/* Beside a verdict stand the figures of the rounds that gave it. */
+static const json_t *as_compared(const json_t *metric)
 {
+    return value_get(metric, "compared") ? value_get(metric, "compared") : metric;
+}
+
+/* A baseline goes on after a variant has left, and then its own row is of more rounds. */
+static void set_baseline_then(table *grid, const result_set *results, const reported_pair *pair)
+{
+    bool differs = false;
+    EACH_ITEM (one, pair ? value_get(results_case(results, pair->baseline), "series") : NULL) {
+        const json_t *shown = as_compared(value_get(value_get(one, "metrics"), pair->metric));
+        differs |= json_equal(value_get(one, "labels"), pair->labels) &&
+                   !text_equal(units_show_figure(value_get_number(shown, "median", NAN)).text,
+                               units_show_figure(pair->medians[0]).text);
+    }
+    table_set(grid, (column){"Baseline then", COLUMN_NUMBER},
+              differs ? units_show_figure(pair->medians[0]).text : NULL);
+}
+
+static void set_figures(table *grid, const result_set *results, const json_t *reported,
+                        const json_t *whole, const reported_pair *compared)
+{
+    const json_t *metric = as_compared(whole);
     bool several = value_get_integer(metric, "n") > 1,
          ok = text_equal(value_get_text(reported, "status"), "ok");
     table_set_format(grid, (column){"Runs", COLUMN_NUMBER, 2}, "%lld",
@@ -160,6 +158,7 @@ static void set_figures(table *grid, const json_t *reported, const json_t *metri
     set_spread(grid, metric);
     set_figure(grid, (column){"Min", COLUMN_NUMBER, 3}, several ? metric : NULL, "min");
     set_figure(grid, (column){"Max", COLUMN_NUMBER, 3}, several ? metric : NULL, "max");
+    set_baseline_then(grid, results, compared);
     tables_set_comparison(grid, compared);
     if (value_get_flag(reported, "baseline"))
         table_set_toned(grid, (column){"Verdict", COLUMN_TEXT}, "baseline", "dim");
@@ -205,8 +204,39 @@ static void set_other_metric(table *grid, const char *name, const json_t *metric
         set_figure(grid, where, metric, "median");
 }
 
+static bool devices_vary(const json_t *cases, size_t first_case)
+{
+    AUTO_JSON json_t *devices = json_array();
+    EACH_ITEM (reported, cases)
+        if (reported_index >= first_case && json_array_size(value_get(reported, "series")))
+            value_push_once(devices,
+                            value_share(value_get(value_get(reported, "details"), "device")));
+    return json_array_size(devices) > 1;
+}
+
+static bool is_shown_beside(const json_t *metric)
+{
+    return value_get_flag(metric, "shown") || value_get_flag(metric, "exact");
+}
+
+static void set_shown_metrics(table *grid, const json_t *reported, const json_t *one_series,
+                              const reported_pair *compared)
+{
+    static const char *const tones[] = {
+        [QUALITY_INCONCLUSIVE] = "warn", [QUALITY_CLOSER] = "good", [QUALITY_FURTHER] = "bad"};
+    EACH_MEMBER (name, metric, value_get(one_series, "metrics")) {
+        if (is_shown_beside(metric) && !text_equal(name, value_get_text(reported, "metric")))
+            set_other_metric(grid, name, metric);
+        if (value_get_flag(metric, "distance"))
+            table_set_toned(grid, (column){"Quality", COLUMN_TEXT},
+                            compared ? quality_name(compared->quality) : NULL,
+                            compared ? tones[compared->quality] : NULL);
+    }
+}
+
 /* One table for each family of metrics, and one for the rest. */
-static void add_breakdowns(json_t *results, const json_t *rows, const json_t *titles, bool hosts)
+static void add_breakdowns(result_set *results, const json_t *rows, const json_t *titles,
+                           bool hosts)
 {
     const json_t *cases = results_list(results, "cases");
     AUTO_JSON json_t *families = json_object();
@@ -227,7 +257,8 @@ static void add_breakdowns(json_t *results, const json_t *rows, const json_t *ti
             bool started = false;
             EACH_MEMBER (name, metric, value_get(one, "metrics")) {
                 if (text_equal(name, value_get_text(reported, "metric")) ||
-                    !text_starts(name, family) || (!*family && strchr(name, '.')))
+                    is_shown_beside(metric) || !text_starts(name, family) ||
+                    (!*family && strchr(name, '.')))
                     continue;
                 if (!started)
                     set_case_names(&grid, reported, one);
@@ -243,13 +274,15 @@ static void add_breakdowns(json_t *results, const json_t *rows, const json_t *ti
     }
 }
 
-void tables_add_figures(json_t *results, size_t first_case, const json_t *titles, bool with_hosts)
+void tables_add_figures(result_set *results, size_t first_case, const json_t *titles,
+                        bool with_hosts)
 {
     const json_t *cases = results_list(results, "cases");
     AUTO_JSON json_t *rows = order_rows(cases, first_case),
                      *comparisons = index_comparisons(results);
     bool hosts = with_hosts || varies(cases, first_case, "machine", SIZE_MAX),
          dates = varies(cases, first_case, "measured", strlen("2026-01-31"));
+    bool devices = devices_vary(cases, first_case);
     bool metrics = varies(cases, first_case, "metric", SIZE_MAX);
     table grid = table_new();
     grid.titles = titles;
@@ -262,7 +295,7 @@ void tables_add_figures(json_t *results, size_t first_case, const json_t *titles
         if (!value_get_integer(metric, "n"))
             continue;
         AUTO_FREE char *described = describe_metric(name, metric);
-        bool named = !json_equal(value_get(reported, "name"), value_get(results, "title"));
+        bool named = !json_equal(value_get(reported, "name"), value_get(results->json, "title"));
         if (!title)
             title = text_format("%s%s%s", named ? value_get_text(reported, "name") : "",
                                 named && !metrics ? ": " : "", metrics ? "" : described);
@@ -270,7 +303,11 @@ void tables_add_figures(json_t *results, size_t first_case, const json_t *titles
         table_set(&grid, (column){"Host", COLUMN_NAME},
                   hosts ? value_get_text(reported, "host") : NULL);
         table_set(&grid, (column){"Metric", COLUMN_TEXT}, metrics ? name : NULL);
-        set_figures(&grid, reported, metric, find_comparison(comparisons, index, one));
+        table_set(&grid, (column){"Device", COLUMN_TEXT, 1},
+                  devices ? value_get_text(value_get(reported, "details"), "device") : NULL);
+        const reported_pair *compared = find_comparison(results, comparisons, index, one);
+        set_figures(&grid, results, reported, metric, compared);
+        set_shown_metrics(&grid, reported, one, compared);
         table_set_format(&grid, (column){"Date", COLUMN_TEXT, 2}, "%.10s",
                          dates ? text_or(value_get_text(reported, "measured"), "") : "");
     }
@@ -303,7 +340,7 @@ static char *summarise_axes(const json_t *members)
     return buffer_take(&out);
 }
 
-void tables_add_problems(json_t *results, size_t first_case, const char *const *statuses)
+void tables_add_problems(result_set *results, size_t first_case, const char *const *statuses)
 {
     const json_t *cases = results_list(results, "cases");
     AUTO_JSON json_t *by_reason = json_object(), *wanted = value_words(statuses);
@@ -358,7 +395,7 @@ static void add_data_row(table *grid, const json_t *reported, const json_t *one_
     table_set(grid, (column){"reason", COLUMN_TEXT}, value_get_text(reported, "reason"));
 }
 
-json_t *tables_data(const json_t *results)
+json_t *tables_data(const result_set *results)
 {
     AUTO_JSON json_t *comparisons = index_comparisons(results);
     table grid = table_new();
@@ -366,11 +403,10 @@ json_t *tables_data(const json_t *results)
         if (!json_array_size(value_get(reported, "series")))
             add_data_row(&grid, reported, NULL, NULL, NULL);
         EACH_ITEM (one, value_get(reported, "series")) {
-            const json_t *compared = find_comparison(comparisons, reported_index, one);
+            const reported_pair *pair = find_comparison(results, comparisons, reported_index, one);
             EACH_MEMBER (name, metric, value_get(one, "metrics"))
                 add_data_row(&grid, reported, one, name,
-                             text_equal(name, value_get_text(compared, "metric")) ? compared
-                                                                                  : NULL);
+                             pair && text_equal(name, pair->metric) ? pair->json : NULL);
         }
     }
     return table_finish(&grid, "results", "", false);

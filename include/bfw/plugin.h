@@ -71,7 +71,9 @@ enum {
      * same parts in every case, and pairing them gives a comparison its `quality`. */
     BFW_DISTANCE = 2,
     /* For probes: the figure is the run's largest reading, not the mean of the measured phase. */
-    BFW_PEAK = 4
+    BFW_PEAK = 4,
+    /* Reports show it in the same row as the compared metric. */
+    BFW_SHOWN = 8
 };
 
 /* Command flags. A helper such as git takes both. */
@@ -400,6 +402,39 @@ typedef struct bfw_probe {
      * with nothing to read. Any other status is mentioned once, with its reason. */
     int32_t (*watch)(const bfw_host *, const bfw_watch *);
 } bfw_probe;
+
+/*
+ * Rounds in one process. A runner whose engine can measure several cases without starting again
+ * gives a bfw_turns from its extension(BFW_EXT_TURNS). In both hooks `cases` is a list of
+ * {params, context}, each as `run` would get them; the host's own are those of the first case.
+ */
+#define BFW_EXT_TURNS "bfw.turns/1"
+
+/* Ends the current turn: its records and warnings become a run of its case, with this status. */
+typedef void (*bfw_end_turn)(const bfw_host *, int32_t status);
+
+typedef struct bfw_turns {
+    size_t size;
+    /* BFW_OK if one process can measure these prepared cases in any order, else BFW_SKIPPED. */
+    int32_t (*can_share)(const bfw_host *, const bfw_value *cases);
+    /* Measures the cases that `order` lists by index, beside a BFW_EXT_BACKGROUND process. Its
+     * poll() applies measure.timeout to each turn, and gives BFW_CANCELLED once bfw has all the
+     * turns that it needs. Any other status that the hook returns is that of the current turn. */
+    int32_t (*run)(const bfw_host *, const bfw_value *cases, const bfw_value *order, bfw_end_turn);
+} bfw_turns;
+
+/*
+ * One line in place of a file. When the first word of a command line is none of bfw's commands,
+ * bfw offers the line to each plugin whose extension(BFW_EXT_LINE) gives a bfw_line.
+ */
+#define BFW_EXT_LINE "bfw.line/1"
+
+typedef struct bfw_line {
+    size_t size;
+    /* BFW_SKIPPED for words that are not this plugin's. Otherwise it reply()s with the
+     * configuration that they stand for, as docs/plugin-data.md describes. */
+    int32_t (*claim)(const bfw_host *, const bfw_value *words);
+} bfw_line;
 
 #define BFW_PLUGIN_INIT                                                                            \
     .size = sizeof(bfw_plugin), .param_size = sizeof(bfw_param),                                   \

@@ -6,7 +6,6 @@ load common
 row() { printf '{"build_commit": "%s", "model_type": "m", "n_prompt": 0, "n_gen": 8, "avg_ts": %s, "stddev_ts": 1%s}\n' "$@"; }
 
 @test "a column that one side lacks leaves the key, where that merges no rows" {
-    skip "compare refuses these rows: check_followers takes two absent values for different"
     { row aaaaaaa 100 '' && row bbbbbbb 100 ', "new": 0'; } >rows.jsonl
     holds "$(bfw compare rows.jsonl -r json)" '(.comparisons | length) == 1 and any(.notes[]; contains("only one side has new"))'
 }

@@ -41,9 +41,9 @@ const char *harness_file(const uint8_t *data, size_t size)
 
 static void check_message(void *user, message_type type, const void *data, size_t length)
 {
-    (void)user, (void)type;
+    (void)user;
     AUTO_JSON json_t *message = packing_read(data, length);
-    if (!message || value_get(message, "fault"))
+    if (!message || (type == MESSAGE_DONE && current_hook.fault))
         abort();
 }
 
@@ -51,11 +51,13 @@ void harness_read(int32_t (*read)(const bfw_host *, const bfw_input *), const ch
                   const uint8_t *data, size_t size)
 {
     AUTO_JSON json_t *parsed = value_parse(subject);
-    AUTO_JSON json_t *call = json_pack("{s:s, s:{s:s, s:s}}", "hook", "read", "argument", "name",
+    AUTO_JSON json_t *call = json_pack("{s:i, s:{s:s, s:s}}", "hook", HOOK_READ, "argument", "name",
                                        "input", "path", harness_file(data, size));
-    guest serving = {
-        .table = {BFW_PLUGIN_INIT, .read = read}, .pulse = &(pulse){0}, .send = check_message};
-    guest_serve(&serving, parsed, call);
+    json_object_update(call, parsed);
+    worker serving = {.tables.plugin = {BFW_PLUGIN_INIT, .read = read},
+                      .pulse = &(pulse){0},
+                      .send = check_message};
+    worker_serve(&serving, call);
     json_decref(serving.memo);
 }
 
@@ -73,16 +75,17 @@ void harness_report(store *db, size_t choice)
     CLEANUP(campaign_list_free) campaign_list campaigns = {0};
     if (!campaign_load(&campaigns, db, &(campaign_query){0}, &why) || !campaigns.count)
         return;
-    AUTO_JSON json_t *results = report_make(&campaigns, NAN), *context = json_object();
-    value_set(results, "data", tables_data(results));
-    hook_call call = {"report", reports.items->options, context, .argument = results};
+    AUTO_RESULTS result_set *results = report_make(&campaigns, NAN);
+    AUTO_JSON json_t *context = json_object();
+    value_set(results->json, "data", tables_data(results));
+    hook_call call = {HOOK_REPORT, reports.items->options, context, .argument = results->json};
     hook_reply reply = plugin_call(reports.items->reporter, &call);
     hook_reply_free(&reply);
 }
 
-static bool drop_record(void *user, json_t *record)
+static bool drop_record(void *user, const record *one)
 {
-    (void)user, (void)record;
+    (void)user, (void)one;
     return true;
 }
 
@@ -92,13 +95,13 @@ void harness_import(const uint8_t *data, size_t size)
     CLEANUP(input_close) input file;
     if (!input_open(&file, harness_file(data, size), &why))
         return;
-    json_decref(input_quick_revisions(&file, true, NULL, NULL));
+    json_decref(input_quick_revisions(&file, true));
     /* A store and a report cost many times what the parser does, so most inputs go without. */
     if (file.importer && size % REPORTED_ONE_IN) {
-        input_each_record(&file, NULL, drop_record, NULL, &why);
+        input_each_record(&file, drop_record, NULL, &why);
         return;
     }
-    AUTO_STORE store *db = input_as_store(&file, &why);
+    AUTO_STORE store *db = input_as_store(&file, NULL, &why);
     if (db)
         harness_report(db, size);
 }

@@ -152,8 +152,8 @@ static void races(void **state)
     const json_t *one = json_array_get(section("race_scores"), 0);
     double logs[3][3], scores[3];
     EACH_ITEM (row, value_get(one, "figures"))
-        EACH_ITEM (figure, row)
-            logs[row_index][figure_index] = log(json_number_value(figure));
+        EACH_ITEM (speed, row)
+            logs[row_index][speed_index] = log(json_number_value(speed));
     search_race_scores((const double *[]){logs[0], logs[1], logs[2]}, 3, 3, scores);
     EACH_ITEM (expected, value_get(one, "scores"))
         expect_close(scores[expected_index], json_number_value(expected));
@@ -164,10 +164,10 @@ static void bisections(void **state)
     (void)state;
     const json_t *one = json_array_get(section("bisect_posterior"), 0),
                  *listed = value_get(one, "probes");
-    AUTO_FREE probe *probes = NEW(probe, json_array_size(listed));
+    AUTO_FREE trial *probes = NEW(trial, json_array_size(listed));
     AUTO_FREE double *posterior = NEW(double, value_get_integer(one, "commits") + 1);
     EACH_ITEM (pair, listed)
-        probes[pair_index] = (probe){json_integer_value(json_array_get(pair, 0)),
+        probes[pair_index] = (trial){json_integer_value(json_array_get(pair, 0)),
                                      json_number_value(json_array_get(pair, 1))};
     search_bisect_posterior(probes, json_array_size(listed), number(one, "step"),
                             value_get_integer(one, "commits"), posterior);

@@ -1,6 +1,6 @@
 /* Bundles: tar files that hold a store's tables as JSON lines, reports and SHA256SUMS. */
-#ifndef STORE_BUNDLE_H
-#define STORE_BUNDLE_H
+#ifndef BUNDLE_BUNDLE_H
+#define BUNDLE_BUNDLE_H
 
 #include "store/store.h"
 

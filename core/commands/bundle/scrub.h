@@ -1,6 +1,6 @@
 /* A copy of a store that can be given to strangers. */
-#ifndef STORE_SCRUB_H
-#define STORE_SCRUB_H
+#ifndef BUNDLE_SCRUB_H
+#define BUNDLE_SCRUB_H
 
 #include "store/store.h"
 

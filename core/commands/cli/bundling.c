@@ -87,7 +87,7 @@ static bool add_reports(bundle_files *files, store *db, failure *why)
         return false;
     if (!campaigns.count)
         return FAIL(why, "there are no such results to bundle; `bfw history` lists them");
-    AUTO_JSON json_t *results = report_make(&campaigns, NAN);
+    AUTO_RESULTS result_set *results = report_make(&campaigns, NAN);
     CLEANUP(outputs_free) outputs list = {0};
     for (size_t i = 0; i < LENGTH(reports); i++) {
         if (!outputs_add_flag(&list, reports[i][0], why))

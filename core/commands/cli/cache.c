@@ -5,13 +5,14 @@
 
 #include <stdio.h>
 
-int command_cache(const arguments *given, failure *why)
+int command_cache(const arguments *given)
 {
+    failure why;
     int64_t bytes = 0;
     if (value_get(given, "prune")) {
-        bool pruned = cache_prune(&bytes, why);
+        bool pruned = cache_prune(&bytes, &why);
         printf("freed %s\n", units_show_size((double)bytes).text);
-        return pruned ? 0 : EXIT_WRONG_RESULTS;
+        return pruned ? 0 : command_fail(EXIT_WRONG_RESULTS, &why);
     }
     AUTO_JSON json_t *entries = cache_list();
     EACH_ITEM (entry, entries) {

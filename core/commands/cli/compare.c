@@ -15,8 +15,7 @@
 
 typedef struct opened_input {
     input file;
-    /* NULL until its rows are needed, and for rows that come straight from an importer. */
-    store *db;
+    store *db; /* NULL until its rows are needed */
 } opened_input;
 
 typedef struct comparing {
@@ -32,7 +31,7 @@ typedef struct comparing {
 
 static void comparing_free(comparing *state)
 {
-    memory_abandon(&state->list, sizeof state->list);
+    observations_free(&state->list);
     checkout_free(&state->here);
     for (size_t i = 0; i < state->count; i++) {
         store_close(&state->inputs[i].db);
@@ -97,16 +96,11 @@ static bool open_inputs(comparing *state, const outputs *reports, failure *why)
     return true;
 }
 
-static bool open_store(opened_input *one, failure *why)
+static bool open_store(opened_input *one, const json_t *revisions, failure *why)
 {
     if (!one->db)
-        one->db = input_as_store(&one->file, why);
+        one->db = input_as_store(&one->file, revisions, why);
     return one->db != NULL;
-}
-
-static void read_checkout(void *here)
-{
-    checkout_read(here);
 }
 
 /* A file whose importer cannot list them goes through a scratch store, to be read only once. */
@@ -116,9 +110,8 @@ static json_t *list_revisions(comparing *state, bool to_choose, failure *why)
     AUTO_JSON json_t *all = json_array();
     bool one_each = state->count == SIDES;
     for (size_t i = 0; i < state->count; i++) {
-        AUTO_JSON json_t *own =
-            input_quick_revisions(&state->inputs[i].file, to_choose, read_checkout, &state->here);
-        if (!own && !open_store(&state->inputs[i], why))
+        AUTO_JSON json_t *own = input_quick_revisions(&state->inputs[i].file, to_choose);
+        if (!own && !open_store(&state->inputs[i], NULL, why))
             return NULL;
         if (!own)
             own = store_revisions(state->inputs[i].db, value_get_text(state->given, "name"));
@@ -133,13 +126,7 @@ static bool load_input(comparing *state, opened_input *one, const observation_fi
                        failure *why)
 {
     const input *file = &one->file;
-    if (file->importer && !one->db) {
-        CLEANUP(observation_feed_free)
-        observation_feed feed =
-            observations_feed(&state->list, plugin_tools(file->importer), file->name, filter);
-        return input_each_record(file, filter->revisions, observations_add, &feed, why);
-    }
-    if (!open_store(one, why))
+    if (!open_store(one, filter->revisions, why))
         return false;
     /* A lone store knows the files that were imported into it. */
     observations_load(&state->list, one->db,
@@ -256,12 +243,12 @@ static const char *compared_column(const comparing *state)
     return own && text_equal(state->by, REVISION_COLUMN) ? own : state->by;
 }
 
-int command_compare(const arguments *given, failure *why)
+int command_compare(const arguments *given)
 {
-    memory_prefer_huge_pages(); /* page faults were a seventh of a comparison */
+    failure why;
     CLEANUP(outputs_free) outputs reports = {0};
     CLEANUP(comparing_free)
-    comparing state = {given, .only = selection_parse(value_get(given, "only"), why)};
+    comparing state = {given, .only = selection_parse(value_get(given, "only"), &why)};
     AUTO_FREE char *table =
         text_format("table,format=%s", text_or(value_get_text(given, "output"), "pipe"));
     AUTO_FREE char *ignore = words_join(value_get(given, "ignore"), ",");
@@ -270,23 +257,22 @@ int command_compare(const arguments *given, failure *why)
                                  ? words_split(value_get_text(given, "show"), ",")
                                  : NULL;
     compare_request request = {.show = show, .classic = value_get_flag(given, "classic")};
-    if (!state.only || !options_percent(given, "drift", &request.drift, why) ||
-        !options_percent(given, "gate", &request.gate_margin, why) ||
-        !publish_choose(&reports, given, table, why))
-        return EXIT_USAGE;
+    if (!state.only || !options_percent(given, "drift", &request.drift, &why) ||
+        !options_percent(given, "gate", &request.gate_margin, &why) ||
+        !publish_choose(&reports, given, table, &why))
+        return command_fail(EXIT_USAGE, &why);
     if (value_get(given, "check"))
         return 0;
-    if (!open_inputs(&state, &reports, why) || !choose_sides(&state, why) ||
-        !check_ignored(&state.list, ignored, why))
-        return EXIT_USAGE;
+    if (!open_inputs(&state, &reports, &why) || !choose_sides(&state, &why) ||
+        !check_ignored(&state.list, ignored, &why))
+        return command_fail(EXIT_USAGE, &why);
     bool chose = !value_get(given, "baseline") || !value_get(given, "compare");
     notice(chose ? NOTICE_INFO : NOTICE_DETAIL, "comparing by %s: %s against the baseline %s",
            compared_column(&state), state.chosen.names[VARIANT], state.chosen.names[BASELINE]);
     request.match = (match_request){&state.list, &state.chosen, state.by, ignored};
-    AUTO_JSON json_t *results = compare_make(&request, why);
+    AUTO_RESULTS result_set *results = compare_make(&request, &why);
     if (!results)
-        return EXIT_USAGE;
-    *why->text = '\0';
+        return command_fail(EXIT_USAGE, &why);
     int written = publish_results(&reports, results);
     return written ? written : publish_gate_code(results);
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/status.h"
+#include "base/waiting.h"
 
 #include <math.h>
 #include <sys/ioctl.h>
@@ -18,7 +19,8 @@ enum { BAR_WIDTH = 20, MOST_FIGURES = 4 };
 static struct {
     notice_level level;
     bool live, drawn;
-    sitting *running;
+    const progress *running;
+    const char *name;
     double began, drawn_at, activity_said;
     char *activity, *unit;
     double done, total;
@@ -99,12 +101,11 @@ static char *describe_stage(const progress *state)
 
 static void add_campaign(buffer *frame, size_t *lines, int width)
 {
-    const progress *state = &screen.running->progress;
+    const progress *state = screen.running;
     double left_s = progress_seconds_left(state);
     AUTO_FREE char *stage = describe_stage(state);
     AUTO_FREE char *current =
-        text_format("%s: %s", text_or(stage, "starting"),
-                    text_or(state->title, screen.running->plan->settings.name));
+        text_format("%s: %s", text_or(stage, "starting"), text_or(state->title, screen.name));
     AUTO_BUFFER buffer counts = {0};
     buffer_format(&counts, "%s elapsed, %zu run%s done",
                   units_show_duration(floor(clock_steady() - screen.began)).text, state->done,
@@ -143,12 +144,10 @@ static void draw(void)
     screen.drawn = lines > 0;
 }
 
-static void on_tick(void)
+static void on_tick(void *unused)
 {
+    (void)unused;
     double now = clock_steady();
-    /* Ticks go on during a long run, when the last commit must still reach the disk. */
-    if (screen.running && screen.running->db)
-        store_sync(screen.running->db);
     if (screen.live && now - screen.drawn_at >= REDRAW_PERIOD_S) {
         screen.drawn_at = now;
         /* A job in the background must not draw over the shell. */
@@ -167,8 +166,8 @@ static void on_activity(const char *what, double done, double total, const char 
     text_assign(&screen.unit, unit);
     screen.done = done;
     screen.total = total;
-    bool in_a_run = screen.running && screen.running->progress.stage &&
-                    !text_equal(screen.running->progress.stage, "preparing");
+    bool in_a_run =
+        screen.running && screen.running->stage && !text_equal(screen.running->stage, "preparing");
     if (what && !screen.live && !in_a_run && screen.level <= NOTICE_INFO &&
         now - screen.activity_said > PLAIN_PERIOD_S) {
         AUTO_FREE char *line = describe_activity(false);
@@ -183,11 +182,14 @@ void display_open(notice_level level)
     screen.live =
         level <= NOTICE_INFO && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
     screen.drawn_at = clock_steady();
-    notice_listen((notice_listener){on_message, on_activity, on_tick});
+    notice_listen((notice_listener){on_message, on_activity});
+    waiting_remove(&screen);
+    waiting_add(on_tick, &screen);
 }
 
-void display_follow(sitting *running)
+void display_follow(const progress *running, const char *name)
 {
+    screen.name = name;
     screen.running = running;
     screen.began = clock_steady();
     text_assign(&screen.activity, NULL);
@@ -197,13 +199,12 @@ void display_follow(sitting *running)
 static void add_figures(buffer *line, const run *ended, const char *metric)
 {
     size_t shown = 0;
-    EACH_ITEM (record, ended->records) {
-        const json_t *figure = value_get(value_get(record, "metrics"), metric);
-        AUTO_FREE char *labels = value_show_pairs(value_get(record, "labels"));
-        if (figure && shown++ < MOST_FIGURES)
+    EACH_RECORD (one, ended->records) {
+        const figure *own = record_figure(one, metric);
+        AUTO_FREE char *labels = value_show_pairs(one->labels);
+        if (own && shown++ < MOST_FIGURES)
             buffer_format(line, ", %s%s%s %s", labels, *labels ? " " : "",
-                          units_show_figure(value_get_number(figure, "value", NAN)).text,
-                          text_or(value_get_text(figure, "unit"), metric));
+                          units_show_figure(own->value).text, text_or(own->unit, metric));
     }
 }
 

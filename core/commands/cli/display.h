@@ -3,12 +3,12 @@
 #define CLI_DISPLAY_H
 
 #include "base/notice.h"
-#include "run/sitting.h"
+#include "run/progress.h"
 
 /* Shows notices from this level up. */
 void display_open(notice_level level);
-/* While it waits, the display shows this sitting and syncs its store. NULL ends that. */
-void display_follow(sitting *running);
+/* While it waits, the display shows the progress of the campaign of this name. NULL ends that. */
+void display_follow(const progress *running, const char *name);
 void display_run(const progress *state, const run *ended, const char *metric);
 /* Removes the live lines, as before anything is written to the same terminal. */
 void display_clear(void);

@@ -29,20 +29,21 @@ static table tabulate(const json_t *sittings)
     return grid;
 }
 
-int command_history(const arguments *given, failure *why)
+int command_history(const arguments *given)
 {
+    failure why;
     CLEANUP(outputs_free) outputs reports = {0};
     AUTO_JSON json_t *inputs = inputs_named(given, false);
     AUTO_STORE store *db =
-        publish_choose(&reports, given, "table", why) &&
-                outputs_spare(&reports, inputs_store_path(given), "the store", why)
-            ? inputs_read(inputs, given, why)
+        publish_choose(&reports, given, "table", &why) &&
+                outputs_spare(&reports, inputs_store_path(given), "the store", &why)
+            ? inputs_read(inputs, given, &why)
             : NULL;
     AUTO_JSON json_t *all = db ? store_history(db) : NULL;
-    if (!db || !store_check(db, why))
-        return EXIT_USAGE;
-    AUTO_JSON json_t *results = results_new("history", "Sittings");
-    json_t *sittings = value_list_at(value_get(results, "report"), "sittings");
+    if (!db || !store_check(db, &why))
+        return command_fail(EXIT_USAGE, &why);
+    AUTO_RESULTS result_set *results = results_new("history", "Sittings");
+    json_t *sittings = value_list_at(value_get(results->json, "report"), "sittings");
     EACH_ITEM (one, all) {
         if (!value_get(one, "runs") ||
             (value_get(given, "name") &&
@@ -56,6 +57,6 @@ int command_history(const arguments *given, failure *why)
     }
     table shown = tabulate(sittings), data = tabulate(sittings);
     table_publish(&shown, results, "history", "");
-    value_set(results, "data", table_finish(&data, "history", "", false));
+    value_set(results->json, "data", table_finish(&data, "history", "", false));
     return publish_results(&reports, results);
 }

@@ -4,12 +4,15 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 
-int command_import(const arguments *given, failure *why)
+int command_import(const arguments *given)
 {
+    failure why;
     AUTO_JSON json_t *names = inputs_named(given, true);
     const char *path = inputs_store_path(given);
-    if (!json_array_size(names))
-        failure_set(why, "usage: bfw import INPUT...");
+    if (!json_array_size(names)) {
+        failure_set(&why, "usage: bfw import INPUT...");
+        return command_fail(EXIT_USAGE, &why);
+    }
     AUTO_STORE store *db = NULL;
     size_t imported = 0;
     EACH_ITEM (item, names) {
@@ -20,8 +23,8 @@ int command_import(const arguments *given, failure *why)
         /* Even opening the store a second time would drop SQLite's locks on it. */
         bool itself = path_exists(name) && path_same(name, path),
              opened = itself || input_open(&one, name, &cause);
-        if (opened && !db && !(db = store_open_writer(path, why)))
-            return EXIT_USAGE;
+        if (opened && !db && !(db = store_open_writer(path, &why)))
+            return command_fail(EXIT_USAGE, &why);
         if (opened &&
             (itself || input_import(&one, db, value_get_text(given, "name"), &new_runs, &cause))) {
             notice(NOTICE_INFO, "%s: %zu new run%s", name, new_runs, text_plural(new_runs));

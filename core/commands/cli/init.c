@@ -17,25 +17,26 @@ static char *first_command(const char *content, const char *file)
     return text_slice(line, strcspn(line, "\n"));
 }
 
-int command_init(const arguments *given, failure *why)
+int command_init(const arguments *given)
 {
+    failure why;
     const char *chosen = value_text_at(value_get(given, ""), 0),
                *name = text_or(chosen, DEFAULT_EXAMPLE);
     AUTO_FREE char *example = job_find_example(name);
     AUTO_JSON json_t *names = job_example_names();
     if (!example) {
-        words_unknown(why, NULL, "example", name, names);
-        return EXIT_USAGE;
+        words_unknown(&why, NULL, "example", name, names);
+        return command_fail(EXIT_USAGE, &why);
     }
     const char *target = path_name(example);
     if (path_exists(target)) {
-        failure_set(why, "%s exists already; move it away first", target);
-        return EXIT_USAGE;
+        failure_set(&why, "%s exists already; move it away first", target);
+        return command_fail(EXIT_USAGE, &why);
     }
     AUTO_BUFFER buffer content = {0};
-    if (!files_read(example, SIZE_MAX, &content, why) ||
-        !files_replace(target, content.data, content.length, why))
-        return EXIT_WRONG_RESULTS;
+    if (!files_read(example, SIZE_MAX, &content, &why) ||
+        !files_replace(target, content.data, content.length, &why))
+        return command_fail(EXIT_WRONG_RESULTS, &why);
     AUTO_FREE char *next = first_command(buffer_view(&content), target);
     notice(NOTICE_INFO, "wrote %s; edit it, and run `%s`", target, next);
     AUTO_FREE char *listed = words_join(names, ", ");

@@ -68,10 +68,10 @@ static json_t *argument_for(const input *in, const json_t *revisions)
 
 static bool recognises(plugin *candidate, const void *argument)
 {
-    if (!plugin_has(candidate, "recognise"))
+    if (!plugin_has(candidate, HOOK_RECOGNISE))
         return false;
     AUTO_REPLY hook_reply reply =
-        plugin_call(candidate, &(hook_call){"recognise", .argument = argument});
+        plugin_call(candidate, &(hook_call){HOOK_RECOGNISE, .argument = argument});
     if (reply.died)
         notice(NOTICE_WARNING, "%s", reply.reason);
     return reply.status == BFW_OK;
@@ -108,19 +108,18 @@ void input_close(input *in)
     free(in->path);
 }
 
-bool input_each_record(const input *in, const json_t *revisions, record_handler on_record,
-                       void *user, failure *why)
+bool input_each_record(const input *in, record_handler on_record, void *user, failure *why)
 {
-    AUTO_JSON json_t *argument = argument_for(in, revisions);
+    AUTO_JSON json_t *argument = argument_for(in, in->revisions);
     AUTO_JSON json_t *context = json_pack("{s:b}", "without_rows", in->without_rows);
     AUTO_REPLY hook_reply reply =
-        plugin_call(in->importer, &(hook_call){"read", .context = context, .argument = argument,
+        plugin_call(in->importer, &(hook_call){HOOK_READ, .context = context, .argument = argument,
                                                .on_record = on_record, .user = user});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
     if (reply.status != BFW_OK)
         return FAIL(why, "%s", reply.reason);
-    return reply.record_count || revisions ||
+    return reply.record_count || in->revisions ||
            FAIL(why, "%s holds no measurements", value_get_text(argument, "name"));
 }
 
@@ -128,7 +127,7 @@ static bool read_foreign(const input *in, store *db, const char *name, size_t *n
                          failure *why)
 {
     foreign_import import = {db, text_or(name, FOREIGN_NAME), in->name, plugin_tools(in->importer)};
-    bool whole = input_each_record(in, NULL, foreign_add, &import, why);
+    bool whole = input_each_record(in, foreign_add, &import, why);
     *new_runs += import.added;
     return store_check(db, why) && whole;
 }
@@ -154,30 +153,30 @@ bool input_import(const input *in, store *db, const char *name, size_t *new_runs
     return true;
 }
 
-store *input_as_store(const input *in, failure *why)
+store *input_as_store(const input *in, const json_t *revisions, failure *why)
 {
     if (in->is_store)
         return store_open_reader(in->path, why);
     store *db = store_open_scratch(why);
     size_t new_runs = 0;
-    if (db && !input_import(in, db, NULL, &new_runs, why))
+    input narrowed = *in;
+    narrowed.revisions = revisions;
+    if (db && !input_import(&narrowed, db, NULL, &new_runs, why))
         store_close(&db);
     return db;
 }
 
-json_t *input_quick_revisions(const input *in, bool with_times, void (*meanwhile)(void *user),
-                              void *user)
+json_t *input_quick_revisions(const input *in, bool with_times)
 {
     if (!in->importer)
         return NULL;
     AUTO_JSON json_t *argument = argument_for(in, NULL);
     AUTO_JSON json_t *context = json_pack("{s:b}", "without_times", !with_times);
     AUTO_REPLY hook_reply reply = plugin_call(
-        in->importer, &(hook_call){"list_revisions", .context = context, .argument = argument,
-                                   .meanwhile = meanwhile, .user = user});
+        in->importer, &(hook_call){HOOK_LIST_REVISIONS, .context = context, .argument = argument});
     if (reply.died)
         notice(NOTICE_WARNING, "%s", reply.reason);
-    return reply.status == BFW_OK ? json_incref(value_get(reply.answer, "reply")) : NULL;
+    return reply.status == BFW_OK ? json_incref(reply.answer.reply) : NULL;
 }
 
 store *inputs_read(const json_t *names, const arguments *given, failure *why)
@@ -190,7 +189,7 @@ store *inputs_read(const json_t *names, const arguments *given, failure *why)
         size_t new_runs = 0;
         bool opened = input_open(&one, json_string_value(name), why);
         if (opened && json_array_size(names) == 1)
-            return input_as_store(&one, why);
+            return input_as_store(&one, NULL, why);
         if (opened && !db)
             db = store_open_scratch(why);
         if (!opened || !db || !input_import(&one, db, NULL, &new_runs, why)) {

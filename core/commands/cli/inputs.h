@@ -3,7 +3,7 @@
 #define CLI_INPUTS_H
 
 #include "cli/options.h"
-#include "host/plugin.h"
+#include "host/call.h"
 #include "store/store.h"
 
 typedef struct input {
@@ -11,7 +11,8 @@ typedef struct input {
     bool is_copy;      /* `path` is a temporary file */
     bool is_store, is_bundle;
     plugin *importer;
-    bool without_rows; /* the engines' own rows are not wanted, which halves the work */
+    bool without_rows;       /* the engines' own rows are not wanted, which halves the work */
+    const json_t *revisions; /* unless NULL, an importer may skip all others */
 } input;
 
 /* The names given with -i or as operands; an operand only if `with_operands`. */
@@ -22,17 +23,14 @@ const char *inputs_store_path(const arguments *given);
 bool input_open(input *out, const char *name, failure *why);
 void input_close(input *in);
 
-/* For an input with an importer, which may skip all but the `revisions`, unless that is NULL. */
-bool input_each_record(const input *in, const json_t *revisions, record_handler on_record,
-                       void *user, failure *why);
+/* For an input with an importer. */
+bool input_each_record(const input *in, record_handler on_record, void *user, failure *why);
 /* Adds all of it or nothing. Other tools' rows go under `name`. */
 bool input_import(const input *in, store *db, const char *name, size_t *new_runs, failure *why);
 /* A store to read: the input itself, or a scratch one with its rows. */
-store *input_as_store(const input *in, failure *why);
-/* [{tool, revision, time}] where the importer can tell without reading every row; else NULL.
- * `meanwhile` is as for plugin_call(). */
-json_t *input_quick_revisions(const input *in, bool with_times, void (*meanwhile)(void *user),
-                              void *user);
+store *input_as_store(const input *in, const json_t *revisions, failure *why);
+/* [{tool, revision, time}] where the importer can tell without reading every row; else NULL. */
+json_t *input_quick_revisions(const input *in, bool with_times);
 /* One store to read with all of the inputs in it; without any, the store. */
 store *inputs_read(const json_t *names, const arguments *given, failure *why);
 

@@ -57,13 +57,12 @@ static char *find_config(const char *name, failure *why)
     return NULL;
 }
 
-static bool read_options(job *out, const arguments *given, const char *kind, failure *why)
+static bool read_options(job *out, const arguments *given, sitting_kind kind, failure *why)
 {
     sitting_options *chosen = &out->options;
-    *chosen = (sitting_options){
-        text_equal(kind, "plan") ? "run" : kind, value_get_flag(given, "fresh"),
-        value_get_flag(given, "retry"),          value_get_flag(given, "keep-stale"),
-        value_get_flag(given, "any-machine"),    .on_run = display_run};
+    *chosen = (sitting_options){kind, value_get_flag(given, "fresh"),
+                                value_get_flag(given, "retry"), value_get_flag(given, "keep-stale"),
+                                value_get_flag(given, "any-machine")};
     chosen->shared = chosen->any_machine || value_get(given, "shard");
     AUTO_FREE char *over = words_join(value_get(given, "over"), ",");
     chosen->over = out->over = *over ? words_split(over, ",") : NULL;
@@ -78,10 +77,10 @@ static bool read_options(job *out, const arguments *given, const char *kind, fai
            FAIL(why, "--gate needs a comparison, and %s has no compare.axis", out->plan.file.path);
 }
 
-static bool check_outputs(job *out, const arguments *given, const char *kind, failure *why)
+static bool check_outputs(job *out, const arguments *given, failure *why)
 {
     const settings *configured = &out->plan.settings;
-    bool planning = text_equal(kind, "plan"), partial = value_get(given, "shard") != NULL;
+    bool partial = value_get(given, "shard") != NULL;
     out->store_path = text_or(value_get_text(given, "store"), configured->store);
     out->bundle_path =
         text_or(value_get_text(given, "bundle"), partial ? NULL : configured->bundle);
@@ -99,26 +98,21 @@ static bool check_outputs(job *out, const arguments *given, const char *kind, fa
     for (size_t i = 0; i < out->reports.count; i++)
         if (out->reports.items[i].path)
             snapshot_ignore(out->reports.items[i].path);
-    /* A plan must not take the place of results in the configured files. */
-    if (planning && !value_get(given, "reporter")) {
-        outputs_free(&out->reports);
-        return publish_choose(&out->reports, given, "table", why);
-    }
     return true;
 }
 
-bool job_read(job *out, const arguments *given, const char *kind, failure *why)
+bool job_read(job *out, const arguments *given, sitting_kind kind, failure *why)
 {
     *out = (job){0};
     AUTO_FREE char *path = find_config(value_get_text(given, "config"), why);
     AUTO_JSON json_t *only = path ? selection_parse(value_get(given, "only"), why) : NULL;
     const char *shard = value_get_text(given, "shard");
     plan_request request = {path, value_get(given, "set"), value_get_text(given, "range"),
-                            text_equal(kind, "bisect")};
+                            kind == SITTING_BISECT};
     return only && plan_make(&out->plan, &request, why) &&
            selection_narrow(&out->plan, only, why) &&
            (!shard || selection_shard(&out->plan, shard, why)) &&
-           read_options(out, given, kind, why) && check_outputs(out, given, kind, why);
+           read_options(out, given, kind, why) && check_outputs(out, given, why);
 }
 
 void job_free(job *in)
@@ -128,24 +122,25 @@ void job_free(job *in)
     plan_free(&in->plan);
 }
 
-int job_report(const job *in, const arguments *given, store *db, const json_t *around, bool judged,
-               failure *why)
+int job_report(const job *in, const arguments *given, store *db, const json_t *around,
+               const json_t *notes, bool judged)
 {
+    failure why;
     CLEANUP(campaign_list_free) campaign_list campaigns = {0};
-    if (!campaign_load(&campaigns, db, &(campaign_query){.around = around}, why))
-        return EXIT_WRONG_RESULTS;
+    if (!campaign_load(&campaigns, db, &(campaign_query){.around = around}, &why))
+        return command_fail(EXIT_WRONG_RESULTS, &why);
     for (size_t i = 0; campaigns.count && i < campaigns.items[0].count && i < in->plan.case_count;
          i++)
-        campaigns.items[0].entries[i].hidden = !in->plan.cases[i].selected;
-    AUTO_JSON json_t *results = report_make(&campaigns, in->options.gate_margin);
+        campaigns.items[0].cases[i].hidden = !in->plan.cases[i].selected;
+    AUTO_RESULTS result_set *results = report_make(&campaigns, in->options.gate_margin);
+    json_array_extend(results_list(results, "notes"), (json_t *)notes);
     int written = publish_results(&in->reports, results),
         code = publish_exit_code(results, value_get(given, "exit-code") != NULL);
     if (in->bundle_path && !interrupt_signal() &&
         !bundling_write(in->bundle_path, db, in->plan.settings.name, value_get_text(given, "label"),
-                        why)) {
-        notice(NOTICE_ERROR, "%s", why->text);
+                        &why)) {
+        notice(NOTICE_ERROR, "%s", why.text);
         written = EXIT_WRONG_RESULTS;
     }
-    *why->text = '\0';
     return !judged || !code || (written && code == EXIT_GATE_OPEN) ? written : code;
 }

@@ -3,7 +3,7 @@
 #define CLI_JOB_H
 
 #include "cli/publish.h"
-#include "report/campaign.h"
+#include "report/loading.h"
 #include "run/sitting.h"
 
 typedef struct job {
@@ -14,15 +14,15 @@ typedef struct job {
     sitting_options options;
 } job;
 
-/* `kind` is run, tune, bisect or plan. *out is to be freed whatever the result. */
-bool job_read(job *out, const arguments *given, const char *kind, failure *why);
+/* *out is to be freed whatever the result. */
+bool job_read(job *out, const arguments *given, sitting_kind kind, failure *why);
 void job_free(job *in);
 #define AUTO_JOB CLEANUP(job_free)
 
 /* Reports the selected cases of the campaign around that sitting, and bundles it if asked.
  * The exit code reflects the results only if they are `judged`. */
-int job_report(const job *in, const arguments *given, store *db, const json_t *around, bool judged,
-               failure *why);
+int job_report(const job *in, const arguments *given, store *db, const json_t *around,
+               const json_t *notes, bool judged);
 /* The shipped example of this name, or NULL. */
 char *job_find_example(const char *name);
 json_t *job_example_names(void);

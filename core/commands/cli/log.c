@@ -21,14 +21,15 @@ static void add_stream(buffer *out, const char *title, const char *text)
         buffer_format(out, "\n--- %s ---\n%s%s", title, text, text_ends(text, "\n") ? "" : "\n");
 }
 
-int command_log(const arguments *given, failure *why)
+int command_log(const arguments *given)
 {
+    failure why;
     AUTO_JSON json_t *inputs = inputs_named(given, false);
-    AUTO_STORE store *db = inputs_read(inputs, given, why);
+    AUTO_STORE store *db = inputs_read(inputs, given, &why);
     const char *wanted = value_text_at(value_get(given, ""), 0);
-    AUTO_JSON json_t *row = db ? store_find_run(db, wanted, why) : NULL;
+    AUTO_JSON json_t *row = db ? store_find_run(db, wanted, &why) : NULL;
     if (!row)
-        return EXIT_USAGE;
+        return command_fail(EXIT_USAGE, &why);
     if (!wanted && text_equal(value_get_text(row, "status"), "ok"))
         notice(NOTICE_INFO, "no run went wrong; this is the last one");
     const json_t *invocation = value_get(row, "invocation");
@@ -60,18 +61,19 @@ int command_log(const arguments *given, failure *why)
     return 0;
 }
 
-int command_exclude(const arguments *given, failure *why)
+int command_exclude(const arguments *given)
 {
+    failure why;
     const char *path = inputs_store_path(given);
     AUTO_STORE store *db =
-        path_exists(path) ? store_open_writer(path, why) : store_open_reader(path, why);
+        path_exists(path) ? store_open_writer(path, &why) : store_open_reader(path, &why);
     AUTO_JSON json_t *row =
-        db ? store_find_run(db, value_text_at(value_get(given, ""), 0), why) : NULL;
+        db ? store_find_run(db, value_text_at(value_get(given, ""), 0), &why) : NULL;
     bool undo = value_get_flag(given, "undo");
     if (!row)
-        return EXIT_USAGE;
-    if (!store_exclude(db, value_get_text(row, "id"), !undo, why))
-        return EXIT_WRONG_RESULTS;
+        return command_fail(EXIT_USAGE, &why);
+    if (!store_exclude(db, value_get_text(row, "id"), !undo, &why))
+        return command_fail(EXIT_WRONG_RESULTS, &why);
     notice(NOTICE_INFO, "the run %s %s", value_get_text(row, "id"),
            undo ? "counts again" : "is left out of the statistics, and reports say so");
     return 0;

@@ -2,10 +2,12 @@
 #include "base/notice.h"
 #include "base/words.h"
 #include "cli/display.h"
-#include "cli/options.h"
+#include "cli/help.h"
 #include "host/catalog.h"
+#include "system/engine.h"
 #include "system/installation.h"
 #include "system/interrupt.h"
+#include "system/keeper_link.h"
 #include "system/process.h"
 
 #include <errno.h>
@@ -48,11 +50,12 @@ static void run_external(char **words, failure *why)
         words_unknown(why, NULL, "command", words[0], names);
 }
 
-static int run_command(const command *chosen, char **words, failure *why)
+static int run_command(const command *chosen, char **words)
 {
-    AUTO_JSON arguments *given = options_parse(chosen, words, why);
+    failure why;
+    AUTO_JSON arguments *given = options_parse(chosen, words, &why);
     if (!given)
-        return EXIT_USAGE;
+        return command_fail(EXIT_USAGE, &why);
     if (value_get(given, "help")) {
         help_print_command(chosen);
         return 0;
@@ -63,9 +66,9 @@ static int run_command(const command *chosen, char **words, failure *why)
     if (value_get(given, "no-fork"))
         plugin_run_in_process();
     EACH_ITEM (directory, value_get(given, "plugin-dir"))
-        if (!catalog_add_directory(json_string_value(directory), why))
-            return EXIT_USAGE;
-    return chosen->run(given, why);
+        if (!catalog_add_directory(json_string_value(directory), &why))
+            return command_fail(EXIT_USAGE, &why);
+    return chosen->run(given);
 }
 
 static const command *find_command(const char *name)
@@ -100,8 +103,9 @@ static void bring_command_forward(char **words)
     }
 }
 
-static int dispatch(char **words, failure *why)
+static int dispatch(char **words)
 {
+    failure why;
     for (char **word = words; *word && **words == '-'; word++)
         if (text_equal(*word, "--version")) {
             puts("bfw " BFW_VERSION);
@@ -111,7 +115,7 @@ static int dispatch(char **words, failure *why)
                        text_equal(words[0], "help")) &&
                       !find_command(words[1]))) {
         help_print_overview();
-        return words[0] ? 0 : EXIT_USAGE;
+        return words[0] ? 0 : command_fail(EXIT_USAGE, &why);
     }
     if (text_equal(words[0], "help")) {
         help_print_command(find_command(words[1]));
@@ -119,11 +123,11 @@ static int dispatch(char **words, failure *why)
     }
     bring_command_forward(words);
     if (*words[0] == '-')
-        return run_command(find_command("run"), words, why);
+        return run_command(find_command("run"), words);
     if (find_command(words[0]))
-        return run_command(find_command(words[0]), words + 1, why);
-    run_external(words, why);
-    return EXIT_USAGE;
+        return run_command(find_command(words[0]), words + 1);
+    run_external(words, &why);
+    return command_fail(EXIT_USAGE, &why);
 }
 
 int main(int argc, char **argv)
@@ -133,14 +137,12 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8"); /* and no other category: numbers keep their point */
     value_init();
     interrupt_init();
+    engine_init();
     display_open(NOTICE_INFO);
-    failure why = {""};
-    int code = dispatch(argv + 1, &why);
+    int code = dispatch(argv + 1);
     catalog_close();
-    process_stop_keeper();
+    keeper_stop_all();
     display_clear();
-    if (*why.text && code)
-        notice(NOTICE_ERROR, "%s", why.text);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         if (errno != EPIPE)
             notice(NOTICE_ERROR, "cannot write to standard output: %s", strerror(errno));

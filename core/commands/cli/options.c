@@ -1,9 +1,53 @@
 #include "cli/options.h"
 
+#include "base/notice.h"
 #include "base/units.h"
 #include "base/words.h"
 
 #include <math.h>
+
+const option_help options[] = {
+    {"config", 'c', "FILE", false, "the configuration, or the name of a shipped example"},
+    {"set", 0, "NAME=VALUE", true, "set an axis, a variable, a parameter or a dotted setting"},
+    {"only", 0, "AXIS=VALUE", true, "keep only these cases, and their baseline"},
+    {"store", 0, "PATH", false, "the store (default: bfw.sqlite)"},
+    {"reporter", 'r', "NAME[,OPTION=VALUE]", true, "a report, in place of the configured ones"},
+    {"fresh", 0, NULL, false, "measure again, and keep the old results too"},
+    {"retry", 0, NULL, false, "also run what timed out or ran out of memory"},
+    {"keep-stale", 0, NULL, false, "reuse results although the engine or the machine has changed"},
+    {"gate", 0, "PERCENT", false,
+     "exit 3 if a variant is slower by more than this, 4 if undecided"},
+    {"bundle", 0, "FILE", false, "also write a bundle"},
+    {"label", 0, "NAME", false, "the host's name in a bundle (default: a pseudonym)"},
+    {"shard", 0, "I/N", false, "take part I of N, from 1"},
+    {"any-machine", 0, NULL, false, "take a group that any machine has finished as done"},
+    {"as-of", 0, "UNIXTIME", false, "--fresh and --retry concern only results from before then"},
+    {"range", 0, "A..B", false, "the compared axis: commits of build.source, or integers"},
+    {"over", 0, "AXIS,...", true, "race over these axes, within each combination of the others"},
+    {"check", 0, NULL, false, "only check that the command can work"},
+    {"check", 0, "FILE.so", false, "say what is wrong with a plugin", "check-plugin"},
+    {"input", 'i', "INPUT", true,
+     "a store, a bundle, another tool's output, or - (default: the store)"},
+    {"name", 0, "NAME", false, "the name of the results in the store"},
+    {"sitting", 0, "ID", false, "only what this sitting measured"},
+    {"exit-code", 0, NULL, false, "exit as `run` would, and with 1 if anything is still to run"},
+    {"baseline", 'b', "VALUE", false, "default: the nearest ancestor of master or main with data"},
+    {"compare", 'c', "VALUE", false, "default: the newest other commit"},
+    {"show", 's', "COLUMN,...", false, "the columns to show"},
+    {"output", 'o', "FORMAT", false, "the table's format (default: pipe)"},
+    {"by", 0, "COLUMN", false, "compare on a setting, an axis, host, sitting or file"},
+    {"ignore", 0, "COLUMN,...", true, "match rows although these differ"},
+    {"classic", 0, NULL, false, "print the table of llama.cpp's compare-llama-bench.py"},
+    {"drift", 0, "PERCENT", false, "the spread between sittings, for unpaired rows (default: 3%)"},
+    {"undo", 0, NULL, false, "count the run again"},
+    {"prune", 0, NULL, false, "remove all of it"},
+    {"plugin-dir", 0, "DIR", true, "also load the plugins here"},
+    {"no-fork", 0, NULL, false, "run plugins inside bfw, for a debugger"},
+    {"quiet", 'q', NULL, false, "print only results and errors"},
+    {"verbose", 'v', NULL, false, "say more"},
+    {"help", 'h', NULL, false, "show this help"},
+    {0},
+};
 
 const option_help **options_of(const command *chosen)
 {
@@ -92,4 +136,10 @@ bool options_percent(const arguments *given, const char *name, double *fraction,
     AUTO_FREE char *percent = text_format("%s%s", text, text_ends(text, "%") ? "" : "%");
     return units_read_percent(percent, fraction) ||
            FAIL(why, "--%s %s: expected a percentage such as 2%% or 2.5", name, text);
+}
+
+int command_fail(int code, const failure *why)
+{
+    notice(NOTICE_ERROR, "%s", why->text);
+    return code;
 }

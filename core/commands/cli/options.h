@@ -20,8 +20,7 @@ typedef struct command {
     const char *name, *operands, *summary;
     const char *options; /* their long names, separated by blanks */
     size_t fewest_operands, most_operands;
-    /* Returns the exit code. A text left in *why is printed. */
-    int (*run)(const arguments *given, failure *why);
+    int (*run)(const arguments *given); /* returns the exit code */
 } command;
 
 typedef struct option_help {
@@ -33,8 +32,7 @@ typedef struct option_help {
     const char *key; /* by which commands list it, where two options share a name */
 } option_help;
 
-/* Both end with {0}. */
-extern const command commands[];
+/* It ends with {0}. */
 extern const option_help options[];
 #define COMMON_OPTIONS "plugin-dir no-fork quiet verbose help"
 
@@ -44,7 +42,7 @@ arguments *options_parse(const command *chosen, char *const *words, failure *why
 /* "5" or "5%" as 0.05; NaN if the option is absent. */
 bool options_percent(const arguments *given, const char *name, double *fraction, failure *why);
 
-void help_print_overview(void);
-void help_print_command(const command *chosen);
+/* Prints the failure, and returns `code`. */
+int command_fail(int code, const failure *why);
 
 #endif

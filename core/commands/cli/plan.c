@@ -6,8 +6,8 @@
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "host/catalog.h"
+#include "report/cases.h"
 #include "report/notes.h"
-#include "report/results.h"
 #include "report/tables.h"
 #include "run/sweep.h"
 #include "run/takes.h"
@@ -37,22 +37,23 @@ static int print_summary(const job *in)
     return 0;
 }
 
-static json_t *add_case(json_t *results, const campaign *whole, const sitting *in,
-                        const subject *member)
+static json_t *add_case(result_set *results, const campaign *whole, const sitting *in,
+                        case_state *state)
 {
-    AUTO_JSON json_t *state = sitting_state_of(in, member);
-    AUTO_FREE char *stale = takes_why_stale(in, member);
-    if (stale)
-        value_set_text(state, "stale", stale);
-    AUTO_SERIES series_set figures = series_collect(&member->take.runs, NULL);
-    entry planned = {json_array_get(in->definitions, member->index), state, member->take.runs};
-    json_t *reported = json_array_get(results_list(results, "cases"),
-                                      results_add_case(results, whole, &planned, &figures));
-    value_set(reported, "runs_left", json_integer((json_int_t)member->runs_left));
+    AUTO_OUTCOME outcome now = sitting_outcome(in, player_of(state));
+    if (!now.stale)
+        now.stale = takes_why_stale(in, state);
+    AUTO_SERIES series_set figures = series_collect(&state->take.runs, NULL);
+    AUTO_JSON json_t *masked = outcome_write(&now);
+    AUTO_OUTCOME outcome shown = outcome_read(masked);
+    stored_case planned = {json_array_get(in->definitions, state->index), shown, state->take.runs};
+    json_t *reported = results_case(results, cases_add(results, whole, &planned, &figures));
+    value_set(reported, "runs_left",
+              json_integer((json_int_t)in->progress->cases[state->index].runs_left));
     return reported;
 }
 
-static void add_row(table *grid, const json_t *reported, const subject *member)
+static void add_row(table *grid, const json_t *reported, const case_state *state)
 {
     const char *status = value_get_text(reported, "status"),
                *stale = value_get_text(reported, "stale");
@@ -60,7 +61,7 @@ static void add_row(table *grid, const json_t *reported, const subject *member)
     bool stored = json_array_size(value_get(reported, "runs")) > 0 && text_equal(status, "ok");
     AUTO_BUFFER buffer about = {0};
     const char *parts[] = {stale, value_get_text(reported, "reason"),
-                           member->status == BFW_PENDING ? member->reason : NULL,
+                           state->status == BFW_PENDING ? state->reason : NULL,
                            value_get_text(details, "note")};
     for (size_t i = 0; i < LENGTH(parts); i++)
         if (parts[i]) {
@@ -72,7 +73,8 @@ static void add_row(table *grid, const json_t *reported, const subject *member)
     table_set_names(grid, value_get(reported, "axes"));
     table_set_toned(grid, (column){"Status", COLUMN_TEXT}, stored ? "stored" : status,
                     tables_status_tone(status));
-    table_set_format(grid, (column){"Runs left", COLUMN_NUMBER}, "%zu", member->runs_left);
+    table_set_format(grid, (column){"Runs left", COLUMN_NUMBER}, "%lld",
+                     (long long)value_get_integer(reported, "runs_left"));
     table_set(grid, (column){"Download", COLUMN_NUMBER},
               value_get_integer(details, "download_bytes")
                   ? units_show_size(value_get_number(details, "download_bytes", 0)).text
@@ -81,7 +83,7 @@ static void add_row(table *grid, const json_t *reported, const subject *member)
     table_set(grid, (column){"Command", COLUMN_TEXT}, line);
 }
 
-static void conclude(json_t *results, const sitting *in)
+static void conclude(result_set *results, const sitting *in)
 {
     AUTO_JSON json_t *downloads = json_object();
     size_t skipped = 0, stored = 0;
@@ -98,34 +100,34 @@ static void conclude(json_t *results, const sitting *in)
             results_note(results, "to download: %s", download);
         }
     }
-    size_t count = json_array_size(results_list(results, "cases")), left = in->progress.left;
-    double left_s = progress_seconds_left(&in->progress);
+    size_t count = json_array_size(results_list(results, "cases")), left = in->progress->left;
+    double left_s = progress_seconds_left(in->progress);
     AUTO_BUFFER buffer sentence = {0};
     buffer_format(&sentence, "%zu case%s, %zu stored and %zu skipped; %s%zu run%s left", count,
                   text_plural(count), stored, skipped,
-                  left && in->progress.open_ended ? "about " : "", left, text_plural(left));
+                  left && in->progress->open_ended ? "about " : "", left, text_plural(left));
     if (left && !isnan(left_s))
         buffer_format(&sentence, ", about %s", units_show_duration(left_s).text);
     if (bytes > 0)
         buffer_format(&sentence, "; %s to download", units_show_size(bytes).text);
     results_conclude(results, "%s.", sentence.data);
-    value_set(value_get(results, "report"), "estimate",
+    value_set(value_get(results->json, "report"), "estimate",
               json_pack("{s:I, s:o, s:I}", "runs", (json_int_t)left, "seconds",
                         value_number(left_s), "download_bytes", (json_int_t)bytes));
 }
 
-static json_t *describe_plan(const sitting *in)
+static result_set *describe_plan(const sitting *in)
 {
-    json_t *results = results_new("plan", in->plan->settings.name);
+    result_set *results = results_new("plan", in->plan->settings.name);
     value_push(results_list(results, "machines"), value_share(machine_facts()));
-    campaign whole = {in->db, (char *)in->plan->settings.name, "run",
+    campaign whole = {in->db, (char *)in->plan->settings.name, SITTING_RUN,
                       value_get(in->row, "settings")};
     table grid = table_new();
     for (size_t i = 0; i < in->plan->case_count; i++) {
         const json_t *reported =
-            in->plan->cases[i].selected ? add_case(results, &whole, in, &in->subjects[i]) : NULL;
+            in->plan->cases[i].selected ? add_case(results, &whole, in, &in->cases[i]) : NULL;
         if (reported && !text_equal(value_get_text(reported, "status"), "skipped"))
-            add_row(&grid, reported, &in->subjects[i]);
+            add_row(&grid, reported, &in->cases[i]);
     }
     table_publish(&grid, results, "plan", "Plan");
     tables_add_problems(results, 0, (const char *[]){"skipped", NULL});
@@ -134,25 +136,33 @@ static json_t *describe_plan(const sitting *in)
     return results;
 }
 
-int command_plan(const arguments *given, failure *why)
+int command_plan(const arguments *given)
 {
+    failure why;
     AUTO_JOB job wanted;
-    if (!job_read(&wanted, given, "plan", why))
-        return EXIT_USAGE;
+    if (!job_read(&wanted, given, SITTING_RUN, &why))
+        return command_fail(EXIT_USAGE, &why);
+    /* A plan must not take the place of results in the configured files. */
+    if (!value_get(given, "reporter")) {
+        outputs_free(&wanted.reports);
+        if (!publish_choose(&wanted.reports, given, "table", &why))
+            return command_fail(EXIT_USAGE, &why);
+    }
     if (value_get(given, "check"))
         return print_summary(&wanted);
     AUTO_STORE store *db =
-        path_exists(wanted.store_path) ? store_open_reader(wanted.store_path, why) : NULL;
+        path_exists(wanted.store_path) ? store_open_reader(wanted.store_path, &why) : NULL;
     if (!db && path_exists(wanted.store_path))
-        return EXIT_USAGE;
+        return command_fail(EXIT_USAGE, &why);
     machine_facts();
     catalog_rest(); /* the next workers inherit the facts */
+    CLEANUP(progress_free) progress shown = progress_new(wanted.plan.case_count);
     CLEANUP(sitting_free) sitting current;
-    sitting_open(&current, &wanted.plan, db, wanted.options);
-    if (!sweep_describe(&current, why))
-        return EXIT_USAGE;
+    sitting_open(&current, &wanted.plan, db, wanted.options, &shown);
+    if (!sweep_describe(&current, &why))
+        return command_fail(EXIT_USAGE, &why);
     sweep_survey(&current);
-    AUTO_JSON json_t *results = describe_plan(&current);
-    *why->text = '\0';
-    return db && !store_check(db, why) ? EXIT_USAGE : publish_results(&wanted.reports, results);
+    AUTO_RESULTS result_set *results = describe_plan(&current);
+    return db && !store_check(db, &why) ? command_fail(EXIT_USAGE, &why)
+                                        : publish_results(&wanted.reports, results);
 }

@@ -18,13 +18,11 @@ PRINTF_LIKE(1) static void say(const char *format, ...)
 
 static char *describe_roles(const plugin *loaded)
 {
-    static const char *const roles[][2] = {
-        {"run", "runner"}, {"report", "reporter"}, {"read", "importer"}};
     buffer out = {0};
-    for (size_t i = 0; i < LENGTH(roles); i++)
-        if (plugin_has(loaded, roles[i][0])) {
+    for (hook_kind hook = HOOK_LOAD; hook < HOOK_COUNT; hook++)
+        if (plugin_role(hook) && plugin_has(loaded, hook)) {
             buffer_separate(&out, ", ");
-            buffer_text(&out, roles[i][1]);
+            buffer_text(&out, plugin_role(hook));
         }
     return buffer_take(&out);
 }
@@ -76,47 +74,49 @@ static void print_advice(const plugin *loaded)
     EACH_MEMBER (name, entry, value_get(description, "params"))
         if (!value_get(entry, "help"))
             say("advice: the parameter \"%s\" has no help", name);
-    if (!plugin_has(loaded, "run"))
+    if (!plugin_has(loaded, HOOK_RUN))
         return;
-    if (!plugin_has(loaded, "describe") && !plugin_has(loaded, "prepare"))
+    if (!plugin_has(loaded, HOOK_DESCRIBE) && !plugin_has(loaded, HOOK_PREPARE))
         say("advice: without a describe hook that gives a fingerprint, a rebuilt engine is not "
             "measured again");
-    if (!plugin_has(loaded, "check") &&
+    if (!plugin_has(loaded, HOOK_CHECK) &&
         !value_get(json_array_get(value_get(description, "metrics"), 0), "better"))
         say("advice: its first metric is neither BFW_HIGHER nor BFW_LOWER, so it cannot be "
             "compared");
 }
 
-static int check_file(const char *file, failure *why)
+static int check_file(const char *file)
 {
+    failure why;
     AUTO_FREE char *path = path_absolute(file);
-    plugin *loaded = plugin_open(path, why);
+    plugin *loaded = plugin_open(path, &why);
     if (!loaded)
-        return EXIT_WRONG_RESULTS;
+        return command_fail(EXIT_WRONG_RESULTS, &why);
     failure unknown;
-    const plugin *rival = catalog_find(plugin_name(loaded), NULL, &unknown);
+    const plugin *rival = catalog_find(plugin_name(loaded), HOOK_LOAD, &unknown);
     bool duplicate = rival && !path_same(plugin_path(rival), path);
     if (duplicate) {
-        failure_set(why, "%s: its name \"%s\" is a duplicate, already taken by %s; rename it", file,
-                    plugin_name(loaded), plugin_path(rival));
+        failure_set(&why, "%s: its name \"%s\" is a duplicate, already taken by %s; rename it",
+                    file, plugin_name(loaded), plugin_path(rival));
     } else {
         print_details(loaded);
         say("\n%s: ok", file);
         print_advice(loaded);
     }
     plugin_free(loaded);
-    return duplicate ? EXIT_WRONG_RESULTS : 0;
+    return duplicate ? command_fail(EXIT_WRONG_RESULTS, &why) : 0;
 }
 
-int command_plugins(const arguments *given, failure *why)
+int command_plugins(const arguments *given)
 {
+    failure why;
     const char *name = value_text_at(value_get(given, ""), 0);
     if (value_get(given, "check"))
-        return check_file(value_get_text(given, "check"), why);
-    const plugin *named = name ? catalog_find(name, NULL, why) : NULL;
+        return check_file(value_get_text(given, "check"));
+    const plugin *named = name ? catalog_find(name, HOOK_LOAD, &why) : NULL;
     if (named)
         print_details(named);
     for (plugin *const *one = name ? NULL : catalog_all(); one && *one; one++)
         print_line(*one);
-    return name && !named ? EXIT_USAGE : 0;
+    return name && !named ? command_fail(EXIT_USAGE, &why) : 0;
 }

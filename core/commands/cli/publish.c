@@ -1,9 +1,7 @@
 #include "cli/publish.h"
 
 #include "base/files.h"
-#include "base/status.h"
 #include "cli/display.h"
-#include "report/results.h"
 #include "report/tables.h"
 #include "system/interrupt.h"
 
@@ -32,19 +30,20 @@ static json_t *context_for(const output *report, const char *draft)
     return context;
 }
 
-hook_reply publish_render(const output *report, const json_t *context, json_t *results)
+hook_reply publish_render(const output *report, const json_t *context, result_set *results)
 {
-    if (report->reads_data && !value_get(results, "data"))
-        value_set(results, "data", tables_data(results));
-    hook_reply reply = plugin_call(
-        report->reporter, &(hook_call){"report", report->options, context, .argument = results});
+    if (report->reads_data && !value_get(results->json, "data"))
+        value_set(results->json, "data", tables_data(results));
+    hook_reply reply =
+        plugin_call(report->reporter,
+                    &(hook_call){HOOK_REPORT, report->options, context, .argument = results->json});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
 
     return reply;
 }
 
-static int publish_one(const output *report, json_t *results, failure *why)
+static int publish_one(const output *report, result_set *results, failure *why)
 {
     AUTO_FREE char *draft = report->path ? files_draft_path(report->path) : NULL;
     AUTO_JSON json_t *context = context_for(report, draft);
@@ -61,10 +60,9 @@ static int publish_one(const output *report, json_t *results, failure *why)
         return EXIT_WRONG_RESULTS;
     }
     if (report->path) {
-        bool written =
-            value_get(reply.answer, "drafted")
-                ? files_publish(draft, report->path, why)
-                : files_replace(report->path, reply.output.data, reply.output.length, why);
+        bool written = reply.answer.drafted ? files_publish(draft, report->path, why)
+                                            : files_replace(report->path, reply.output.data,
+                                                            reply.output.length, why);
         return written ? 0 : EXIT_WRONG_RESULTS;
     }
     display_clear();
@@ -74,9 +72,8 @@ static int publish_one(const output *report, json_t *results, failure *why)
     return errno == EPIPE ? EXIT_SIGNAL + SIGPIPE : EXIT_WRONG_RESULTS;
 }
 
-int publish_results(const outputs *list, json_t *results)
+int publish_results(const outputs *list, result_set *results)
 {
-    memory_abandon(&(json_t *){json_incref(results)}, sizeof(json_t *));
     int worst = 0;
     interrupt_set_aside(true);
     for (size_t i = 0; i < list->count; i++) {
@@ -90,30 +87,16 @@ int publish_results(const outputs *list, json_t *results)
     return worst;
 }
 
-int publish_gate_code(const json_t *results)
+int publish_gate_code(const result_set *results)
 {
-    const char *outcome = value_get_text(value_get(results, "report"), "gate");
-    return text_equal(outcome, "fail")           ? EXIT_GATE_FAILED
-           : text_equal(outcome, "inconclusive") ? EXIT_GATE_OPEN
-                                                 : 0;
+    static const int codes[] = {
+        [GATE_PASS] = 0, [GATE_INCONCLUSIVE] = EXIT_GATE_OPEN, [GATE_FAIL] = EXIT_GATE_FAILED};
+    return codes[results->gate];
 }
 
-int publish_exit_code(const json_t *results, bool pending_is_wrong)
+int publish_exit_code(const result_set *results, bool pending_is_wrong)
 {
-    const json_t *cases = results_list(results, "cases");
-    bool wrong = false, measured = !json_array_size(cases);
-    EACH_ITEM (reported, cases) {
-        int status = status_from_name(value_get_text(reported, "status"));
-        wrong |=
-            status == BFW_FAILED || status == BFW_INVALID || status == BFW_TIMEOUT ||
-            (pending_is_wrong && (status == BFW_PENDING || !value_get_flag(reported, "finished")));
-        measured |= json_array_size(value_get(reported, "series")) > 0;
-    }
-    /* A bisection steps around the values that do not work. */
-    if (json_array_size(results_list(results, "first_bad")))
-        wrong = false;
-    EACH_ITEM (found, results_list(results, "first_bad"))
-        wrong |= text_equal(value_get_text(found, "outcome"), "unfinished");
-    int gate_code = publish_gate_code(results);
-    return gate_code != EXIT_GATE_FAILED && (wrong || !measured) ? EXIT_WRONG_RESULTS : gate_code;
+    bool wrong = results->has_wrong || (pending_is_wrong && results->has_pending) ||
+                 (results->has_cases && !results->has_figures);
+    return wrong && results->gate != GATE_FAIL ? EXIT_WRONG_RESULTS : publish_gate_code(results);
 }

@@ -16,27 +16,28 @@ static bool is_judged(const arguments *given)
 }
 
 /* The configuration's cases and reports, with whatever the store has for them. */
-static int report_configured(const arguments *given, const json_t *inputs, failure *why)
+static int report_configured(const arguments *given, const json_t *inputs)
 {
+    failure why;
     AUTO_JOB job wanted;
-    if (!job_read(&wanted, given, "run", why))
-        return EXIT_USAGE;
-    AUTO_STORE store *db = json_array_size(inputs) ? inputs_read(inputs, given, why)
-                                                   : store_open_reader(wanted.store_path, why);
+    if (!job_read(&wanted, given, SITTING_RUN, &why))
+        return command_fail(EXIT_USAGE, &why);
+    AUTO_STORE store *db = json_array_size(inputs) ? inputs_read(inputs, given, &why)
+                                                   : store_open_reader(wanted.store_path, &why);
     if (!db)
-        return EXIT_USAGE;
+        return command_fail(EXIT_USAGE, &why);
     AUTO_JSON json_t *sittings = store_sittings(db), *around = NULL;
     EACH_ITEM (one, sittings)
         if (!around && text_equal(value_get_text(one, "name"), wanted.plan.settings.name) &&
-            !text_equal(value_get_text(one, "kind"), "import"))
+            sitting_kind_of(one) != SITTING_IMPORT)
             around = value_copy_map(one);
     if (!around)
         around = json_pack("{s:s, s:s}", "name", wanted.plan.settings.name, "kind", "run");
-    if (text_equal(value_get_text(around, "kind"), "run")) {
+    if (sitting_kind_of(around) == SITTING_RUN) {
         value_set(around, "definitions", plan_definitions(&wanted.plan));
         value_set(around, "settings", plan_report_settings(&wanted.plan));
     }
-    return job_report(&wanted, given, db, around, is_judged(given), why);
+    return job_report(&wanted, given, db, around, NULL, is_judged(given));
 }
 
 static bool narrow(const campaign_list *campaigns, const json_t *words, failure *why)
@@ -44,49 +45,52 @@ static bool narrow(const campaign_list *campaigns, const json_t *words, failure 
     AUTO_JSON json_t *only = selection_parse(words, why), *all_axes = json_array();
     for (size_t c = 0; c < campaigns->count; c++)
         for (size_t i = 0; i < campaigns->items[c].count; i++) {
-            entry *member = &campaigns->items[c].entries[i];
-            const json_t *axes = value_get(member->definition, "axes");
-            const char *spared = value_get_flag(member->definition, "baseline")
+            stored_case *stored = &campaigns->items[c].cases[i];
+            const json_t *axes = value_get(stored->definition, "axes");
+            const char *spared = value_get_flag(stored->definition, "baseline")
                                      ? value_get_text(campaigns->items[c].settings, "axis")
                                      : NULL;
             value_push(all_axes, value_share(axes));
-            member->hidden = !selection_matches(only, axes, spared);
+            stored->hidden = !selection_matches(only, axes, spared);
         }
     return only && selection_check(only, all_axes, why);
 }
 
-int command_report(const arguments *given, failure *why)
+int command_report(const arguments *given)
 {
+    failure why;
     AUTO_JSON json_t *inputs = inputs_named(given, true);
     if (value_get(given, "config"))
-        return report_configured(given, inputs, why);
+        return report_configured(given, inputs);
     CLEANUP(outputs_free) outputs reports = {0};
     const char *bundle = value_get_text(given, "bundle");
     double gate_margin;
-    if (value_get(given, "set"))
-        failure_set(why, "--set changes a configuration, so it needs -c");
-    if (*why->text || !options_percent(given, "gate", &gate_margin, why) ||
-        !publish_choose(&reports, given, "table", why) ||
-        !outputs_spare(&reports, inputs_store_path(given), "the store", why) ||
-        (bundle && !bundle_check_path(bundle, why)))
-        return EXIT_USAGE;
+    if (value_get(given, "set")) {
+        failure_set(&why, "--set changes a configuration, so it needs -c");
+        return command_fail(EXIT_USAGE, &why);
+    }
+    if (!options_percent(given, "gate", &gate_margin, &why) ||
+        !publish_choose(&reports, given, "table", &why) ||
+        !outputs_spare(&reports, inputs_store_path(given), "the store", &why) ||
+        (bundle && !bundle_check_path(bundle, &why)))
+        return command_fail(EXIT_USAGE, &why);
     EACH_ITEM (name, inputs)
-        if (!outputs_spare(&reports, json_string_value(name), "an input", why))
-            return EXIT_USAGE;
-    AUTO_STORE store *db = inputs_read(inputs, given, why);
+        if (!outputs_spare(&reports, json_string_value(name), "an input", &why))
+            return command_fail(EXIT_USAGE, &why);
+    AUTO_STORE store *db = inputs_read(inputs, given, &why);
     CLEANUP(campaign_list_free) campaign_list campaigns = {0};
     campaign_query query = {value_get_text(given, "name"), value_get_text(given, "sitting")};
-    if (!db || !campaign_load(&campaigns, db, &query, why) ||
-        !narrow(&campaigns, value_get(given, "only"), why))
-        return EXIT_USAGE;
+    if (!db || !campaign_load(&campaigns, db, &query, &why) ||
+        !narrow(&campaigns, value_get(given, "only"), &why))
+        return command_fail(EXIT_USAGE, &why);
     if (!campaigns.count) {
-        failure_set(why, "there are no results yet");
-        return EXIT_WRONG_RESULTS;
+        failure_set(&why, "there are no results yet");
+        return command_fail(EXIT_WRONG_RESULTS, &why);
     }
-    AUTO_JSON json_t *results = report_make(&campaigns, gate_margin);
+    AUTO_RESULTS result_set *results = report_make(&campaigns, gate_margin);
     int written = publish_results(&reports, results);
-    if (bundle && !bundling_write(bundle, db, query.name, value_get_text(given, "label"), why))
-        return EXIT_WRONG_RESULTS;
+    if (bundle && !bundling_write(bundle, db, query.name, value_get_text(given, "label"), &why))
+        return command_fail(EXIT_WRONG_RESULTS, &why);
     return written || !is_judged(given)
                ? written
                : publish_exit_code(results, value_get(given, "exit-code") != NULL);

@@ -2,14 +2,15 @@
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/job.h"
+#include "cli/reuse.h"
 #include "host/catalog.h"
 #include "run/sweep.h"
 #include "search/bisect.h"
 #include "search/tune.h"
 #include "system/cache.h"
 #include "system/interrupt.h"
+#include "system/keeper_link.h"
 #include "system/machine.h"
-#include "system/process.h"
 
 typedef bool (*strategy)(sitting *in, failure *why);
 
@@ -21,64 +22,77 @@ static store *open_store(const char *path, failure *why)
     /* Keepers and workers start afresh, so that each holds the store's cleanup lock. */
     machine_facts();
     catalog_rest();
-    process_stop_keeper();
-    process_hold(store_cleanup_lock(db));
+    keeper_stop_all();
+    keeper_hold(store_cleanup_lock(db));
     return db;
 }
 
 static bool has_stored_runs(const sitting *in)
 {
     for (size_t i = 0; i < in->plan->case_count; i++)
-        if (in->subjects[i].take.runs.count)
+        if (in->cases[i].take.runs.count)
             return true;
     return false;
 }
 
-static int measure(const job *in, const arguments *given, strategy run_all, failure *why)
+static int measure(const job *wanted, const arguments *given, strategy run_all)
 {
-    AUTO_STORE store *db = open_store(in->store_path, why);
+    failure why;
+    AUTO_STORE store *db = open_store(wanted->store_path, &why);
     if (!db)
-        return EXIT_USAGE;
+        return command_fail(EXIT_USAGE, &why);
     cache_mark_in_use();
+    CLEANUP(progress_free) progress shown = progress_new(wanted->plan.case_count);
+    shown.on_run = display_run;
     CLEANUP(sitting_free) sitting current;
-    sitting_open(&current, &in->plan, db, in->options);
+    sitting_open(&current, &wanted->plan, db, wanted->options, &shown);
     /* A bisection looks at few of its many values, and at those only when it needs them. */
-    if (run_all != bisect_run && !sweep_describe(&current, why))
-        return EXIT_USAGE;
+    if (run_all != bisect_run && !sweep_describe(&current, &why))
+        return command_fail(EXIT_USAGE, &why);
     interrupt_catch();
-    display_follow(&current);
-    bool finished = run_all(&current, why);
-    display_follow(NULL);
+    display_follow(&shown, wanted->plan.settings.name);
+    bool finished = run_all(&current, &why);
+    display_follow(NULL, NULL);
     if (interrupt_signal())
         notice(NOTICE_INFO, "interrupted; the same command goes on from here");
     else if (!finished)
-        notice(NOTICE_ERROR, "%s", why->text);
-    else if (!current.progress.done && has_stored_runs(&current))
-        notice(NOTICE_INFO, "nothing to run; --fresh measures again what %s holds", in->store_path);
+        notice(NOTICE_ERROR, "%s", why.text);
+    else if (!shown.done && has_stored_runs(&current))
+        notice(NOTICE_INFO, "nothing to run; --fresh measures again what %s holds",
+               wanted->store_path);
     store_rollback(db);
     value_set(current.row, "definitions", json_incref(current.definitions));
-    int code = job_report(in, given, db, current.row, true, why);
+    AUTO_JSON json_t *notes = reuse_notes(&current);
+    /* The report of a finished search stays the same, however often it is asked for. */
+    bool in_report = wanted->options.kind == SITTING_RUN;
+    EACH_ITEM (note, in_report ? NULL : notes)
+        notice(NOTICE_INFO, "%s", json_string_value(note));
+    int code = job_report(wanted, given, db, current.row, in_report ? notes : NULL, true);
     return finished || code == EXIT_GATE_FAILED ? code : EXIT_WRONG_RESULTS;
 }
 
-int command_run(const arguments *given, failure *why)
+int command_run(const arguments *given)
 {
+    failure why;
     AUTO_JOB job wanted;
-    return job_read(&wanted, given, "run", why) ? measure(&wanted, given, sweep_run, why)
-                                                : EXIT_USAGE;
+    bool usable = job_read(&wanted, given, SITTING_RUN, &why);
+    return usable ? measure(&wanted, given, sweep_run) : command_fail(EXIT_USAGE, &why);
 }
 
-int command_tune(const arguments *given, failure *why)
+int command_tune(const arguments *given)
 {
+    failure why;
     AUTO_JOB job wanted;
     bool usable =
-        job_read(&wanted, given, "tune", why) && tune_check(&wanted.plan, wanted.over, why);
-    return usable ? measure(&wanted, given, tune_run, why) : EXIT_USAGE;
+        job_read(&wanted, given, SITTING_TUNE, &why) && tune_check(&wanted.plan, wanted.over, &why);
+    return usable ? measure(&wanted, given, tune_run) : command_fail(EXIT_USAGE, &why);
 }
 
-int command_bisect(const arguments *given, failure *why)
+int command_bisect(const arguments *given)
 {
+    failure why;
     AUTO_JOB job wanted;
-    bool usable = job_read(&wanted, given, "bisect", why) && bisect_check(&wanted.plan, why);
-    return usable ? measure(&wanted, given, bisect_run, why) : EXIT_USAGE;
+    bool usable =
+        job_read(&wanted, given, SITTING_BISECT, &why) && bisect_check(&wanted.plan, &why);
+    return usable ? measure(&wanted, given, bisect_run) : command_fail(EXIT_USAGE, &why);
 }

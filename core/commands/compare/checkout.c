@@ -61,9 +61,6 @@ static json_t *read_ancestors(const char *tip)
 
 void checkout_read(checkout *here)
 {
-    if (here->was_read)
-        return;
-    here->was_read = true;
     here->refs = read_refs();
     const char *tip = main_branch(here->refs);
     here->ancestors = tip && here->wants_ancestors ? read_ancestors(tip) : NULL;

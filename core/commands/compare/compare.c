@@ -5,16 +5,17 @@
 #include "base/words.h"
 #include "compare/compare_table.h"
 #include "compare/unpaired.h"
-#include "plan/settings.h"
+#include "report/cases.h"
+#include "report/comparisons.h"
 #include "report/conclusion.h"
+#include "report/gating.h"
 #include "report/notes.h"
-#include "report/results.h"
 
 #include <math.h>
 
 typedef struct comparer {
     const compare_request *request;
-    json_t *results;
+    result_set *results;
     json_t *failures; /* positions of the runs that failed without a figure, by take */
     size_t rows, deciding_rows, rows_so_far;
 } comparer;
@@ -52,7 +53,7 @@ static run_list runs_of(const comparer *state, const matched_row *row, int side)
     AUTO_JSON json_t *takes = json_object();
     for (size_t i = 0; i < row->counts[side]; i++) {
         run copy = run_copy(&row->members[side][i]->run);
-        value_set(json_array_get(copy.records, 0), "labels", value_share(row->labels));
+        value_replace(&copy.records.items[0].labels, value_share(row->labels));
         copy.decisive = false;
         APPEND(runs.items, runs.count, copy);
         value_set(takes, copy.take.hex, NULL);
@@ -69,16 +70,18 @@ static run_list runs_of(const comparer *state, const matched_row *row, int side)
 
 static const char *choose_metric(const comparer *state, const observation *one)
 {
-    const json_t *metrics = value_get(json_array_get(one->run.records, 0), "metrics");
+    const record *own = one->run.records.items;
     const char *chosen = value_get_text(value_get(one->take, "definition"), "metric");
-    if (value_get(metrics, chosen))
+    if (record_figure(own, chosen))
         return chosen;
     EACH_ITEM (preferred,
-               value_get(value_get(state->request->match.list->tools, one->tool), "metrics"))
-        if (value_get(value_get(metrics, json_string_value(preferred)), "value"))
+               value_get(value_get(state->request->match.list->tools, one->tool), "metrics")) {
+        const figure *found = record_figure(own, json_string_value(preferred));
+        if (found && !isnan(found->value))
             return json_string_value(preferred);
+    }
     /* Without the configured metric, a runner's further series (such as timings) say nothing. */
-    return chosen ? NULL : json_object_iter_key(json_object_iter((json_t *)metrics));
+    return chosen || !own->figure_count ? NULL : own->figures[0].metric;
 }
 
 static size_t add_side(const comparer *state, const matched_row *row, int side, const json_t *axes,
@@ -93,13 +96,13 @@ static size_t add_side(const comparer *state, const matched_row *row, int side, 
         request->match.chosen->names[side], "baseline", side == BASELINE, "metric", metric);
     value_set_text(value_get(definition, "axes"), request->match.by,
                    request->match.chosen->names[side]);
-    AUTO_JSON json_t *known = value_copy_map(stored),
-                     *of_campaign = json_pack("{s:s}", "axis", request->match.by);
-    value_set(known, "finished", json_true());
-    value_set(known, "fingerprint", value_share(value_get(first->take, "fingerprint")));
+    AUTO_JSON json_t *of_campaign = json_pack("{s:s}", "axis", request->match.by);
+    AUTO_OUTCOME outcome known = outcome_read(stored);
+    known.finished = true;
+    value_replace(&known.fingerprint, json_incref(value_get(first->take, "fingerprint")));
     campaign around = {first->db, (char *)text_or(value_get_text(stored, "name"), first->tool),
-                       "run", of_campaign};
-    return results_add_case(state->results, &around, &(entry){definition, known, *runs}, figures);
+                       SITTING_RUN, of_campaign};
+    return cases_add(state->results, &around, &(stored_case){definition, known, *runs}, figures);
 }
 
 static void note_drift(const comparer *state, drift between, double alpha, const char *tool)
@@ -160,32 +163,29 @@ static void note_other_params(const comparer *state, const matched_row *row)
                      listed);
 }
 
-static void judge(const comparer *state, const matched_row *row, comparison *pair,
-                  const series_set figures[SIDES])
+static group_rules judge_row(const comparer *state, const matched_row *row, comparison *pair)
 {
     const compare_request *request = state->request;
-    pair->gated = !isnan(request->gate_margin);
+    group_rules rules = group_rules_read(configured(row), request->gate_margin);
+    rules.other_rows = state->rows - 1;
+    rules.gate_rows = state->deciding_rows;
     pair->deciding = decides(row) || !state->deciding_rows;
-    size_t sharing =
-        pair->gated && state->deciding_rows && pair->deciding ? state->deciding_rows : state->rows;
-    double alpha = value_get_number(configured(row), "alpha", DEFAULT_ALPHA) / (double)sharing;
-    double margin = pair->gated ? request->gate_margin
-                                : value_get_number(configured(row), "margin", DEFAULT_MARGIN);
-    if (pair->paired) {
-        pairing_judge(pair, alpha, margin);
-        return;
-    }
-    drift between = isnan(request->drift) ? unpaired_drift(row->members[BASELINE][0],
-                                                           row->members[VARIANT][0], pair->metric)
-                                          : (drift){request->drift, ASSUMED_DRIFT_DF, 0};
-    unpaired_judge(pair, series_metric(figures[BASELINE].items, pair->metric),
-                   series_metric(figures[VARIANT].items, pair->metric), between, alpha, margin);
-    note_drift(state, between, alpha, row->members[BASELINE][0]->tool);
+    drift between =
+        !pair->paired && isnan(request->drift)
+            ? unpaired_drift(row->members[BASELINE][0], row->members[VARIANT][0], pair->metric)
+            : (drift){request->drift, ASSUMED_DRIFT_DF, 0};
+    rules.drift = between.deviation;
+    rules.drift_df = between.df;
+    judge_group(&(comparison_list){pair, 1}, &rules);
+    if (pair->paired || pairing_is_exact(pair))
+        return rules;
+    note_drift(state, between, pair->alpha, row->members[BASELINE][0]->tool);
     if (!isfinite(pair->speedup.low))
         results_note(state->results, "a side with a single repetition gives no interval, and so no "
                                      "verdict; repeat the measurement");
     results_note(state->results, "an unpaired speedup is the ratio of geometric means, so it can "
                                  "differ from that of the means shown");
+    return rules;
 }
 
 static void apply_gate(const comparer *state, const comparison *pair)
@@ -193,8 +193,7 @@ static void apply_gate(const comparer *state, const comparison *pair)
     const json_t *cases = results_list(state->results, "cases");
     if (isnan(state->request->gate_margin))
         return;
-    if (pair->deciding)
-        results_raise_gate(state->results, stats_gate(pair->speedup, state->request->gate_margin));
+    gating_add_comparison(state->results, pair);
     if (value_get_integer(json_array_get(cases, pair->variant), "failed_runs") &&
         !value_get_integer(json_array_get(cases, pair->baseline), "failed_runs")) {
         results_raise_gate(state->results, GATE_FAIL);
@@ -204,8 +203,8 @@ static void apply_gate(const comparer *state, const comparison *pair)
     }
 }
 
-/* Returns the comparison as reported, or NULL if the sides share no metric. */
-static json_t *compare_row(comparer *state, const matched_row *row, const json_t *axes)
+/* False if the sides share no metric. */
+static bool compare_row(comparer *state, const matched_row *row, const json_t *axes)
 {
     const char *metric = choose_metric(state, row->members[BASELINE][0]);
     run_list runs[SIDES];
@@ -216,17 +215,24 @@ static json_t *compare_row(comparer *state, const matched_row *row, const json_t
         figures[side] = series_collect(&runs[side], NULL);
         comparable = comparable && series_metric(figures[side].items, metric);
     }
-    json_t *reported = NULL;
     if (comparable) {
-        size_t a =
-            add_side(state, row, BASELINE, axes, metric, &runs[BASELINE], &figures[BASELINE]);
-        size_t b = add_side(state, row, VARIANT, axes, metric, &runs[VARIANT], &figures[VARIANT]);
+        size_t a = json_array_size(results_list(state->results, "cases"));
+        const series *of_a = figures[BASELINE].items, *of_b = figures[VARIANT].items;
         AUTO_COMPARISONS comparison_list pairs = {0};
-        pairing_add(&pairs, a, &figures[BASELINE], b, &figures[VARIANT], metric, NULL);
-        comparison alone = {a, b, row->labels, metric, .deciding = true},
+        pairing_add(&pairs, a, &figures[BASELINE], a + 1, &figures[VARIANT], metric, NULL);
+        comparison alone = {a,
+                            a + 1,
+                            row->labels,
+                            metric,
+                            .series_a = of_a,
+                            of_b,
+                            series_metric(of_a, metric),
+                            series_metric(of_b, metric)},
                    *pair = pairs.count ? pairs.items : &alone;
-        judge(state, row, pair, figures);
-        reported = results_add_comparison(state->results, pair, configured(row));
+        group_rules rules = judge_row(state, row, pair);
+        for (int side = 0; side < SIDES; side++)
+            add_side(state, row, side, axes, metric, &runs[side], &figures[side]);
+        comparisons_add(state->results, pair, &rules);
         apply_gate(state, pair);
         note_other_params(state, row);
         state->rows_so_far++;
@@ -235,7 +241,7 @@ static json_t *compare_row(comparer *state, const matched_row *row, const json_t
         series_set_free(&figures[side]);
         run_list_free(&runs[side]);
     }
-    return reported;
+    return comparable;
 }
 
 static bool compare_tool(comparer *state, const matching *found, failure *why)
@@ -245,10 +251,10 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
     bool imported = false;
     for (const matched_row *row = found->rows; row && row < found->rows + found->count; row++) {
         AUTO_JSON json_t *axes = compare_table_pick(row->columns, varying);
-        json_t *compared = is_matched(row) ? compare_row(state, row, axes) : NULL;
+        bool compared = is_matched(row) && compare_row(state, row, axes);
         if (compared)
-            value_push(rows,
-                       json_pack("{s:O, s:O}", "settings", row->columns, "comparison", compared));
+            value_push(rows, json_pack("{s:O, s:I}", "settings", row->columns, "comparison",
+                                       (json_int_t)state->results->pair_count - 1));
         if (!row->counts[VARIANT] && !isnan(request->gate_margin)) {
             results_raise_gate(state->results, GATE_FAIL);
             results_note(state->results,
@@ -286,7 +292,7 @@ static bool refuse_unmatched(const compare_request *request, const matching *fou
                    : FAIL(why, "%s; `bfw report` shows what each has", why->text);
 }
 
-json_t *compare_make(const compare_request *request, failure *why)
+result_set *compare_make(const compare_request *request, failure *why)
 {
     const observations *list = request->match.list;
     AUTO_JSON json_t *tools = json_object(), *failures = index_failures(list);
@@ -307,22 +313,23 @@ json_t *compare_make(const compare_request *request, failure *why)
     const sides *chosen = request->match.chosen;
     AUTO_FREE char *title =
         text_format("%s against %s", chosen->names[VARIANT], chosen->names[BASELINE]);
-    AUTO_JSON json_t *results = state.results =
+    result_set *results = state.results =
         results_new(request->classic ? "classic" : "compare", title);
 
     bool made = true;
     for (size_t i = 0; i < count && made; i++)
         made = compare_tool(&state, &found[i], why);
-    made = made && (state.rows_so_far ||
-                    text_equal(value_get_text(value_get(results, "report"), "gate"), "fail") ||
+    made = made && (state.rows_so_far || results->gate == GATE_FAIL ||
                     refuse_unmatched(request, found, count, why));
     for (size_t i = 0; i < count; i++)
         matching_free(&found[i]);
-    if (!made)
+    if (!made) {
+        results_free(&results);
         return NULL;
+    }
     conclusion_add(results, 0);
     if (!isnan(request->gate_margin))
-        conclusion_add_gate(results, request->gate_margin);
+        gating_conclude(results, request->gate_margin);
     notes_add(results);
-    return json_incref(results);
+    return results;
 }

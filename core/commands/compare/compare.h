@@ -1,8 +1,9 @@
 /* `bfw compare`: from matched rows to verdicts and their table. */
-#ifndef ANALYSIS_COMPARE_H
-#define ANALYSIS_COMPARE_H
+#ifndef COMPARE_COMPARE_H
+#define COMPARE_COMPARE_H
 
 #include "compare/matching.h"
+#include "report/results.h"
 
 typedef struct compare_request {
     match_request match;
@@ -11,6 +12,6 @@ typedef struct compare_request {
     double drift, gate_margin; /* NaN where not given */
 } compare_request;
 
-json_t *compare_make(const compare_request *request, failure *why);
+result_set *compare_make(const compare_request *request, failure *why);
 
 #endif

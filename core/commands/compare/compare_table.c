@@ -26,21 +26,24 @@ json_t *compare_table_pick(const json_t *columns, const json_t *names)
     return picked;
 }
 
-static const json_t *side_case(const json_t *results, const json_t *row, int side)
+static const reported_pair *pair_of(const result_set *results, const json_t *row)
 {
-    return json_array_get(results_list(results, "cases"),
-                          value_get_integer(value_get(row, "comparison"),
-                                            side == BASELINE ? "baseline_case" : "variant_case"));
+    return &results->pairs[value_get_integer(row, "comparison")];
 }
 
-static const json_t *side_metric(const json_t *results, const json_t *row, int side)
+static const json_t *side_case(const result_set *results, const json_t *row, int side)
+{
+    return results_case(results, side == BASELINE ? pair_of(results, row)->baseline
+                                                  : pair_of(results, row)->variant);
+}
+
+static const json_t *side_metric(const result_set *results, const json_t *row, int side)
 {
     const json_t *one = json_array_get(value_get(side_case(results, row, side), "series"), 0);
-    return value_get(value_get(one, "metrics"),
-                     value_get_text(value_get(row, "comparison"), "metric"));
+    return value_get(value_get(one, "metrics"), pair_of(results, row)->metric);
 }
 
-static json_t *arrange_request(const json_t *results, const compare_request *request,
+static json_t *arrange_request(const result_set *results, const compare_request *request,
                                const char *tool, const json_t *rows)
 {
     const char *revision = value_get_text(value_get(request->match.list->tools, tool), "revision");
@@ -51,10 +54,9 @@ static json_t *arrange_request(const json_t *results, const compare_request *req
         "baseline", request->match.chosen->names[BASELINE], "variant",
         request->match.chosen->names[VARIANT], "rows");
     EACH_ITEM (row, rows) {
-        const json_t *compared = value_get(row, "comparison");
-        json_t *one =
-            json_pack("{s:O, s:O, s:O}", "settings", value_get(row, "settings"), "labels",
-                      value_get(compared, "labels"), "metric", value_get(compared, "metric"));
+        const reported_pair *compared = pair_of(results, row);
+        json_t *one = json_pack("{s:O, s:O, s:s}", "settings", value_get(row, "settings"), "labels",
+                                compared->labels, "metric", compared->metric);
         for (int side = 0; side < SIDES; side++) {
             const json_t *metric = side_metric(results, row, side);
             value_set(one, side == BASELINE ? "baseline" : "variant",
@@ -89,11 +91,11 @@ static json_t *still_needed(const compare_request *request, const json_t *rows,
     return value_keys(needed);
 }
 
-static void set_figures(table *grid, const json_t *results, const compare_request *request,
+static void set_figures(table *grid, const result_set *results, const compare_request *request,
                         const json_t *row, const json_t *titles)
 {
-    const json_t *compared = value_get(row, "comparison");
-    const char *metric = value_get_text(compared, "metric");
+    const reported_pair *compared = pair_of(results, row);
+    const char *metric = compared->metric;
     for (int side = 0; side < SIDES; side++) {
         const json_t *figures = side_metric(results, row, side),
                      *reported = side_case(results, row, side);
@@ -102,9 +104,8 @@ static void set_figures(table *grid, const json_t *results, const compare_reques
                                             text_or(value_get_text(titles, metric), metric), name),
                        *failed_title = text_format("Failed %s", name);
         table_set(grid, (column){title, COLUMN_NUMBER},
-                  units_show_figure(
-                      value_get_number(figures,
-                                       value_get_flag(compared, "paired") ? "median" : "mean", NAN))
+                  units_show_figure(compared->paired ? compared->medians[side]
+                                                     : value_get_number(figures, "mean", NAN))
                       .text);
         AUTO_FREE char *failed =
             value_get_integer(reported, "failed_runs")
@@ -116,7 +117,7 @@ static void set_figures(table *grid, const json_t *results, const compare_reques
     tables_set_comparison(grid, compared);
 }
 
-static void fill_table(table *grid, const json_t *results, const compare_request *request,
+static void fill_table(table *grid, const result_set *results, const compare_request *request,
                        const json_t *rows, const json_t *arranged)
 {
     AUTO_JSON json_t *extra = still_needed(request, rows, arranged);
@@ -125,13 +126,13 @@ static void fill_table(table *grid, const json_t *results, const compare_request
             rows, arranged
                       ? (size_t)json_integer_value(json_array_get(value_get(arranged, "order"), i))
                       : i);
-        const json_t *compared = value_get(row, "comparison");
-        if (!compared)
+        const reported_pair *compared = pair_of(results, row);
+        if (!row)
             continue;
         table_add_row(grid);
         AUTO_JSON json_t *names = compare_table_pick(value_get(row, "settings"), extra);
         table_set_names(grid, names);
-        table_set_names(grid, arranged ? NULL : value_get(compared, "labels"));
+        table_set_names(grid, arranged ? NULL : compared->labels);
         EACH_ITEM (described, value_get(arranged, "columns"))
             table_set(
                 grid,
@@ -152,7 +153,7 @@ static bool check_shown(const compare_request *request, const json_t *rows, fail
     return true;
 }
 
-bool compare_table_add(json_t *results, const compare_request *request, const char *tool,
+bool compare_table_add(result_set *results, const compare_request *request, const char *tool,
                        const json_t *rows, failure *why)
 {
     plugin *owner = catalog_find_arranger(tool);
@@ -161,17 +162,17 @@ bool compare_table_add(json_t *results, const compare_request *request, const ch
     AUTO_JSON json_t *asked = arrange_request(results, request, tool, rows), *arranged = NULL;
     if (owner) {
         AUTO_REPLY hook_reply reply =
-            plugin_call(owner, &(hook_call){"arrange", .argument = asked});
+            plugin_call(owner, &(hook_call){HOOK_ARRANGE, .argument = asked});
         if (reply.status != BFW_OK)
             return FAIL(why, "%s", reply.reason);
-        arranged = value_copy_map(value_get(reply.answer, "reply"));
+        arranged = value_copy_map(reply.answer.reply);
     } else if (!check_shown(request, rows, why)) {
         return false;
     }
     if (request->classic) {
         value_set_text(arranged, "id", "results");
-        value_push(value_get(results, "tables"), json_incref(arranged));
-        value_set(results, "data", json_incref(arranged));
+        value_push(value_get(results->json, "tables"), json_incref(arranged));
+        value_set(results->json, "data", json_incref(arranged));
         return true;
     }
     table grid = table_new();
@@ -181,7 +182,7 @@ bool compare_table_add(json_t *results, const compare_request *request, const ch
     return true;
 }
 
-void compare_table_add_unmatched(json_t *results, const compare_request *request,
+void compare_table_add_unmatched(result_set *results, const compare_request *request,
                                  const matching *found, const json_t *varying)
 {
     table grid = table_new();
@@ -195,7 +196,7 @@ void compare_table_add_unmatched(json_t *results, const compare_request *request
         table_set_names(&grid, names);
         table_set_names(&grid, row->labels);
         table_set(&grid, (column){"Only in", COLUMN_TEXT}, side);
-        value_push(value_list_at(value_get(results, "report"), "unmatched"),
+        value_push(value_list_at(value_get(results->json, "report"), "unmatched"),
                    json_pack("{s:s, s:O, s:O}", "side", side, "settings", row->columns, "labels",
                              row->labels));
     }

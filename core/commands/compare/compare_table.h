@@ -1,6 +1,6 @@
 /* The tables of `bfw compare`. The tool's plugin, if it is there, chooses columns and order. */
-#ifndef ANALYSIS_COMPARE_TABLE_H
-#define ANALYSIS_COMPARE_TABLE_H
+#ifndef COMPARE_COMPARE_TABLE_H
+#define COMPARE_COMPARE_TABLE_H
 
 #include "compare/compare.h"
 
@@ -8,10 +8,10 @@
 json_t *compare_table_varying(const matching *found);
 json_t *compare_table_pick(const json_t *columns, const json_t *names);
 
-/* `rows` is [{settings, comparison}]. */
-bool compare_table_add(json_t *results, const compare_request *request, const char *tool,
+/* `rows` is [{settings, comparison}], the second being an index in the results. */
+bool compare_table_add(result_set *results, const compare_request *request, const char *tool,
                        const json_t *rows, failure *why);
-void compare_table_add_unmatched(json_t *results, const compare_request *request,
+void compare_table_add_unmatched(result_set *results, const compare_request *request,
                                  const matching *found, const json_t *varying);
 
 #endif

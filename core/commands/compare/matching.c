@@ -115,14 +115,12 @@ static void drop_names_of_commits(matcher *state, const char *revision)
 
 static void choose_columns(matcher *state)
 {
-    AUTO_JSON json_t *always =
-        json_pack("[ssss]", state->request->by, "sitting", "file", REVISION_COLUMN);
+    AUTO_JSON json_t *always = json_pack("[sss]", state->request->by, "sitting", "file");
     const char *revision = value_get_text(state->description, "revision");
     bool by_revision = text_equal(state->request->by, REVISION_COLUMN);
     /* The revision counts once: under the tool's name for it if it has one. */
-    if (!by_revision && !value_get(state->values[BASELINE], revision) &&
-        !value_get(state->values[VARIANT], revision))
-        json_array_remove(always, 3);
+    if (value_get(state->values[BASELINE], revision) || value_get(state->values[VARIANT], revision))
+        value_push(always, value_text(REVISION_COLUMN));
     if (by_revision && revision)
         value_push(always, value_text(revision));
     drop_all(state, always);
@@ -179,10 +177,12 @@ static void check_followers(matcher *state)
                        *key = text_format("%d %s", state->members[i].side, row);
         if (!value_get(first, key))
             value_set(first, key, value_share(one->columns));
-        EACH_MEMBER (name, unused, state->followers)
-            if (!json_equal(json_object_get(one->columns, name),
-                            json_object_get(value_get(first, key), name)))
+        EACH_MEMBER (name, unused, state->followers) {
+            const json_t *own = json_object_get(one->columns, name),
+                         *other = json_object_get(value_get(first, key), name);
+            if (own != other && !json_equal(own, other)) /* json_equal() denies two NULLs */
                 value_set(needed, name, json_true());
+        }
     }
     EACH_MEMBER (name, unused, needed) {
         json_object_del(state->followers, name);

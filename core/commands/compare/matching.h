@@ -1,6 +1,6 @@
 /* Finding each row's partner on the other side. Every column counts, unless there is a reason. */
-#ifndef ANALYSIS_MATCHING_H
-#define ANALYSIS_MATCHING_H
+#ifndef COMPARE_MATCHING_H
+#define COMPARE_MATCHING_H
 
 #include "compare/sides.h"
 

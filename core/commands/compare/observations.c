@@ -3,7 +3,6 @@
 #include "base/status.h"
 #include "judge/series.h"
 #include "plan/selection.h"
-#include "store/foreign.h"
 #include "store/sittings.h"
 
 /* Where runs come from. */
@@ -29,11 +28,11 @@ static json_t *take_of(const loader *job, const run *one)
     return value_get(job->takes, one->take.hex);
 }
 
-static json_t *columns_of(const loader *job, const observation *one, const json_t *source)
+static json_t *columns_of(const loader *job, const observation *one, const record *own)
 {
     const json_t *definition = value_get(one->take, "definition");
-    json_t *columns = value_copy_map(observation_is_own(one) ? value_get(source, "settings")
-                                                             : value_get(definition, "params"));
+    json_t *columns =
+        value_copy_map(observation_is_own(one) ? own->settings : value_get(definition, "params"));
     json_object_update_missing(columns, value_get(definition, "axes"));
     const char *axis = value_get_text(definition, "axis");
     if (axis && value_get(definition, "variant"))
@@ -60,18 +59,14 @@ static void observation_free(observation *one)
     json_decref(one->take);
 }
 
-static void add_record(const loader *job, const run *whole, json_t *take, const json_t *record,
-                       const json_t *source)
+static void add_record(const loader *job, const run *whole, json_t *take, const record *own)
 {
     run part = *whole;
-    AUTO_JSON json_t *records = json_pack("[o]", value_copy_map(record)),
-                     *sources = json_pack("[o]", value_copy_map(source));
-    part.records = records;
-    part.sources = sources;
-    observation one = {run_copy(&part), .labels = value_copy_map(value_get(record, "labels")),
+    part.records = (record_list){(record *)own, 1};
+    observation one = {run_copy(&part), .labels = value_copy_map(own->labels),
                        .take = json_incref(take), .db = job->db};
-    one.tool = text_or(value_get_text(source, "tool"), text_or(one.run.tool, ""));
-    one.columns = columns_of(job, &one, source);
+    one.tool = text_or(one.run.records.items[0].tool, text_or(one.run.tool, ""));
+    one.columns = columns_of(job, &one, own);
     APPEND(job->list->items, job->list->count, one);
 }
 
@@ -83,17 +78,10 @@ static void add_run(const loader *job, const run *one, json_t *take, const char 
         (filter->name && !text_equal(name, filter->name)))
         return;
     value_set(job->list->seen, one->id.hex, json_true());
-    if (!json_array_size(one->records))
-        add_record(job, one, take, NULL, NULL);
-    EACH_ITEM (record, one->records)
-        add_record(job, one, take, record, json_array_get(one->sources, record_index));
-}
-
-static void add_tools(observations *list, const json_t *tools)
-{
-    if (!list->tools)
-        *list = (observations){.tools = json_object(), .seen = json_object()};
-    json_object_update(list->tools, (json_t *)tools);
+    if (!one->records.count)
+        add_record(job, one, take, &(record){0});
+    EACH_RECORD (own, one->records)
+        add_record(job, one, take, own);
 }
 
 void observations_load(observations *list, store *db, const char *file,
@@ -101,7 +89,9 @@ void observations_load(observations *list, store *db, const char *file,
 {
     AUTO_JSON json_t *tools = store_tools(db), *takes = json_object(), *rows = store_sittings(db),
                      *sittings = json_object();
-    add_tools(list, tools);
+    if (!list->tools)
+        *list = (observations){.tools = json_object(), .seen = json_object()};
+    json_object_update(list->tools, tools);
     EACH_ITEM (row, rows)
         value_set(sittings, text_or(value_get_text(row, "id"), ""), value_share(row));
     loader job = {list, db, file, filter, takes, sittings};
@@ -109,40 +99,6 @@ void observations_load(observations *list, store *db, const char *file,
     for (const run *one = runs.items; one && one < runs.items + runs.count; one++)
         add_run(&job, one, take_of(&job, one),
                 value_get_text(value_get(sittings, one->sitting.hex), "name"));
-}
-
-observation_feed observations_feed(observations *list, const json_t *tools, const char *file,
-                                   const observation_filter *filter)
-{
-    add_tools(list, tools);
-    return (observation_feed){list,          file,         filter, identifier_random(),
-                              json_object(), json_object()};
-}
-
-bool observations_add(void *user, json_t *record)
-{
-    observation_feed *feed = user;
-    AUTO_FOREIGN foreign_run one = foreign_run_of(record, feed->list->tools);
-    if (feed->filter->revisions && !value_has_text(feed->filter->revisions, one.run.revision))
-        return true;
-    int64_t occurrence = value_get_integer(feed->occurrences, one.run.id.hex) + 1;
-    value_set(feed->occurrences, one.run.id.hex, json_integer(occurrence));
-    foreign_number(&one, occurrence);
-    one.run.sitting = feed->sitting;
-    const char *id = one.run.take.hex;
-    if (!value_get(feed->takes, id))
-        value_set(
-            feed->takes, id,
-            json_pack("{s:s, s:s, s:O}", "id", id, "kind", "import", "definition", one.definition));
-    add_run(&(loader){feed->list, NULL, feed->file, feed->filter}, &one.run,
-            value_get(feed->takes, id), FOREIGN_NAME);
-    return true;
-}
-
-void observation_feed_free(observation_feed *feed)
-{
-    json_decref(feed->occurrences);
-    json_decref(feed->takes);
 }
 
 bool observations_narrow(observations *list, const json_t *only, failure *why)
@@ -164,9 +120,18 @@ bool observations_narrow(observations *list, const json_t *only, failure *why)
     return kept || selection_check(only, all_axes, why);
 }
 
+void observations_free(observations *list)
+{
+    EACH_OF (observation, one, list->items, list->count)
+        observation_free(one);
+    free(list->items);
+    json_decref(list->tools);
+    json_decref(list->seen);
+}
+
 bool observation_has_figures(const observation *one)
 {
-    return json_object_size(value_get(json_array_get(one->run.records, 0), "metrics")) > 0;
+    return one->run.records.items[0].figure_count > 0;
 }
 
 bool observation_is_own(const observation *one)

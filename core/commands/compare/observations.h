@@ -1,21 +1,21 @@
 /* What `bfw compare` works on: single records, each with the columns that it can be matched on. */
-#ifndef ANALYSIS_OBSERVATIONS_H
-#define ANALYSIS_OBSERVATIONS_H
+#ifndef COMPARE_OBSERVATIONS_H
+#define COMPARE_OBSERVATIONS_H
 
 #include "store/runs.h"
 
 typedef struct observation {
-    run run;         /* with just this record; one that failed may have none */
+    run run;         /* with just this record; a failed one may have no figures */
     json_t *columns; /* settings, axes, host, sitting, file and REVISION_COLUMN */
     json_t *labels;
     json_t *take;
-    store *db; /* NULL for a record straight from an importer */
+    store *db;
     const char *tool;
 } observation;
 
 #define REVISION_COLUMN "revision"
 
-/* Starts zeroed, and lasts until bfw ends. */
+/* Starts zeroed. */
 typedef struct observations {
     observation *items;
     size_t count;
@@ -36,19 +36,7 @@ void observations_load(observations *list, store *db, const char *file,
 /* Keeps what --only selects, and says why if that is nothing. */
 bool observations_narrow(observations *list, const json_t *only, failure *why);
 
-/* Takes an importer's records as they come, with the ids that a store would give them. */
-typedef struct observation_feed {
-    observations *list;
-    const char *file;
-    const observation_filter *filter;
-    identifier sitting;
-    json_t *occurrences, *takes;
-} observation_feed;
-
-observation_feed observations_feed(observations *list, const json_t *tools, const char *file,
-                                   const observation_filter *filter);
-bool observations_add(void *feed, json_t *record);
-void observation_feed_free(observation_feed *feed);
+void observations_free(observations *list);
 
 bool observation_has_figures(const observation *one);
 /* Whether bfw measured it. */

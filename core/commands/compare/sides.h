@@ -1,6 +1,6 @@
 /* Which two values `bfw compare` compares. */
-#ifndef ANALYSIS_SIDES_H
-#define ANALYSIS_SIDES_H
+#ifndef COMPARE_SIDES_H
+#define COMPARE_SIDES_H
 
 #include "compare/checkout.h"
 #include "compare/observations.h"

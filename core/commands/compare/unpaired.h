@@ -1,6 +1,6 @@
-/* Verdicts on figures that were not measured in shared rounds. */
-#ifndef ANALYSIS_UNPAIRED_H
-#define ANALYSIS_UNPAIRED_H
+/* The drift between figures that were not measured in shared rounds. */
+#ifndef COMPARE_UNPAIRED_H
+#define COMPARE_UNPAIRED_H
 
 #include "compare/observations.h"
 #include "judge/pairing.h"
@@ -13,7 +13,5 @@ typedef struct drift {
 
 /* From five or more other sittings of the baseline's unchanged case; else the usual assumption. */
 drift unpaired_drift(const observation *baseline, const observation *variant, const char *metric);
-void unpaired_judge(comparison *pair, const measurements *a, const measurements *b, drift between,
-                    double alpha, double margin);
 
 #endif

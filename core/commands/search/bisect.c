@@ -2,8 +2,8 @@
 
 #include "base/status.h"
 #include "judge/pairing.h"
+#include "run/prepare.h"
 #include "run/rounds.h"
-#include "run/subject.h"
 #include "run/takes.h"
 #include "search/search.h"
 #include "store/sittings.h"
@@ -16,12 +16,12 @@ enum { FIRST_PROBES = 8, MOST_PROBES = 100 };
 
 typedef struct bisection {
     sitting *in;
-    subject **values; /* from the good end to the bad one, once those are known */
+    case_state **values; /* from the good end to the bad one, once those are known */
     size_t last;
     identifier scope;
     json_t *labels; /* of the series in which the ends differ most */
     double sign;    /* -1 for a gain, so that the step is always negative */
-    probe *probes;
+    trial *probes;
     size_t probe_count, end_probes;
     double *posterior, step;
     const char *outcome, *reason;
@@ -49,7 +49,7 @@ bool bisect_check(const plan *in, failure *why)
 }
 
 /* A value that failed to build or run stays out, in later sittings too, unless it is retried. */
-static bool is_usable(const bisection *state, const subject *value)
+static bool is_usable(const bisection *state, const case_state *value)
 {
     const sitting *in = state->in;
     const run_list *runs = &value->take.runs;
@@ -62,15 +62,16 @@ static bool is_usable(const bisection *state, const subject *value)
            (again || !runs->count || !runs->items[runs->count - 1].decisive);
 }
 
-static bool bring_in(bisection *state, subject *value, failure *why)
+static bool bring_in(bisection *state, case_state *value, failure *why)
 {
-    if (value->take.kind && text_equal(value->take.scope.hex, state->scope.hex))
+    if (value->take.kind == TAKE_BISECT && text_equal(value->take.scope.hex, state->scope.hex))
         return true;
-    if (!subject_settle(state->in, value, why))
+    if (!case_settle(state->in, value, why))
         return false;
-    takes_attach(state->in, value, "bisect", state->scope);
+    player who = player_of(value);
+    takes_attach(state->in, who, TAKE_BISECT, state->scope);
     value->finished = true;
-    return sitting_publish(state->in, &value, 1, why);
+    return sitting_publish(state->in, &who, 1, why);
 }
 
 static void compare_with_good(const bisection *state, size_t index, const json_t *deciding,
@@ -91,10 +92,10 @@ static void judge_ends(bisection *state)
     compare_with_good(state, state->last, in->cases[state->values[0]->index].labels, figures,
                       &pairs);
     double largest = 0;
-    for (size_t i = 0; i < pairs.count; i++) {
-        comparison *pair = &pairs.items[i];
-        pairing_judge(pair, in->settings.compare.alpha / (double)pairs.count,
-                      in->settings.compare.margin);
+    group_rules rules = group_rules_read(value_get(state->in->row, "settings"), NAN);
+    rules.ignores_carry_over = true;
+    judge_group(&pairs, &rules);
+    EACH_COMPARISON (pair, pairs) {
         if (pair->deciding &&
             (pair->verdict == VERDICT_FASTER || pair->verdict == VERDICT_SLOWER) &&
             fabs(pair->speedup.estimate) > largest) {
@@ -110,22 +111,23 @@ static void judge_ends(bisection *state)
 
 static bool run_ends(bisection *state, failure *why)
 {
-    subject *ends[] = {state->values[0], state->values[state->last]};
-    const bench_case *good = &state->in->plan->cases[ends[0]->index];
+    player ends[] = {player_of(state->values[0]), player_of(state->values[state->last])};
+    const bench_case *good = &state->in->plan->cases[ends[0].state->index];
     AUTO_JSON json_t *identity =
-        json_pack("[ssoo]", ends[0]->recipe->key.hex, ends[1]->recipe->key.hex,
+        json_pack("[ssoo]", ends[0].state->recipe->key.hex, ends[1].state->recipe->key.hex,
                   value_text(good->metric), value_share(good->labels));
     state->scope = identifier_of_value(identity);
     for (size_t end = 0; end < LENGTH(ends); end++) {
-        if (!bring_in(state, ends[end], why) || !rounds_get_ready(state->in, &ends[end], 1, why))
+        if (!bring_in(state, ends[end].state, why) ||
+            !rounds_get_ready(state->in, &ends[end], 1, why))
             return false;
-        if (!is_usable(state, ends[end]))
+        if (!is_usable(state, ends[end].state))
             return sitting_publish(state->in, &ends[end], 1, why);
     }
-    contest rules = {ends, LENGTH(ends), true, state->in->plan->settings.measure, NAN};
-    rules.measure.rounds = 0;
-    return rounds_run(state->in, &rules, why) &&
-           sitting_publish(state->in, ends, LENGTH(ends), why);
+    contest game = contest_of(state->in, ends, LENGTH(ends), true);
+    game.measure.rounds = 0;
+    game.ignores_carry_over = true;
+    return rounds_run(&game, why) && sitting_publish(state->in, ends, LENGTH(ends), why);
 }
 
 /* An end that cannot be had, such as a build number without an image, gives way to its neighbour.
@@ -162,11 +164,11 @@ static void collect_probes(bisection *state)
         AUTO_COMPARISONS comparison_list pairs = {0};
         compare_with_good(state, index, NULL, figures, &pairs);
         for (size_t i = 0; i < pairs.count; i++)
-            for (size_t round = 0;
-                 round < pairs.items[i].rounds && json_equal(pairs.items[i].labels, state->labels);
+            for (size_t round = 0; round < pairs.items[i].pair_count &&
+                                   json_equal(pairs.items[i].labels, state->labels);
                  round++) {
                 APPEND(state->probes, state->probe_count,
-                       (probe){index, state->sign * pairing_difference(&pairs.items[i], round)});
+                       (trial){index, state->sign * pairing_difference(&pairs.items[i], round)});
                 state->end_probes += index == state->last;
             }
         series_set_free(&figures[1]);
@@ -218,26 +220,28 @@ static size_t choose_probe(const bisection *state)
 
 static bool probe_value(bisection *state, size_t index, size_t *attempts, failure *why)
 {
-    subject *pair[] = {state->values[0], state->values[index]};
-    if (!bring_in(state, pair[1], why) || !rounds_get_ready(state->in, pair, LENGTH(pair), why))
+    player pair[] = {player_of(state->values[0]), player_of(state->values[index])};
+    if (!bring_in(state, pair[1].state, why) ||
+        !rounds_get_ready(state->in, pair, LENGTH(pair), why))
         return false;
     int64_t round = 0;
-    for (size_t i = 0; i < pair[0]->take.runs.count; i++)
+    for (size_t i = 0; i < pair[0].take->runs.count; i++)
         round =
-            pair[0]->take.runs.items[i].round > round ? pair[0]->take.runs.items[i].round : round;
-    if (is_usable(state, pair[1]) &&
-        !rounds_play(state->in, pair, LENGTH(pair), round + 1, identifier_random(), false, why))
+            pair[0].take->runs.items[i].round > round ? pair[0].take->runs.items[i].round : round;
+    round_plan next = rounds_plan(&state->in->plan->settings.measure, round + 1);
+    if (is_usable(state, pair[1].state) && !rounds_play(state->in, pair, LENGTH(pair), &next, why))
         return false;
-    *attempts += is_usable(state, pair[1]);
+    *attempts += is_usable(state, pair[1].state);
     return sitting_publish(state->in, pair, LENGTH(pair), why);
 }
 
 static bool search(bisection *state, failure *why)
 {
     for (size_t index = 1; index < state->last; index++) {
-        subject *value = state->values[index];
-        AUTO_JSON json_t *stored = store_takes_of_case(
-            state->in->db, value->recipe->portable_key.hex, "bisect", state->scope.hex);
+        case_state *value = state->values[index];
+        AUTO_JSON json_t *stored =
+            store_takes_of_case(state->in->db, value->recipe->portable_key.hex,
+                                take_kind_name(TAKE_BISECT), state->scope.hex);
         if (json_array_size(stored) && !state->in->options.fresh && !bring_in(state, value, why))
             return false;
     }
@@ -245,8 +249,8 @@ static bool search(bisection *state, failure *why)
     size_t attempts = state->probe_count - state->end_probes;
     for (size_t index; attempts < MOST_PROBES - FIRST_PROBES && (index = choose_probe(state));) {
         size_t uncounted = 0, suspect = leading_suspect(state);
-        free(state->in->progress.verdicts);
-        state->in->progress.verdicts =
+        free(state->in->progress->verdicts);
+        state->in->progress->verdicts =
             text_format("leading suspect %s, probability %.2f",
                         state->in->plan->cases[state->values[suspect]->index].variant,
                         state->posterior[suspect]);
@@ -269,10 +273,10 @@ static bool search(bisection *state, failure *why)
 static json_t *describe_value(const bisection *state, size_t index)
 {
     const plan *in = state->in->plan;
-    const subject *value = state->values[index];
+    const case_state *value = state->values[index];
     const json_t *own = value_get(in->cases[value->index].axes, in->settings.compare.axis);
     return json_pack("{s:O, s:o, s:I, s:f, s:b}", "value", own, "subject",
-                     value_share(value_get(in->subjects, json_string_value(own))), "case",
+                     value_share(value_get(in->commit_titles, json_string_value(own))), "case",
                      (json_int_t)value->index, "probability", state->posterior[index], "usable",
                      is_usable(state, value));
 }
@@ -327,7 +331,7 @@ static json_t *describe(const bisection *state, const json_t *axes)
                      (json_int_t)state->values[state->last]->index, "report", report);
 }
 
-static bool bisect_group(sitting *in, subject **values, size_t count, failure *why)
+static bool bisect_group(sitting *in, case_state **values, size_t count, failure *why)
 {
     AUTO_FREE double *posterior = NEW(double, count);
     AUTO_JSON json_t *axes = value_copy_map(in->plan->cases[values[0]->index].axes);
@@ -346,12 +350,15 @@ static bool bisect_group(sitting *in, subject **values, size_t count, failure *w
 
 bool bisect_run(sitting *in, failure *why)
 {
-    in->progress.open_ended = true;
+    in->progress->open_ended = true;
     if (!sitting_publish_plan(in, why))
         return false;
     for (size_t group = 0; group < in->plan->group_count; group++) {
         size_t count;
-        AUTO_FREE subject **values = sitting_group(in, group, &count);
+        AUTO_FREE player *players = sitting_group(in, group, &count);
+        AUTO_FREE case_state **values = NEW(case_state *, count);
+        for (size_t i = 0; i < count; i++)
+            values[i] = players[i].state;
         if (count > 1 && !bisect_group(in, values, count, why))
             return false;
     }

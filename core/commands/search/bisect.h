@@ -1,6 +1,6 @@
 /* `bfw bisect`: noisy probes against the good end, until one value holds the probability. */
-#ifndef SCHEDULE_BISECT_H
-#define SCHEDULE_BISECT_H
+#ifndef SEARCH_BISECT_H
+#define SEARCH_BISECT_H
 
 #include "run/sitting.h"
 

@@ -2,10 +2,11 @@
 
 #include "system/process.h"
 
-json_t *pasteable_command(const sitting *in, const subject *member)
+json_t *pasteable_command(const sitting *in, case_state *member)
 {
-    AUTO_JSON json_t *state = sitting_state_of(in, member), *assignments = json_array();
-    json_t *command = value_get(state, "command"), *wrap = value_get(member->params, "wrap");
+    AUTO_OUTCOME outcome now = sitting_outcome(in, player_of(member));
+    AUTO_JSON json_t *assignments = json_array();
+    json_t *command = now.command, *wrap = value_get(member->params, "wrap");
     const char *directory = value_get_text(member->params, "cwd");
     json_t *words = directory && !value_has_text(command, directory)
                         ? json_pack("[sss]", "env", "-C", directory)

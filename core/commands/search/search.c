@@ -31,7 +31,7 @@ void search_race_scores(const double *const *logs, size_t survivors, size_t roun
     }
 }
 
-void search_bisect_posterior(const probe *probes, size_t count, double step, size_t last,
+void search_bisect_posterior(const trial *probes, size_t count, double step, size_t last,
                              double *posterior)
 {
     /* Moving the suspect past a value turns its "bad" votes wrong and its "good" votes right. */
@@ -54,7 +54,7 @@ void search_bisect_posterior(const probe *probes, size_t count, double step, siz
         posterior[c] /= total;
 }
 
-double search_bisect_step(const probe *probes, size_t count, size_t suspect)
+double search_bisect_step(const trial *probes, size_t count, size_t suspect)
 {
     AUTO_FREE double *differences = NEW(double, count);
     size_t after = 0;

@@ -2,18 +2,19 @@
 
 #include "base/words.h"
 #include "judge/pairing.h"
+#include "run/prepare.h"
 #include "run/rounds.h"
-#include "run/subject.h"
 #include "run/takes.h"
 #include "search/pasteable.h"
 #include "search/search.h"
 
 #include <math.h>
 
+enum { MOST_FINALISTS = 3 };
 enum { MOST_ROUNDS = 40 }; /* a million entrants take 35 */
 
 typedef struct entrant {
-    subject *member;
+    case_state *member;
     double logs[MOST_ROUNDS], score;
     double coverage;  /* how much of the aim its last run measured */
     identifier tests; /* which series that was */
@@ -21,12 +22,14 @@ typedef struct entrant {
 
 typedef struct race {
     sitting *in;
-    subject **members;
+    case_state **members;
+    player *players; /* the same, with their takes of the race */
     size_t count;
     identifier scope;
     entrant *field; /* the survivors first, best first */
     size_t survivors, ranked;
     json_t *finding;
+    bool starts_again;
 } race;
 
 bool tune_check(const plan *in, const json_t *over, failure *why)
@@ -47,10 +50,7 @@ bool tune_check(const plan *in, const json_t *over, failure *why)
                          *b = value_get(member->axes, json_string_value(axis));
             varies |= a != b && !json_equal(a, b);
         }
-        if (!member->skip_reason &&
-            !value_get(plugin_metric(member->recipe.runner, member->recipe.metrics,
-                                     text_or(member->metric, "")),
-                       "better"))
+        if (!member->skip_reason && !value_get(plan_metric(in, member, member->metric), "better"))
             return FAIL(why,
                         "%s has no metric that is better when higher or lower; set compare.metric",
                         in->file.path);
@@ -82,7 +82,7 @@ static void read_run(entrant *one, size_t round, const bench_case *planned, cons
     one->tests = identifier_of_value(tests);
 }
 
-static const run *run_in_round(const subject *member, const char *round_id)
+static const run *run_in_round(const case_state *member, const char *round_id)
 {
     for (size_t i = 0; i < member->take.runs.count; i++) {
         const run *one = &member->take.runs.items[i];
@@ -92,7 +92,7 @@ static const run *run_in_round(const subject *member, const char *round_id)
     return NULL;
 }
 
-static bool has_dropped_out(const subject *member, int64_t round)
+static bool has_dropped_out(const case_state *member, int64_t round)
 {
     const run_list *runs = &member->take.runs;
     return member->status != BFW_OK || (runs->count && runs->items[runs->count - 1].decisive &&
@@ -102,7 +102,7 @@ static bool has_dropped_out(const subject *member, int64_t round)
 /* A stored round in which every survivor ran or dropped out. A broken one is run anew. */
 static bool find_whole_round(const race *state, int64_t number, identifier *id)
 {
-    const subject *first = NULL;
+    const case_state *first = NULL;
     for (size_t i = 0; i < state->survivors && !first; i++)
         first = has_dropped_out(state->field[i].member, number) ? NULL : state->field[i].member;
     *id = identifier_from(NULL);
@@ -122,17 +122,19 @@ static bool get_round(race *state, int64_t number, identifier *id, failure *why)
 {
     if (find_whole_round(state, number, id))
         return true;
-    AUTO_FREE subject **players = NEW(subject *, state->survivors);
+    AUTO_FREE player *players = NEW(player, state->survivors);
     size_t count = 0;
     for (size_t i = 0; i < state->survivors; i++)
         if (!has_dropped_out(state->field[i].member, number))
-            players[count++] = state->field[i].member;
+            players[count++] = player_of(state->field[i].member);
     if (!rounds_get_ready(state->in, players, count, why))
         return false;
     if (find_whole_round(state, number, id))
         return true;
-    *id = identifier_random();
-    return rounds_play(state->in, players, count, number, *id, true, why);
+    round_plan round = rounds_plan(&state->in->plan->settings.measure, number);
+    round.one_strike = true;
+    *id = round.id;
+    return rounds_play(state->in, players, count, &round, why);
 }
 
 static int best_first(const void *left, const void *right)
@@ -176,11 +178,9 @@ static void score_round(race *state, size_t round, const char *round_id)
     json_t *entries = json_array();
     for (const entrant *one = state->field; one < state->field + kept; one++) {
         const bench_case *planned = &state->in->plan->cases[one->member->index];
-        bool lower =
-            text_equal(value_get_text(plugin_metric(planned->recipe.runner, planned->recipe.metrics,
-                                                    planned->metric),
-                                      "better"),
-                       "lower");
+        bool lower = text_equal(
+            value_get_text(plan_metric(state->in->plan, planned, planned->metric), "better"),
+            "lower");
         value_push(entries,
                    json_pack("{s:I, s:o, s:o}", "case", (json_int_t)one->member->index, "value",
                              value_number(exp(lower ? -one->logs[round] : one->logs[round])),
@@ -196,7 +196,7 @@ static void expect_rounds(race *state, size_t entrants, size_t from_round)
         for (size_t round = from_round;
              i < state->survivors && i < search_race_size(entrants, round); round++)
             runs++;
-        sitting_expect(state->in, state->field[i].member, runs);
+        progress_expect(state->in->progress, state->field[i].member->index, runs);
     }
 }
 
@@ -215,18 +215,18 @@ static bool run_race(race *state, failure *why)
         entrants = round ? entrants : state->survivors;
     }
     for (size_t i = 0; i < state->count; i++) {
-        sitting_expect(state->in, state->members[i], 0);
+        progress_expect(state->in->progress, state->members[i]->index, 0);
         state->members[i]->finished = true;
     }
     return true;
 }
 
-static subject *choose_baseline(const race *state)
+static case_state *choose_baseline(const race *state)
 {
-    subject *chosen = NULL;
+    case_state *chosen = NULL;
     bool named = state->in->plan->settings.compare.baseline != NULL;
     for (size_t i = 0; i < state->count; i++) {
-        subject *member = state->members[i];
+        case_state *member = state->members[i];
         bool better = !chosen || (named && state->in->plan->cases[member->index].baseline &&
                                   !state->in->plan->cases[chosen->index].baseline);
         if (better && !has_dropped_out(member, INT64_MAX))
@@ -236,31 +236,39 @@ static subject *choose_baseline(const race *state)
 }
 
 /* The race only picks. A rival that the fresh rounds show to be faster takes the pick's place. */
-static void promote_faster(const sitting *in, subject **finalists, size_t count)
+static void promote_faster(const contest *game)
 {
-    const bench_case *planned = &in->plan->cases[finalists[0]->index];
-    AUTO_SERIES series_set of_pick = series_collect(&finalists[0]->take.runs, planned->metric);
-    size_t best = count > 1 && has_dropped_out(finalists[0], INT64_MAX);
+    player *finalists = game->players;
+    const bench_case *planned = finalists[0].state->planned;
+    series_set figures[MOST_FINALISTS] = {0};
+    AUTO_COMPARISONS comparison_list pairs = {0};
+    for (size_t i = 0; i < game->count; i++) {
+        figures[i] = series_collect(&finalists[i].take->runs, planned->metric);
+        if (i)
+            pairing_add(&pairs, 0, &figures[0], i, &figures[i], planned->metric, planned->labels);
+    }
+    group_rules rules = contest_rules(game);
+    judge_group(&pairs, &rules);
+    const run_list *of_pick = &finalists[0].take->runs;
+    size_t best =
+        game->count > 1 && (finalists[0].state->status != BFW_OK ||
+                            (of_pick->count && of_pick->items[of_pick->count - 1].decisive));
     double best_gain = 0;
-    for (size_t m = 1; m < count; m++) {
-        AUTO_SERIES series_set of_rival = series_collect(&finalists[m]->take.runs, planned->metric);
-        AUTO_COMPARISONS comparison_list pairs = {0};
-        pairing_add(&pairs, 0, &of_pick, m, &of_rival, planned->metric, planned->labels);
+    for (size_t i = 0; i < game->count; i++) {
         double gain = 0;
         bool faster = false;
-        for (size_t i = 0; i < pairs.count; i++) {
-            pairing_judge(&pairs.items[i],
-                          in->plan->settings.compare.alpha / (double)(pairs.count * (count - 1)),
-                          in->plan->settings.compare.margin);
-            gain += pairs.items[i].deciding ? pairs.items[i].speedup.estimate : 0;
-            faster |= pairs.items[i].deciding && pairs.items[i].verdict == VERDICT_FASTER;
-        }
+        EACH_COMPARISON (pair, pairs)
+            if (pair->variant == i && pair->deciding) {
+                gain += pair->speedup.estimate;
+                faster |= pair->verdict == VERDICT_FASTER;
+            }
         if (faster && gain > best_gain) {
-            best = m;
+            best = i;
             best_gain = gain;
         }
+        series_set_free(&figures[i]);
     }
-    subject *pick = finalists[0];
+    player pick = finalists[0];
     finalists[0] = finalists[best];
     finalists[best] = pick;
 }
@@ -268,42 +276,40 @@ static void promote_faster(const sitting *in, subject **finalists, size_t count)
 static bool confirm(race *state, failure *why)
 {
     sitting *in = state->in;
-    subject *finalists[3] = {state->field[0].member}, *baseline = choose_baseline(state);
-    contest rules = {finalists, 1, true, in->plan->settings.measure, NAN};
+    take takes[MOST_FINALISTS] = {0};
+    player finalists[MOST_FINALISTS] = {{state->field[0].member}};
+    case_state *baseline = choose_baseline(state);
+    size_t count = 1;
     if (state->ranked > 1)
-        finalists[rules.count++] = state->field[1].member;
-    if (baseline && baseline != finalists[0] && baseline != finalists[1])
-        finalists[rules.count++] = baseline;
+        finalists[count++].state = state->field[1].member;
+    if (baseline && baseline != finalists[0].state && baseline != finalists[1].state)
+        finalists[count++].state = baseline;
+    for (size_t i = 0; i < count; i++) {
+        finalists[i].take = &takes[i];
+        takes_attach(in, finalists[i], TAKE_CONFIRMATION, state->scope);
+        if (state->starts_again)
+            takes_drop_older(in, finalists[i]);
+    }
+    contest game = contest_of(in, finalists, count, true);
     if (!value_get(value_get(in->plan->settings.checked, "measure"), "rounds"))
-        rules.measure.rounds = 0;
-    const size_t count = rules.count;
-    take raced[LENGTH(finalists)];
-    subject *lenders[LENGTH(finalists)] = {0};
-    for (size_t m = 0; m < count; m++) {
-        lenders[m] = finalists[m];
-        raced[m] = finalists[m]->take;
-        finalists[m]->take = (take){0};
-        takes_attach(in, finalists[m], "confirmation", state->scope);
-    }
-    in->progress.open_ended = true;
-    bool going = count < 2 || rounds_run(in, &rules, why);
-    promote_faster(in, finalists, count);
-    for (size_t m = 0; m < count; m++)
+        game.measure.rounds = 0;
+    in->progress->open_ended = true;
+    bool going = count < 2 || rounds_run(&game, why);
+    promote_faster(&game);
+    EACH_OF (const player, who, &finalists[0], count) {
         value_push(value_list_at(state->finding, "confirmation"),
-                   json_pack("{s:I, s:s}", "case", (json_int_t)finalists[m]->index, "take",
-                             finalists[m]->take.id.hex));
-    for (size_t m = 0; m < count; m++) {
+                   json_pack("{s:I, s:s}", "case", (json_int_t)who->state->index, "take",
+                             who->take->id.hex));
         const run *cause;
-        int status = series_standing(&lenders[m]->take.runs, &cause);
+        int status = series_standing(&who->take->runs, &cause);
         if (cause) {
-            subject_fail(lenders[m], status, cause->reason);
-            lenders[m]->log_run = cause->id;
+            case_set_status(who->state, status, cause->reason);
+            who->state->log_run = cause->id;
         }
-        take_free(&lenders[m]->take);
-        lenders[m]->take = raced[m];
+        take_clear(who->take);
     }
-    value_set(state->finding, "case", json_integer((json_int_t)finalists[0]->index));
-    value_set(state->finding, "command", pasteable_command(in, finalists[0]));
+    value_set(state->finding, "case", json_integer((json_int_t)finalists[0].state->index));
+    value_set(state->finding, "command", pasteable_command(in, finalists[0].state));
     return going;
 }
 
@@ -312,14 +318,14 @@ static bool enter(race *state, failure *why)
 {
     AUTO_JSON json_t *identity = json_object();
     for (size_t i = 0; i < state->count; i++) {
-        subject *member = state->members[i];
+        case_state *member = state->members[i];
         const bench_case *planned = &state->in->plan->cases[member->index];
-        if (!subject_settle(state->in, member, why))
+        if (!case_settle(state->in, member, why))
             return false;
         if (member->status == BFW_OK) {
             value_set(identity, member->recipe->key.hex,
-                      json_pack("[Ooo]", member->fingerprint, value_text(planned->metric),
-                                value_share(planned->labels)));
+                      json_pack("[ooo]", takes_first_fingerprint(member->fingerprint),
+                                value_text(planned->metric), value_share(planned->labels)));
             state->field[state->survivors++].member = member;
         }
     }
@@ -327,31 +333,34 @@ static bool enter(race *state, failure *why)
     state->scope = identifier_of_value(identity);
     bool lost_one = false;
     for (size_t i = 0; i < state->count; i++) {
-        takes_attach(state->in, state->members[i], "race", state->scope);
+        takes_attach(state->in, state->players[i], TAKE_RACE, state->scope);
         lost_one |=
             state->members[i]->status == BFW_OK && has_dropped_out(state->members[i], INT64_MAX);
     }
     /* Nobody can join a race late, so a retry starts it again. */
-    state->in->options.fresh |= state->in->options.retry && lost_one;
-    for (size_t i = 0; i < state->count && lost_one; i++)
-        takes_attach(state->in, state->members[i], "race", state->scope);
-    return sitting_publish(state->in, state->members, state->count, why);
+    state->starts_again = state->in->options.retry && lost_one;
+    for (size_t i = 0; i < state->count && state->starts_again; i++)
+        takes_drop_older(state->in, state->players[i]);
+    return sitting_publish(state->in, state->players, state->count, why);
 }
 
 static bool tune_one(sitting *in, const json_t *axes, const json_t *indexes, failure *why)
 {
-    AUTO_FREE subject **members = NEW(subject *, json_array_size(indexes));
+    AUTO_FREE case_state **members = NEW(case_state *, json_array_size(indexes));
     AUTO_FREE entrant *field = NEW(entrant, json_array_size(indexes));
     AUTO_JSON json_t *finding =
         json_pack("{s:O, s:O}", "axes", axes, "over",
                   in->options.over ? in->options.over : in->plan->matrix.axis_names);
-    race state = {in, members, json_array_size(indexes), .field = field, .finding = finding};
-    EACH_ITEM (index, indexes)
-        members[index_index] = &in->subjects[json_integer_value(index)];
-    bool fresh = in->options.fresh, going = enter(&state, why) && run_race(&state, why) &&
-                                            (!state.ranked || confirm(&state, why));
-    in->options.fresh = fresh;
-    return store_check(in->db, why) && sitting_publish(in, members, state.count, why) &&
+    AUTO_FREE player *players = NEW(player, json_array_size(indexes));
+    race state = {
+        in, members, players, json_array_size(indexes), .field = field, .finding = finding};
+    EACH_ITEM (index, indexes) {
+        members[index_index] = &in->cases[json_integer_value(index)];
+        players[index_index] = player_of(members[index_index]);
+    }
+    bool going =
+        enter(&state, why) && run_race(&state, why) && (!state.ranked || confirm(&state, why));
+    return store_check(in->db, why) && sitting_publish(in, players, state.count, why) &&
            sitting_publish_finding(in, axes, finding, why) && going;
 }
 

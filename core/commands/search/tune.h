@@ -1,6 +1,6 @@
 /* `bfw tune`: a race that drops the slowest third each round, then a paired confirmation. */
-#ifndef SCHEDULE_TUNE_H
-#define SCHEDULE_TUNE_H
+#ifndef SEARCH_TUNE_H
+#define SEARCH_TUNE_H
 
 #include "run/sitting.h"
 

@@ -75,3 +75,13 @@ identifier identifier_random(void)
     snprintf(id.hex, sizeof id.hex, "%016" PRIx64, random_number());
     return id;
 }
+
+const char *identifier_text(const identifier *id)
+{
+    return *id->hex ? id->hex : NULL;
+}
+
+bool identifier_equal(identifier a, identifier b)
+{
+    return strcmp(a.hex, b.hex) == 0;
+}

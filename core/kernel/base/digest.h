@@ -25,6 +25,9 @@ identifier identifier_of_value(const json_t *value);
 identifier identifier_random(void);
 /* Cuts what is too long; NULL gives the empty identifier. */
 identifier identifier_from(const char *hex);
+/* NULL for the empty identifier. */
+const char *identifier_text(const identifier *id);
+bool identifier_equal(identifier a, identifier b);
 uint64_t random_number(void);
 
 #endif

@@ -309,3 +309,9 @@ char *files_temporary(failure *why)
                     strerror(errno));
     return file < 0 ? NULL : text_copy(path);
 }
+
+bool files_have_journal(const char *path)
+{
+    AUTO_FREE char *log = text_format("%s-wal", path), *journal = text_format("%s-journal", path);
+    return files_tree_size(log) > 0 || files_tree_size(journal) > 0;
+}

@@ -38,6 +38,9 @@ bool files_remove_tree(const char *path);
 /* Copies the content and permissions of a regular file. */
 bool files_copy(const char *from, const char *to, failure *why);
 
+/* Whether a program keeps changes to it in a file beside it, so that a copy would be incomplete. */
+bool files_have_journal(const char *path);
+
 /* Whether files_replace() is going to work, found without touching `path`. Clears away the
  * drafts of it that a crash left. */
 bool files_check_writable(const char *path, failure *why);

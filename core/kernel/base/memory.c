@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -27,20 +26,8 @@ void *memory_grow(void *items, size_t count, size_t size)
     return memory_checked(reallocarray(items, count ? count * 2 : 1, size));
 }
 
-void memory_abandon(const void *owner, size_t size)
+void *memory_shared(size_t size)
 {
-    /* Still reachable, so that a leak checker reports only what was forgotten. */
-    static void **volatile owners;
-    static size_t count;
-    APPEND(owners, count, memcpy(memory_zeroed(1, size), owner, size));
-}
-
-void memory_prefer_huge_pages(void)
-{
-    enum { BYTES = 24 << 20, HUGE_PAGE = 2 << 20 };
-    /* Or the block would be a mapping of its own, and go back to the system when it is freed. */
-    mallopt(M_MMAP_THRESHOLD, BYTES + 2 * HUGE_PAGE);
-    mallopt(M_TRIM_THRESHOLD, 2 * BYTES);
-    AUTO_FREE void *block = memory_checked(aligned_alloc(HUGE_PAGE, BYTES));
-    madvise(block, BYTES, MADV_HUGEPAGE);
+    void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return memory_checked(page == MAP_FAILED ? NULL : page);
 }

@@ -18,12 +18,8 @@ void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Makes room for item number `count` of an array that only this function has grown. */
 void *memory_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Leaves what the struct at `owner` points to for the end of the process, which is near. Freeing a
- * large tree of values takes a tenth of the time that making it did. */
-void memory_abandon(const void *owner, size_t size);
-
-/* Asks for huge pages under the next 24 MiB of heap, in this process and in those it forks. */
-void memory_prefer_huge_pages(void);
+/* Zeroed memory that the processes forked from now on share with this one. It is never freed. */
+void *memory_shared(size_t size) __attribute__((returns_nonnull));
 
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 /* Appends one item to `items`, which holds `count` of them. */
@@ -32,6 +28,12 @@ void memory_prefer_huge_pages(void);
         (items) = memory_grow(items, count, sizeof(__typeof__(*(items))));                         \
         (items)[(count)++] = __VA_ARGS__;                                                          \
     } while (0)
+
+/* A loop over an array, which may be NULL if it is empty. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type and a name
+#define EACH_OF(type, name, items, count)                                                          \
+    for (type *name = (items); name && name < (items) + (count); name++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void memory_free_at(void *address)
 {

@@ -28,8 +28,3 @@ void notice_activity(const char *what, double done, double total, const char *un
         current.activity(masked, done, total, unit);
 }
 
-void notice_tick(void)
-{
-    if (current.tick)
-        current.tick();
-}

@@ -10,7 +10,6 @@ typedef struct notice_listener {
     void (*message)(notice_level level, const char *text);
     /* `what` is NULL once the activity has ended; `total` is 0 if unknown. */
     void (*activity)(const char *what, double done, double total, const char *unit);
-    void (*tick)(void);
 } notice_listener;
 
 /* NULL members are ignored. */
@@ -18,7 +17,5 @@ void notice_listen(notice_listener listener);
 
 void notice(notice_level level, const char *format, ...) PRINTF_LIKE(2);
 void notice_activity(const char *what, double done, double total, const char *unit);
-/* Called a few times a second by whoever waits. */
-void notice_tick(void);
 
 #endif

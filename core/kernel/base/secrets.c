@@ -6,18 +6,30 @@
 /* A shorter value, as in SORT_KEY=name, would blank ordinary words all over the logs. */
 enum { SHORTEST_MASKED = 6 };
 
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
 static json_t *known;
+
+static bool ends_in_any(const char *name, const char *const *endings)
+{
+    size_t length = strlen(name);
+    for (; *endings; endings++)
+        if (length >= strlen(*endings) && strcasecmp(name + length - strlen(*endings), *endings) == 0)
+            return true;
+    return false;
+}
 
 bool secrets_is_name(const char *name)
 {
-    static const char *const endings[] = {"TOKEN", "KEY", "SECRET", "PASSWORD"};
-    size_t length = strlen(name);
-    for (size_t i = 0; i < LENGTH(endings); i++) {
-        size_t wanted = strlen(endings[i]);
-        if (length >= wanted && strcasecmp(name + length - wanted, endings[i]) == 0)
-            return true;
-    }
-    return false;
+    return ends_in_any(name, (const char *[]){"TOKEN", "KEY", "SECRET", "PASSWORD", NULL});
+}
+
+bool secrets_is_credential(const char *name)
+{
+    static const char *const endings[] = {
+        "HF_TOKEN", "HUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN", "API_TOKEN", "ACCESS_TOKEN", "AUTH_TOKEN",
+        "SESSION_TOKEN", "API_KEY", "API-KEY", "APIKEY", "ACCESS_KEY", "SECRET_KEY", "PRIVATE_KEY", "SECRET", "PASSWORD", NULL};
+    return ends_in_any(name, endings);
 }
 
 static json_t *known_secrets(void)
@@ -44,14 +56,14 @@ void secrets_add(const char *value)
     json_array_insert_new(known, position, value_text(value));
 }
 
-/* scheme://user:password@host */
+/* scheme://user:password@host, and scheme://token@host, but not ssh://git@host */
 static char *mask_passwords_in_urls(const char *text)
 {
     buffer out = {0};
     for (const char *scheme; (scheme = strstr(text, "://"));) {
         const char *login = scheme + strlen("://");
         size_t length = strcspn(login, "@/ \t\n\"'");
-        bool secret = login[length] == '@' && memchr(login, ':', length);
+        bool secret = login[length] == '@' && !text_starts(login, "git@");
         buffer_add(&out, text, login - text);
         buffer_text(&out, secret ? SECRET_MASK : "");
         text = secret ? login + length : login;
@@ -60,27 +72,39 @@ static char *mask_passwords_in_urls(const char *text)
     return buffer_take(&out);
 }
 
+/* What ends the value of an assignment whose name starts at `name`; NULL if it is none. */
+static const char *value_enders(const char *text, const char *name, const char *sign)
+{
+    const char *value = sign + 1 + strspn(sign + 1, " \t");
+    if (*value == '"')
+        return "\"";
+    if (value != sign + 1 || sign[-1] == ' ' || sign[-1] == '\t')
+        return NULL;
+    /* A whole --set, and a whole string such as "NAME=VALUE", may have blanks in the value. */
+    size_t before = name - text;
+    if (strspn(text, NAME_CHARACTERS ".") >= before)
+        return "\n";
+    return name[-1] == '"' ? "\"" : "\"' \n;";
+}
+
 char *secrets_mask_assignments(const char *text)
 {
     buffer out = {0};
     for (const char *at = text; *at;) {
-        size_t length =
-            strspn(at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+        size_t length = strspn(at, NAME_CHARACTERS);
         AUTO_FREE char *name = text_slice(at, length);
-        const char *equals = at + length + strspn(at + length, " \t"),
-                   *end = at + (length ? length : 1);
-        bool assigned = (*equals == '=' || *equals == ':') && secrets_is_name(name);
-        const char *value = assigned ? equals + 1 + strspn(equals + 1, " \t") : end;
-        bool quoted = assigned && *value == '"';
-        assigned =
-            assigned && (quoted || value == at + length + 1) && !text_starts(value + quoted, "${");
-        for (const char *next = value + quoted; assigned; next += 1 + (*next == '\\' && next[1])) {
-            end = next;
-            if (!*next || strchr(quoted ? "\"" : "\"' \n;", *next))
-                break;
+        const char *sign = at + length + strspn(at + length, " \t"), *end = at + (length ? length : 1);
+        const char *enders = (*sign == '=' || *sign == ':') && secrets_is_name(name) ? value_enders(text, at, sign) : NULL;
+        const char *value = enders ? sign + 1 + strspn(sign + 1, " \t") : end;
+        value += enders && *value == '"';
+        if (enders && !text_starts(value, "${")) {
+            for (end = value; *end && !strchr(enders, *end);)
+                end += 1 + (*end == '\\' && end[1]);
+            buffer_add(&out, at, value - at);
+            buffer_text(&out, SECRET_MASK);
+        } else {
+            buffer_add(&out, at, end - at);
         }
-        buffer_add(&out, at, (assigned ? value + quoted : end) - at);
-        buffer_text(&out, assigned ? SECRET_MASK : "");
         at = end;
     }
     return buffer_take(&out);

@@ -9,6 +9,8 @@
 
 /* Whether it ends in TOKEN, KEY, SECRET or PASSWORD. */
 bool secrets_is_name(const char *name);
+/* Whether such a name is that of a login for certain, whose value changes no result. */
+bool secrets_is_credential(const char *name);
 void secrets_add(const char *value);
 /* NULL stays NULL. */
 char *secrets_mask(const char *text);

@@ -208,3 +208,9 @@ json_t *value_rewrite(const json_t *value, char *(*change)(const char *, void *)
         value_set(copy, key, value_rewrite(member, change, user));
     return copy;
 }
+
+void value_replace(json_t **target, json_t *value)
+{
+    json_decref(*target);
+    *target = value;
+}

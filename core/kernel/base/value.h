@@ -48,6 +48,9 @@ void value_push_once(json_t *list, json_t *value);
 json_t *value_map_at(json_t *map, const char *key);
 json_t *value_list_at(json_t *map, const char *key);
 
+/* Drops the reference in *target, and takes over `value`. */
+void value_replace(json_t **target, json_t *value);
+
 /* NULL for null too. */
 json_t *value_get(const json_t *map, const char *key);
 const char *value_get_text(const json_t *map, const char *key);

@@ -110,7 +110,7 @@ plugin *const *catalog_all(void)
     return plugins ? plugins : none;
 }
 
-plugin *catalog_find(const char *name, const char *hook, failure *why)
+plugin *catalog_find(const char *name, hook_kind hook, failure *why)
 {
     load_users_plugins();
     plugin *found = load_bundled(name);
@@ -125,9 +125,7 @@ plugin *catalog_find(const char *name, const char *hook, failure *why)
         value_push(known, value_text(plugin_name(*other)));
     }
     words_unknown(why, NULL,
-                  !hook                     ? "plugin"
-                  : text_equal(hook, "run") ? "runner"
-                                            : "reporter",
+                  hook ? plugin_role(hook) : "plugin",
                   name, known);
     failure_set(why, "%s; --plugin-dir loads your own", why->text);
     return NULL;
@@ -156,12 +154,26 @@ plugin *catalog_search(bool (*wanted)(plugin *, const void *user), const void *u
 
 static bool arranges(plugin *candidate, const void *tool)
 {
-    return value_get(plugin_tools(candidate), tool) && plugin_has(candidate, "arrange");
+    return value_get(plugin_tools(candidate), tool) && plugin_has(candidate, HOOK_ARRANGE);
 }
 
 plugin *catalog_find_arranger(const char *tool)
 {
     return catalog_search(arranges, tool);
+}
+
+plugin **catalog_probes(void)
+{
+    /* Finding these by their hooks would load the runners' large libraries for every command. */
+    static const char *const bundled[] = {"meter", "memory", "nvidia", "drm", "rapl", "noise"};
+    load_users_plugins();
+    for (size_t i = 0; i < LENGTH(bundled); i++)
+        load_bundled(bundled[i]);
+    plugin **found = NEW(plugin *, count + 1), **next = found;
+    for (size_t i = 0; i < count; i++)
+        if (plugin_has(plugins[i], HOOK_WATCH))
+            *next++ = plugins[i];
+    return found;
 }
 
 void catalog_rest(void)

@@ -6,21 +6,23 @@
 
 /* All but MESSAGE_OUTPUT carry a packed value. */
 typedef enum message_type {
-    MESSAGE_SUBJECT, /* {params, context} of the calls that follow */
-    MESSAGE_CALL,    /* {hook, argument, context, timeout_s} */
+    MESSAGE_CALL, /* {hook, params, context, argument, timeout_s} */
+    MESSAGE_TOLD, /* for a hook that is running */
     MESSAGE_RECORD,
     MESSAGE_WARNING,
     MESSAGE_PROCESS,
     MESSAGE_PROGRESS,
     MESSAGE_MEMO,
     MESSAGE_OUTPUT,
-    MESSAGE_DONE,
+    MESSAGE_PART, /* {status, reason, answer} so far */
+    MESSAGE_DONE, /* the same, at the end */
 } message_type;
 
 /* Shared memory in which a worker shows that it is not hanging. */
 typedef struct pulse {
     volatile unsigned beats;
     volatile bool waiting; /* on a command, a lock or a disk: not in the plugin's code */
+    volatile bool measuring, dismissed; /* set by bfw */
 } pulse;
 
 typedef struct channel {

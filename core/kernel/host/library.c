@@ -2,6 +2,7 @@
 
 #include "base/schema.h"
 #include "host/common_params.h"
+#include "host/services.h"
 
 #include <dlfcn.h>
 
@@ -26,7 +27,12 @@ static bool explain_missing_entry(void *library, failure *why)
                      "including <bfw/plugin.h>");
 }
 
-bool library_load(const char *path, bfw_plugin *table, failure *why)
+static void load_extension(const bfw_plugin *table, const char *id, void *to, size_t size)
+{
+    hook_copy_sized(to, table->extension ? table->extension(id) : NULL, size);
+}
+
+bool library_load(const char *path, hook_tables *tables, failure *why)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
@@ -46,21 +52,21 @@ bool library_load(const char *path, bfw_plugin *table, failure *why)
         return FAIL(why, "its table has wrong sizes; start it with BFW_PLUGIN_INIT");
     if (own->host_size > sizeof(bfw_host))
         return FAIL(why, "it needs a newer host than this one; upgrade bfw");
-    *table = (bfw_plugin){0};
-    memcpy(table, own, own->size < sizeof *table ? own->size : sizeof *table);
+    hook_copy_sized(&tables->plugin, own, sizeof tables->plugin);
+    load_extension(&tables->plugin, BFW_EXT_PROBE, &tables->probe, sizeof tables->probe);
+    load_extension(&tables->plugin, BFW_EXT_TURNS, &tables->turns, sizeof tables->turns);
+    load_extension(&tables->plugin, BFW_EXT_LINE, &tables->line, sizeof tables->line);
     return true;
 }
 
-const char *library_direction(uint64_t better)
+json_t *library_describe_metric(const bfw_plugin *table, const bfw_metric *metric)
 {
-    return better == BFW_HIGHER ? "higher" : better == BFW_LOWER ? "lower" : NULL;
-}
-
-json_t *library_describe_metric(const bfw_metric *metric)
-{
-    return json_pack(
-        "{s:o, s:o, s:o, s:o}", "name", value_text(metric->name), "unit", value_text(metric->unit),
-        "better", value_text(library_direction(metric->better)), "help", value_text(metric->help));
+    json_t *described =
+        json_pack("{s:o, s:o, s:n, s:o}", "name", value_text(metric->name), "unit",
+                  value_text(metric->unit), "better", "help", value_text(metric->help));
+    bool has_flags = table->metric_size >= offsetof(bfw_metric, flags) + sizeof metric->flags;
+    metric_traits_write(described, metric->better, has_flags ? metric->flags : 0);
+    return described;
 }
 
 static json_t *describe_metrics(const bfw_plugin *table)
@@ -68,20 +74,21 @@ static json_t *describe_metrics(const bfw_plugin *table)
     json_t *metrics = json_array();
     for (const bfw_metric *metric = table->metrics; metric && metric->name;
          metric = (const bfw_metric *)((const char *)metric + table->metric_size))
-        value_push(metrics, library_describe_metric(metric));
+        value_push(metrics, library_describe_metric(table, metric));
     return metrics;
 }
 
-static bool check_roles(const bfw_plugin *table, failure *why)
+static bool check_roles(const hook_tables *tables, failure *why)
 {
+    const bfw_plugin *table = &tables->plugin;
     const char *name = text_or(table->name, "");
     if (!*name || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")])
         return FAIL(why, "its name \"%s\" must be lower-case letters, digits, \"-\" and \"_\"",
                     name);
     if (!table->recognise != !table->read)
         return FAIL(why, "an importer needs both hooks, recognise and read");
-    if (!table->run && !table->report && !table->read)
-        return FAIL(why, "it has none of the hooks run, report and read");
+    if (!table->run && !table->report && !table->read && !tables->probe.watch && !tables->line.claim)
+        return FAIL(why, "it has none of the hooks run, report and read, and is no probe");
     return true;
 }
 
@@ -96,9 +103,10 @@ static bool check_names(const bfw_plugin *table, const json_t *params, failure *
     return true;
 }
 
-json_t *library_describe(const bfw_plugin *table, failure *why)
+json_t *library_describe(const hook_tables *tables, failure *why)
 {
-    if (!check_roles(table, why))
+    const bfw_plugin *table = &tables->plugin;
+    if (!check_roles(tables, why))
         return NULL;
     AUTO_JSON json_t *params = schema_from_table(table->params, table->param_size, why);
     if (!params || !check_names(table, params, why))
@@ -108,14 +116,12 @@ json_t *library_describe(const bfw_plugin *table, failure *why)
         failure_set(why, "its `tools` is not a JSON object");
         return NULL;
     }
-    json_t *hooks =
-        json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b}", "check", !!table->check,
-                  "describe", !!table->describe, "prepare", !!table->prepare, "run", !!table->run,
-                  "report", !!table->report, "recognise", !!table->recognise, "read", !!table->read,
-                  "list_revisions", !!table->list_revisions, "arrange", !!table->arrange);
-    return json_pack("{s:o, s:o, s:o, s:o, s:O, s:o, s:o, s:O}", "name", value_text(table->name),
+    json_t *hooks = json_object();
+    for (hook_kind kind = HOOK_LOAD; kind < HOOK_COUNT; kind++)
+        value_set(hooks, hook_name(kind), json_boolean(hook_find(tables, kind)));
+    return json_pack("{s:o, s:o, s:o, s:o, s:O, s:o, s:o, s:O, s:b}", "name", value_text(table->name),
                      "version", value_text(text_or(table->version, "")), "help",
                      value_text(text_or(table->help, "")), "hooks", hooks, "params", params,
                      "metrics", describe_metrics(table), "inherit", value_words(table->inherit),
-                     "tools", tools);
+                     "tools", tools, "automatic", (tables->probe.flags & BFW_AUTOMATIC) != 0);
 }

@@ -3,17 +3,12 @@
 #define HOST_LIBRARY_H
 
 #include "base/failure.h"
-#include "base/value.h"
+#include "host/hooks.h"
 
-#include <bfw/plugin.h>
-
-/* Fills *table, with zeros for what an older plugin lacks. */
-bool library_load(const char *path, bfw_plugin *table, failure *why);
-/* {name, version, help, hooks, params, metrics, inherit, tools}, or NULL if the table is faulty. */
-json_t *library_describe(const bfw_plugin *table, failure *why);
-/* {name, unit, better, help} */
-json_t *library_describe_metric(const bfw_metric *metric);
-/* "higher", "lower" or NULL. */
-const char *library_direction(uint64_t better);
+bool library_load(const char *path, hook_tables *tables, failure *why);
+/* As plugin_description() gives it, or NULL if the tables are faulty. */
+json_t *library_describe(const hook_tables *tables, failure *why);
+/* {name, unit, better, help}, and a member for each flag. */
+json_t *library_describe_metric(const bfw_plugin *table, const bfw_metric *metric);
 
 #endif

@@ -71,7 +71,7 @@ static int search(const pattern *wanted, const char *text, failure *why)
 
 static const bfw_value *match(const char *regex, const char *text)
 {
-    if (!regex || !text || value_get(current_hook.answer, "fault"))
+    if (!regex || !text || current_hook.fault)
         return NULL;
     failure why;
     const pattern *wanted = compile(regex, &why);

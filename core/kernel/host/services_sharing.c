@@ -7,7 +7,7 @@
 static const bfw_value *memo_get(const bfw_host *host, const char *key)
 {
     (void)host;
-    return arena_keep_value(json_incref(value_get(current_hook.plugin->memo, key)));
+    return arena_keep_value(json_incref(value_get(current_hook.worker->memo, key)));
 }
 
 static void memo_put(const bfw_host *host, const char *key, const bfw_value *value)
@@ -17,7 +17,7 @@ static void memo_put(const bfw_host *host, const char *key, const bfw_value *val
         return;
     json_t *entry = json_object();
     value_set(entry, key, json_deep_copy(from_abi(value)));
-    json_object_update(current_hook.plugin->memo, entry);
+    json_object_update(current_hook.worker->memo, entry);
     hook_send(MESSAGE_MEMO, entry); /* bfw's copy is what the next worker starts with */
 }
 
@@ -25,8 +25,7 @@ static int32_t lock(const bfw_host *host, const char *name)
 {
     (void)host;
     name = text_or(name, "");
-    json_t *held = value_list_at(current_hook.answer, "locks");
-    if (value_has_text(held, name))
+    if (value_get(current_hook.locks, name))
         return BFW_OK;
     failure why;
     hook_set_waiting(true);
@@ -34,8 +33,7 @@ static int32_t lock(const bfw_host *host, const char *name)
     hook_set_waiting(false);
     if (descriptor < 0)
         return hook_stop(interrupt_signal() ? BFW_CANCELLED : BFW_FAILED, why.text);
-    APPEND(current_hook.locks, current_hook.lock_count, descriptor);
-    value_push(held, value_text(name));
+    value_set(hook_map(&current_hook.locks), name, json_integer(descriptor));
     return BFW_OK;
 }
 
@@ -48,17 +46,10 @@ static void own(const bfw_host *host, const char *kind, const char *name, int64_
         cache_own(text_or(kind, "file"), text_or(path, name), NULL, bytes, remove);
 }
 
-static const void *extension(const bfw_host *host, const char *id)
-{
-    (void)host, (void)id;
-    return NULL;
-}
-
 void services_add_sharing(bfw_host *host)
 {
     host->memo_get = memo_get;
     host->memo_put = memo_put;
     host->lock = lock;
     host->own = own;
-    host->extension = extension;
 }

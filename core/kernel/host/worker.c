@@ -3,12 +3,12 @@
 #include "base/notice.h"
 #include "host/packing.h"
 #include "system/interrupt.h"
-#include "system/process.h"
+#include "system/keeper_link.h"
+#include "base/waiting.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -22,7 +22,7 @@ static void send_to_parent(void *link, message_type type, const void *data, size
     channel_queue(parent, type, data, length);
     /* What a run has measured must survive a crash a moment later; an import is redone whole. */
     bool can_wait = type == MESSAGE_OUTPUT ||
-                    (type == MESSAGE_RECORD && !value_get(current_hook.context, "run_id"));
+                    (type == MESSAGE_RECORD && current_hook.kind == HOOK_READ);
     if ((!can_wait || parent->outgoing.length > BATCH_BYTES) && !channel_flush(parent))
         _exit(1);
 }
@@ -39,58 +39,51 @@ static void relay_activity(const char *what, double done, double total, const ch
                                           value_number(total), value_text(unit)));
 }
 
-static void serve_calls(guest *plugin, channel *link)
+static void serve_calls(worker *plugin, channel *link)
 {
     AUTO_BUFFER buffer payload = {0};
-    AUTO_JSON json_t *subject = NULL;
     message_type type;
     while (channel_fill(link))
         while (channel_next(link, &type, &payload)) {
-            AUTO_JSON json_t *message = packing_read(payload.data, payload.length);
-            if (type == MESSAGE_SUBJECT) {
-                json_decref(subject);
-                subject = json_incref(message);
-            } else {
-                guest_serve(plugin, subject, message);
-            }
+            AUTO_JSON json_t *call = packing_read(payload.data, payload.length);
+            if (type == MESSAGE_CALL)
+                worker_serve(plugin, call);
         }
 }
 
-__attribute__((noreturn)) static void become_worker(guest plugin, int socket, pid_t parent)
+__attribute__((noreturn)) static void become_worker(worker plugin, int socket, pid_t parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(1);
     interrupt_ignore();
     /* Because the keeper holds the socket too, its closing tells bfw that cleanup is over. */
-    process_hold(socket);
-    process_detach();
+    keeper_hold(socket);
+    keeper_detach();
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    waiting_clear();
     notice_listen((notice_listener){relay_message, relay_activity});
     channel link = {.socket = socket};
     plugin.send = send_to_parent;
-    plugin.user = &link;
+    plugin.user = plugin.link = &link;
     serve_calls(&plugin, &link);
-    process_stop_keeper();
+    keeper_stop_all();
     fflush(stdout);
     _exit(0);
 }
 
-bool worker_start(worker *process, const guest *plugin, failure *why)
+bool worker_start(worker_link *process, const worker *plugin, failure *why)
 {
-    if (!process->pulse) {
-        void *page =
-            mmap(NULL, sizeof(pulse), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-        process->pulse = memory_checked(page == MAP_FAILED ? NULL : page);
-    }
-    process->pulse->waiting = true;
+    if (!process->pulse)
+        process->pulse = memory_shared(sizeof(pulse));
+    *process->pulse = (pulse){.waiting = true};
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return FAIL(why, "cannot start a worker: %s", strerror(errno));
     fflush(NULL);
     pid_t parent = getpid(), child = fork();
     if (child == 0) {
-        guest own = *plugin;
+        worker own = *plugin;
         own.pulse = process->pulse;
         become_worker(own, sockets[1], parent);
     }
@@ -103,7 +96,7 @@ bool worker_start(worker *process, const guest *plugin, failure *why)
     return child > 0 || FAIL(why, "cannot start a worker: %s", strerror(error));
 }
 
-int worker_stop(worker *process)
+int worker_stop(worker_link *process)
 {
     int status = 0;
     if (!process->pid)

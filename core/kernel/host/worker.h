@@ -7,15 +7,15 @@
 
 #include <sys/types.h>
 
-typedef struct worker {
+typedef struct worker_link {
     pid_t pid; /* 0 while there is none */
     channel link;
     pulse *pulse;
-} worker;
+} worker_link;
 
 /* The worker gets its own copy of `plugin`. */
-bool worker_start(worker *process, const guest *plugin, failure *why);
+bool worker_start(worker_link *process, const worker *plugin, failure *why);
 /* Returns the wait status, once the worker and its keeper have both gone. */
-int worker_stop(worker *process);
+int worker_stop(worker_link *process);
 
 #endif

@@ -1,103 +1,117 @@
 #include "judge/pairing.h"
 
-#include "base/status.h"
-
 #include <math.h>
 
-static bool is_pairable(const point *candidate)
+static bool is_pairable(const measurements *metric, const point *candidate)
 {
     return candidate->origin->status == BFW_OK && *candidate->origin->round_id.hex &&
-           candidate->value > 0;
+           (candidate->value > 0 || (metric->flags & BFW_EXACT && candidate->value == 0));
 }
 
 static json_t *index_rounds(const measurements *metric)
 {
     json_t *by_round = json_object();
     for (size_t i = 0; i < metric->count; i++)
-        if (is_pairable(&metric->points[i]))
-            value_set(by_round, metric->points[i].origin->round_id.hex,
-                      json_integer((json_int_t)i));
+        if (is_pairable(metric, &metric->points[i]))
+            value_set(by_round, metric->points[i].origin->round_id.hex, json_integer((json_int_t)i));
     return by_round;
 }
 
-static void pair_rounds(comparison *pair, const measurements *of_baseline,
-                        const measurements *of_variant)
+static int exposure_of(const run *one, const run *other)
 {
-    AUTO_JSON json_t *by_round = index_rounds(of_baseline);
-    pair->a = NEW(double, of_variant->count);
-    pair->b = NEW(double, of_variant->count);
-    bool ran_before = false, ran_after = false;
-    for (const point *b = of_variant->points; b < of_variant->points + of_variant->count; b++) {
-        const json_t *partner =
-            is_pairable(b) ? value_get(by_round, b->origin->round_id.hex) : NULL;
+    return identifier_equal(one->schedule.after, other->take) - identifier_equal(one->schedule.after, one->take);
+}
+
+static void pair_rounds(comparison *pair)
+{
+    AUTO_JSON json_t *by_round = index_rounds(pair->a);
+    pair->pairs = NEW(round_pair, pair->b->count);
+    pair->points = NEW(point *, 2 * pair->b->count);
+    EACH_OF (point, b, pair->b->points, pair->b->count) {
+        const json_t *partner = is_pairable(pair->b, b) ? value_get(by_round, b->origin->round_id.hex) : NULL;
         if (!partner)
             continue;
-        const point *a = &of_baseline->points[json_integer_value(partner)];
-        /* The order inside one process is never shuffled. */
-        if (text_equal(a->origin->id.hex, b->origin->id.hex))
+        point *a = &pair->a->points[json_integer_value(partner)];
+        /* The order inside one run is never shuffled. */
+        if (identifier_equal(a->origin->id, b->origin->id))
             continue;
-        pair->a[pair->rounds] = a->value;
-        pair->b[pair->rounds++] = b->value;
-        *(b->origin->position < a->origin->position ? &ran_before : &ran_after) = true;
+        pair->points[2 * pair->pair_count] = a;
+        pair->points[2 * pair->pair_count + 1] = b;
+        pair->pairs[pair->pair_count++] = (round_pair){
+            a->value, b->value, b->origin->position < a->origin->position,
+            exposure_of(a->origin, b->origin) + exposure_of(b->origin, a->origin),
+            b->origin->schedule.balanced};
     }
-    pair->both_orders = ran_before && ran_after;
-    pair->step = fmax(of_baseline->step, of_variant->step);
-    pair->lower_is_better = measurements_lower_is_better(of_baseline);
+}
+
+static void comparison_free(comparison *pair)
+{
+    free(pair->pairs);
+    free((void *)pair->points);
 }
 
 void pairing_add(comparison_list *list, size_t baseline, const series_set *of_baseline,
                  size_t variant, const series_set *of_variant, const char *metric,
                  const json_t *deciding)
 {
-    for (size_t i = 0; i < of_baseline->count; i++) {
-        const series *own = &of_baseline->items[i];
-        const measurements *a = series_metric(own, metric),
-                           *b = series_metric(series_find(of_variant, own->labels), metric);
+    EACH_OF (const series, own, of_baseline->items, of_baseline->count) {
+        const series *other = series_find(of_variant, own->labels);
+        const measurements *a = series_metric(own, metric), *b = series_metric(other, metric);
         if (!a || !b)
             continue;
-        comparison pair = {baseline,       variant,
-                           own->labels,    a->name,
-                           .paired = true, .deciding = series_decides(of_baseline, own, deciding)};
-        pair_rounds(&pair, a, b);
-        if (!pair.rounds) {
-            free(pair.a);
-            free(pair.b);
-            continue;
-        }
-
-        APPEND(list->items, list->count, pair);
+        comparison pair = {baseline, variant, own->labels, a->name, series_decides(of_baseline, own, deciding),
+                           .paired = true, own, other, a, b};
+        pair_rounds(&pair);
+        if (pair.pair_count)
+            APPEND(list->items, list->count, pair);
+        else
+            comparison_free(&pair);
     }
-}
-
-void pairing_judge(comparison *pair, double alpha, double margin)
-{
-    interval ratio =
-        stats_paired(pair->a, pair->b, pair->rounds, pair->both_orders, pair->step, alpha);
-    pair->speedup = pair->lower_is_better ? stats_invert(ratio) : ratio;
-    pair->verdict = stats_verdict(pair->speedup, margin);
-    pair->alpha = alpha;
-    pair->margin = margin;
 }
 
 size_t pairing_count_deciding(const comparison_list *list)
 {
     size_t count = 0;
-    for (size_t i = 0; i < list->count; i++)
-        count += list->items[i].deciding;
+    EACH_COMPARISON (pair, *list)
+        count += pair->deciding;
     return count;
 }
 
-double pairing_difference(const comparison *pair, size_t round)
+double pairing_difference(const comparison *pair, size_t index)
 {
-    return log(pair->b[round] / pair->a[round]) * (pair->lower_is_better ? -1 : 1);
+    return log(pair->pairs[index].b / pair->pairs[index].a) * (measurements_lower_is_better(pair->a) ? -1 : 1);
+}
+
+bool pairing_counts(const comparison *pair, size_t index)
+{
+    return ab_counts(&(ab_result){.cold = pair->cold, .carry_over = pair->carry_over}, pair->pairs, index);
+}
+
+double pairing_median(const comparison *pair, int side)
+{
+    const measurements *all = side ? pair->b : pair->a;
+    AUTO_FREE double *values = measurements_values(all);
+    size_t count = 0;
+    for (size_t i = 0; i < pair->pair_count; i++)
+        if (!pair->rounds || pairing_counts(pair, i))
+            values[count++] = pair->points[2 * i + side]->value;
+    return stats_median(values, pair->paired ? count : all->count);
+}
+
+bool pairing_is_exact(const comparison *pair)
+{
+    return pair->a->flags & pair->b->flags & BFW_EXACT;
+}
+
+double pairing_step(const comparison *pair)
+{
+    return fmax(pair->a->step, pair->b->step);
 }
 
 void comparison_list_free(comparison_list *list)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->items[i].a);
-        free(list->items[i].b);
-    }
+    EACH_COMPARISON (pair, *list)
+        comparison_free(pair);
     free(list->items);
     *list = (comparison_list){0};
 }
@@ -105,4 +119,9 @@ void comparison_list_free(comparison_list *list)
 const char *verdict_name(verdict value)
 {
     return (const char *[]){"inconclusive", "same", "faster", "slower"}[value];
+}
+
+const char *quality_name(quality value)
+{
+    return (const char *[]){NULL, "inconclusive", "same", "closer", "further"}[value];
 }

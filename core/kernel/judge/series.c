@@ -23,36 +23,36 @@ static series *series_for(series_set *set, const json_t *labels)
     return &set->items[set->count - 1];
 }
 
-static void add_figure(series *into, const char *name, const json_t *figure, const run *origin)
+static void add_figure(series *into, const figure *own, const run *origin)
 {
     size_t index = 0;
-    while (index < into->metric_count && !text_equal(into->metrics[index].name, name))
+    while (index < into->metric_count && !text_equal(into->metrics[index].name, own->metric))
         index++;
     if (index == into->metric_count)
-        APPEND(
-            into->metrics, into->metric_count,
-            (measurements){name, value_get_text(figure, "unit"), value_get_text(figure, "better")});
+        APPEND(into->metrics, into->metric_count,
+               (measurements){own->metric, own->unit, .better = own->better, .flags = own->flags});
     measurements *metric = &into->metrics[index];
-    double value = value_get_number(figure, "value", NAN);
-    if (isnan(value))
+    metric->note = text_or(own->note, metric->note);
+    if (isnan(own->value))
         return;
-    metric->step = fmax(metric->step, value_get_number(figure, "step", 0));
+    metric->step = fmax(metric->step, own->step);
     point *last = metric->count ? &metric->points[metric->count - 1] : NULL;
     if (last && last->origin == origin)
-        last->value += (value - last->value) / (double)++last->records;
+        last->value += (own->value - last->value) / (double)++last->records;
     else
-        APPEND(metric->points, metric->count, (point){value, 1, origin, figure});
+        APPEND(metric->points, metric->count, (point){own->value, 1, origin, own});
 }
 
 series_set series_collect(const run_list *runs, const char *metric)
 {
     series_set set = {.index = json_object()};
-    for (size_t i = 0; i < runs->count; i++) {
-        const run *origin = &runs->items[i];
-        EACH_ITEM (record, series_counts(origin) ? origin->records : NULL)
-            EACH_MEMBER (name, figure, value_get(record, "metrics"))
-                if (!metric || text_equal(metric, name))
-                    add_figure(series_for(&set, value_get(record, "labels")), name, figure, origin);
+    EACH_RUN (origin, *runs) {
+        if (!series_counts(origin))
+            continue;
+        EACH_RECORD (one, origin->records)
+            EACH_FIGURE (own, one)
+                if (!metric || text_equal(metric, own->metric))
+                    add_figure(series_for(&set, one->labels), own, origin);
     }
     return set;
 }
@@ -120,7 +120,7 @@ double *measurements_values(const measurements *in)
 
 bool measurements_lower_is_better(const measurements *in)
 {
-    return text_equal(in->better, "lower");
+    return in->better == BFW_LOWER;
 }
 
 int series_standing(const run_list *runs, const run **cause)

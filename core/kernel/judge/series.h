@@ -1,6 +1,6 @@
 /* From a case's runs to its figures: one for each run, set of labels and metric. */
-#ifndef ANALYSIS_SERIES_H
-#define ANALYSIS_SERIES_H
+#ifndef JUDGE_SERIES_H
+#define JUDGE_SERIES_H
 
 #include "store/runs.h"
 
@@ -8,11 +8,14 @@ typedef struct point {
     double value;
     size_t records; /* how many were averaged */
     const run *origin;
-    const json_t *figure;
+    const figure *figure;
+    bool compared; /* it is in a round that gave a verdict */
 } point;
 
 typedef struct measurements {
-    const char *name, *unit, *better;
+    const char *name, *unit;
+    const char *note; /* the newest */
+    uint64_t better, flags;
     double step;
     point *points;
     size_t count;

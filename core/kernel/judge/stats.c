@@ -246,6 +246,11 @@ size_t stats_fewest_rounds(double alpha)
     return (size_t)ceil(log(10 / alpha) / log(4));
 }
 
+size_t stats_rounds_for_signs(double alpha)
+{
+    return (size_t)ceil(log(7.5 / alpha) / log(1.95));
+}
+
 interval stats_single(const double *values, size_t n, double step, double alpha)
 {
     summary logs = stats_summary(values, n);
@@ -267,7 +272,7 @@ interval stats_paired(const double *a, const double *b, size_t n, bool both_orde
     interval ratio = {stats_hodges_lehmann(gains, n), rank_lower_bound(gains, n, threshold),
                       -rank_lower_bound(losses, n, threshold)};
     summary of_a = stats_summary(a, n), of_b = stats_summary(b, n);
-    size_t first = stats_fewest_rounds(alpha), last = (size_t)ceil(log(3 * threshold) / log(1.95));
+    size_t first = stats_fewest_rounds(alpha), last = stats_rounds_for_signs(alpha);
     if (first <= n && n < last && both_orders) {
         double half = welch_half_width(0.2 * alpha / (double)(last - first), of_a, of_b);
         ratio.low = fmax(ratio.low, of_b.mean - of_a.mean - half);

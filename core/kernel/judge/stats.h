@@ -1,7 +1,7 @@
 /* The statistics of docs/verdicts.md, as pure functions. Figures are positive, and intervals are
  * in natural logs of the ratio B/A. */
-#ifndef ANALYSIS_STATS_H
-#define ANALYSIS_STATS_H
+#ifndef JUDGE_STATS_H
+#define JUDGE_STATS_H
 
 #include "base/memory.h"
 
@@ -40,6 +40,8 @@ double stats_hodges_lehmann(const double *differences, size_t n);
 double stats_evidence(const double *differences, size_t n, double mu);
 /* The fewest rounds that can give a verdict. */
 size_t stats_fewest_rounds(double alpha);
+/* The rounds from which the signs of the differences alone can give one. */
+size_t stats_rounds_for_signs(double alpha);
 
 interval stats_single(const double *values, size_t n, double step, double alpha);
 /* Valid after every round, however often it is looked at. */

@@ -1,6 +1,7 @@
 #include "plan/config.h"
 
 #include "base/schema.h"
+#include "plan/references.h"
 #include "plan/source.h"
 
 #include <libconfig.h>
@@ -69,11 +70,13 @@ static bool parse(config *out, const char *name, const source *text, failure *wh
     *out = (config){.path = text_copy(name),
                     .places = json_object(),
                     .files = value_share(text->files),
-                    .overlay = json_object()};
+                    .overlay = json_object(),
+                    .referenced = json_object()};
     config_t parsed;
     config_init(&parsed);
     if (config_read_string(&parsed, text->text.data)) {
         out->tree = convert(&(conversion){text, out, why}, config_root_setting(&parsed), "");
+        references_collect(out->tree, out->referenced);
     } else {
         AUTO_FREE char *place = source_place(text, config_error_line(&parsed));
         const char *error = config_error_text(&parsed);
@@ -105,6 +108,7 @@ void config_free(config *in)
     json_decref(in->places);
     json_decref(in->files);
     json_decref(in->overlay);
+    json_decref(in->referenced);
 }
 
 const char *config_place(const config *in, const char *path)

@@ -10,7 +10,8 @@ typedef struct config {
     json_t *tree;
     json_t *places; /* "file:line" by dotted path, such as "matrix.0.mode" */
     json_t *files;
-    json_t *overlay; /* what --set lays over every case; its path is "--set" */
+    json_t *overlay;    /* what --set lays over every case; its path is "--set" */
+    json_t *referenced; /* as keys: every ${name} in the file, even where --set has replaced it */
 } config;
 
 bool config_load(config *out, const char *path, failure *why);

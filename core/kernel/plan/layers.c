@@ -81,7 +81,7 @@ static bool find_runner(recipe *out, const matrix *in, const json_t *variables, 
             "no runner is set; add one such as runner = \"command\"; (`bfw plugins` lists them)");
     AUTO_JSON json_t *name = references_expand(named, variables, why);
     AUTO_FREE char *shown = value_show(name);
-    out->runner = name ? catalog_find(shown, "run", why) : NULL;
+    out->runner = name ? catalog_find(shown, HOOK_RUN, why) : NULL;
     return out->runner || config_refuse(in->in, path, "runner", why, "%s", why->text);
 }
 
@@ -90,7 +90,7 @@ static bool is_for_another_runner(const matrix *in, const json_t *layer, const c
 {
     failure unknown;
     EACH_ITEM (name, value_get(value_get(layer, "values"), "runner") ? NULL : in->runner_names) {
-        const plugin *other = catalog_find(json_string_value(name), "run", &unknown);
+        const plugin *other = catalog_find(json_string_value(name), HOOK_RUN, &unknown);
         if (other && value_get(plugin_schema(other), key))
             return true;
     }
@@ -155,13 +155,14 @@ static json_t *expand_param(const json_t *entry, const char *key, const json_t *
     return expanded && text_equal(key, "env") ? as_variables(expanded, why) : json_incref(expanded);
 }
 
-static void merge_param(json_t *params, const char *key, json_t *value)
+static void merge_param(json_t *params, const json_t *entry, const char *key, json_t *value)
 {
+    bool by_member = text_equal(key, "env") || text_equal(key, "build") ||
+                     value_get_integer(entry, "flags") & BFW_WITH_BASELINE;
     json_t *earlier = value_get(params, key);
     if (text_equal(key, "args") && json_is_array(earlier) && json_is_array(value))
         json_array_extend(earlier, value);
-    else if ((text_equal(key, "env") || text_equal(key, "build")) && json_is_object(earlier) &&
-             json_is_object(value))
+    else if (by_member && json_is_object(earlier) && json_is_object(value))
         json_object_update(earlier, value);
     else
         json_object_set(params, key, value);
@@ -180,7 +181,7 @@ static bool merge_layer(json_t *params, const recipe *out, const matrix *in, con
         if (!expanded)
             return config_refuse(in->in, value_get_text(layer, "path"), key, why, "%s: %s", key,
                                  why->text);
-        merge_param(params, key, expanded);
+        merge_param(params, entry, key, expanded);
     }
     return true;
 }

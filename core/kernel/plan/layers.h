@@ -3,7 +3,7 @@
 #define PLAN_LAYERS_H
 
 #include "base/digest.h"
-#include "host/plugin.h"
+#include "host/call.h"
 #include "plan/matrix.h"
 
 /* What a runner is asked to do. */

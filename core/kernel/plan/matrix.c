@@ -142,7 +142,7 @@ static bool check_variables_used(const matrix *out, const json_t *referenced, fa
 bool matrix_read(matrix *out, const config *in, failure *why)
 {
     *out = (matrix){in, json_object(), json_array(), json_array(), json_array()};
-    AUTO_JSON json_t *referenced = json_object(), *groups = matrix_groups(in);
+    AUTO_JSON json_t *referenced = json_copy(in->referenced), *groups = matrix_groups(in);
     references_collect(in->tree, referenced);
     references_collect(in->overlay, referenced);
     json_object_update(out->variable_names, referenced);

@@ -19,7 +19,7 @@ static bool add(outputs *list, const json_t *group, const char **culprit, failur
     if (!value_get_text(group, "reporter"))
         return FAIL(
             why, "a report is a group that names its reporter, such as { reporter = \"table\"; }");
-    plugin *reporter = catalog_find(value_get_text(group, "reporter"), "report", why);
+    plugin *reporter = catalog_find(value_get_text(group, "reporter"), HOOK_REPORT, why);
     if (!reporter)
         return false;
     AUTO_JSON json_t *schema = value_copy_map(value_get(plugin_description(reporter), "params"));
@@ -40,12 +40,12 @@ static bool add(outputs *list, const json_t *group, const char **culprit, failur
     if (path && !check_path(list, path, why))
         return false;
     AUTO_JSON json_t *context = json_pack("{s:o}", "path", value_text(path));
-    AUTO_REPLY hook_reply reply = plugin_call(reporter, &(hook_call){"check", options, context});
+    AUTO_REPLY hook_reply reply = plugin_call(reporter, &(hook_call){HOOK_CHECK, options, context});
     *culprit = json_object_iter_key(
-        json_object_iter_at((json_t *)group, text_or(value_get_text(reply.answer, "refused"), "")));
+        json_object_iter_at((json_t *)group, text_or(reply.answer.refused, "")));
     if (reply.status != BFW_OK)
         return FAIL(why, "%s", reply.reason);
-    bool reads_data = !value_get_flag(value_get(reply.answer, "reply"), "without_data");
+    bool reads_data = !value_get_flag(reply.answer.reply, "without_data");
     APPEND(list->items, list->count,
            (output){reporter, text_copy(path), json_incref(options), reads_data});
     return true;

@@ -2,7 +2,7 @@
 #ifndef PLAN_OUTPUTS_H
 #define PLAN_OUTPUTS_H
 
-#include "host/plugin.h"
+#include "host/call.h"
 #include "plan/plan.h"
 
 typedef struct output {

@@ -159,7 +159,7 @@ static bool set_named(const assignment *set)
     bool is_axis = false;
     if (!set_axis(set, without_prefix(set->name, "matrix."), &is_axis) || is_axis)
         return is_axis;
-    AUTO_JSON json_t *referenced = json_object();
+    AUTO_JSON json_t *referenced = json_copy(in->referenced);
     references_collect(in->tree, referenced);
     const char *variable = without_prefix(set->name, "vars.");
     json_t *vars = value_get(in->tree, "vars");

@@ -61,16 +61,37 @@ static bool check_recipe(const plan *out, recipe *checked, const json_t *axes, j
                      *params = references_show(filled);
     AUTO_JSON json_t *context = json_pack("{s:O}", "axes", axes);
     AUTO_REPLY hook_reply reply =
-        plugin_call(checked->runner, &(hook_call){"check", params, context});
+        plugin_call(checked->runner, &(hook_call){HOOK_CHECK, params, context});
     EACH_ITEM (warning, reply.warnings)
         if (!value_has_text(warned, json_string_value(warning))) {
             notice(NOTICE_WARNING, "%s", json_string_value(warning));
             value_push(warned, value_share(warning));
         }
-    checked->metrics = json_incref(value_get(reply.answer, "metrics"));
+    checked->metrics = json_incref(reply.answer.metrics);
     return reply.status == BFW_OK || reply.status == BFW_SKIPPED ||
-           recipe_refuse(checked, &out->file, value_get_text(reply.answer, "refused"), reply.reason,
+           recipe_refuse(checked, &out->file, reply.answer.refused, reply.reason,
                          why);
+}
+
+static const json_t *runners_metric(const bench_case *planned, const char *name)
+{
+    return name ? plugin_metric(planned->recipe.runner, planned->recipe.metrics, name) : NULL;
+}
+
+const json_t *plan_metric(const plan *in, const bench_case *planned, const char *name)
+{
+    const json_t *own = runners_metric(planned, name);
+    return own || !name ? own : probe_list_metric(&in->probes, name);
+}
+
+bool plan_judges_a_probe(const plan *in, const bench_case *planned)
+{
+    bool found = planned->metric && !runners_metric(planned, planned->metric);
+    EACH_MEMBER (name, limit, in->settings.compare.limits)
+        found |= !runners_metric(planned, name);
+    EACH_ITEM (name, in->settings.compare.aims)
+        found |= !runners_metric(planned, json_string_value(name));
+    return found;
 }
 
 static bool choose_metric(const plan *out, bench_case *member, failure *why)
@@ -78,19 +99,16 @@ static bool choose_metric(const plan *out, bench_case *member, failure *why)
     const recipe *own = &member->recipe;
     const char *wanted = out->settings.compare.metric;
     AUTO_JSON json_t *names = json_array();
-    const json_t *tables[] = {own->metrics, value_get(plugin_description(own->runner), "metrics")};
-    for (size_t i = 0; i < LENGTH(tables); i++)
-        EACH_ITEM (metric, tables[i])
-            if (!text_ends(text_or(value_get_text(metric, "name"), "*"), "*"))
-                value_push_once(names, value_share(value_get(metric, "name")));
+    plugin_add_metric_names(own->runner, own->metrics, names);
     member->metric = text_copy(text_or(wanted, value_text_at(names, 0)));
     if (member->skip_reason || (!wanted && !member->variant))
         return true;
-    const json_t *metric =
-        member->metric ? plugin_metric(own->runner, own->metrics, member->metric) : NULL;
-    if (!metric)
+    const json_t *metric = plan_metric(out, member, member->metric);
+    if (!metric) {
+        probe_list_add_names(&out->probes, names);
         return words_unknown(why, config_place(&out->file, "compare.metric"), "metric",
                              text_or(wanted, ""), names);
+    }
     return value_get(metric, "better") ||
            config_refuse(
                &out->file, "compare", "metric", why,
@@ -148,20 +166,22 @@ static bool check_cases(plan *out, failure *why)
 
 static bool read_settings(plan *out, const plan_request *request, failure *why)
 {
-    if (!config_load(&out->file, request->path, why))
+    if (!(request->text ? config_parse(&out->file, request->path, request->text, why)
+                        : config_load(&out->file, request->path, why)))
         return false;
+    references_learn_secrets(out->file.tree);
     EACH_ITEM (assignment, request->sets)
         if (!overrides_apply(&out->file, json_string_value(assignment), why))
             return false;
-    EACH_MEMBER (name, value, value_get(out->file.tree, "vars"))
-        if (secrets_is_name(name) && !text_starts(json_string_value(value), "${"))
-            secrets_add(json_string_value(value));
+    references_learn_secrets(out->file.tree);
+    references_learn_secrets(out->file.overlay);
     if (!settings_read(&out->settings, &out->file, why))
         return false;
     EACH_ITEM (directory, value_get(out->settings.checked, "plugin_dirs"))
         if (!catalog_add_directory(text_or(json_string_value(directory), ""), why))
             return config_refuse(&out->file, "plugin_dirs", NULL, why, "%s", why->text);
-    return !request->range || range_apply(out, request->range, why);
+    return probe_list_read(&out->probes, out->settings.measure.probes, &out->file, why) &&
+           (!request->range || range_apply(out, request->range, why));
 }
 
 bool plan_make(plan *out, const plan_request *request, failure *why)
@@ -199,7 +219,8 @@ void plan_free(plan *in)
     free(in->cases);
     free(in->groups);
     json_decref(in->sets);
-    json_decref(in->subjects);
+    json_decref(in->commit_titles);
+    probe_list_free(&in->probes);
     matrix_free(&in->matrix);
     settings_free(&in->settings);
     config_free(&in->file);

@@ -3,6 +3,7 @@
 #define PLAN_PLAN_H
 
 #include "plan/layers.h"
+#include "plan/probe_list.h"
 #include "plan/settings.h"
 
 typedef struct bench_case {
@@ -29,6 +30,7 @@ typedef struct plan {
     config file;
     settings settings;
     matrix matrix;
+    probe_list probes;
     bench_case *cases;
     size_t case_count;
     case_group *groups;
@@ -36,7 +38,7 @@ typedef struct plan {
     size_t groups_elsewhere; /* compared groups that --shard has left to others */
     json_t *sets;
     const char *range;
-    json_t *subjects; /* under --range: each commit's subject, by hash */
+    json_t *commit_titles; /* under --range, by hash */
 } plan;
 
 typedef struct plan_request {
@@ -44,11 +46,17 @@ typedef struct plan_request {
     const json_t *sets;
     const char *range; /* "A..B" replaces the values of the compared axis */
     bool from_first;   /* the baseline is the first value, whatever the file says */
+    const char *text;  /* unless NULL, the configuration itself, for which `path` is only a name */
 } plan_request;
 
 /* Reads and checks everything that needs no probing. *out is to be freed whatever the result. */
 bool plan_make(plan *out, const plan_request *request, failure *why);
 void plan_free(plan *in);
+
+/* The description of a metric that the case's runner or a probe may give, or NULL. */
+const json_t *plan_metric(const plan *in, const bench_case *planned, const char *name);
+/* Whether a metric that the case is compared on, or limited by, comes from a probe. */
+bool plan_judges_a_probe(const plan *in, const bench_case *planned);
 
 /* What is stored of each case: {runner, axes, key, group, variant, baseline, metric, labels}. */
 json_t *plan_definitions(const plan *in);

@@ -24,10 +24,10 @@ static json_t *commit_values(plan *out, const json_t *build, const char *good, c
     AUTO_FREE char *shown = value_show(filled), *source = path_with_home(shown);
     AUTO_JSON json_t *commits = git_range(source, good, bad, why);
     json_t *values = commits ? json_array() : NULL;
-    out->subjects = json_object();
+    out->commit_titles = json_object();
     EACH_ITEM (commit, commits) {
         value_push(values, value_share(value_get(commit, "hash")));
-        value_set(out->subjects, value_get_text(commit, "hash"),
+        value_set(out->commit_titles, value_get_text(commit, "hash"),
                   value_share(value_get(commit, "subject")));
     }
     return values;

@@ -31,6 +31,35 @@ void references_collect(const json_t *value, json_t *names)
         references_collect(member, names);
 }
 
+static void learn_secrets(const json_t *value, bool is_secret, json_t *unvisited_vars)
+{
+    const char *text = json_string_value(value);
+    AUTO_FREE char *assigned = text && strchr(text, '=') ? text_slice(text, strcspn(text, "=")) : NULL;
+    if (!is_secret && assigned && !strchr(assigned, ' ') && secrets_is_name(assigned)) {
+        AUTO_JSON json_t *rest = value_text(text + strlen(assigned) + 1);
+        learn_secrets(rest, true, unvisited_vars);
+    }
+    AUTO_JSON json_t *names = json_object();
+    references_collect(is_secret && text ? value : NULL, names);
+    if (is_secret && !json_object_size(names))
+        secrets_add(text);
+    EACH_MEMBER (name, unused, names) {
+        AUTO_JSON json_t *of_variable = json_incref(value_get(unvisited_vars, name));
+        json_object_del(unvisited_vars, name);
+        learn_secrets(of_variable, true, unvisited_vars);
+    }
+    EACH_ITEM (item, value)
+        learn_secrets(item, false, unvisited_vars);
+    EACH_MEMBER (key, member, value)
+        learn_secrets(member, secrets_is_name(key), unvisited_vars);
+}
+
+void references_learn_secrets(const json_t *tree)
+{
+    AUTO_JSON json_t *vars = value_copy_map(value_get(tree, "vars"));
+    learn_secrets(tree, false, vars);
+}
+
 static json_t *expand(expansion *job, const json_t *value);
 
 static json_t *look_up_environment(expansion *job, const char *name)

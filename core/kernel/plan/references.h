@@ -11,6 +11,9 @@
 /* Adds every name that a string in `value` refers to, as a key of `names`. */
 void references_collect(const json_t *value, json_t *names);
 
+/* Makes secrets of what is given to secret names in a configuration, through its `vars` too. */
+void references_learn_secrets(const json_t *tree);
+
 /* Expands every string in `value`. Variables may refer to each other. */
 json_t *references_expand(const json_t *value, const json_t *variables, failure *why);
 /* Splits a string into words first, so that no variable's value is ever split. */

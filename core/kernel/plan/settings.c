@@ -29,6 +29,8 @@ static const bfw_param compare_table[] = {
     {"baseline", SCALAR},
     {"metric", BFW_STRING},
     {"labels", BFW_MAP},
+    {"limits", BFW_MAP},
+    {"aims", BFW_LIST},
     {"margin", SCHEMA_PERCENT, 0, "\"2%\""},
     {"confidence", SCHEMA_PERCENT, 0, "\"95%\""},
     {0},
@@ -44,6 +46,9 @@ static const bfw_param measure_table[] = {
     {"cooldown", BFW_DURATION},
     {"timeout", BFW_DURATION},
     {"seed", BFW_INT},
+    {"isolate", BFW_BOOL},
+    {"search_runs", BFW_INT},
+    {"probes", BFW_STRING | BFW_LIST | BFW_MAP, 0, "\"auto\""},
     {0},
 };
 
@@ -102,11 +107,14 @@ static bool read_compare(settings *out, const config *in, failure *why)
         value_get_text(group, "metric"),
         value_get_number(group, "margin", 0),
         1 - value_get_number(group, "confidence", 0),
+        value_get(group, "limits"),
+        value_get(group, "aims"),
     };
     if (compare->alpha > 0.5 || compare->alpha < 1e-9)
         return config_refuse(in, "compare", "confidence", why,
                              "the confidence must be at least 50%% and under 100%%");
-    bool names_an_aim = compare->metric || value_get(group, "labels");
+    bool names_an_aim =
+        compare->metric || value_get(group, "labels") || compare->limits || compare->aims;
     if (value_get(in->tree, "compare") && !compare->axis && (compare->baseline || !names_an_aim))
         return config_refuse(in, "compare", NULL, why,
                              "compare needs an axis, such as axis = \"mode\";");
@@ -135,12 +143,13 @@ static bool read_measure(settings *out, const config *in, failure *why)
     measure_settings *measure = &out->measure;
     *measure = (measure_settings){
         .rounds = !(compared || automatic || value_get(group, "precision")),
-        .warmup = compared,
         .precision = value_get_number(group, "precision", 0),
         .budget_s = value_get_number(group, "budget", 0),
         .cooldown_s = value_get_number(group, "cooldown", 0),
         .timeout_s = value_get_number(group, "timeout", 0),
         .lead_in = value_get_flag(group, "lead_in"),
+        .isolate = value_get_flag(group, "isolate"),
+        .probes = value_get(group, "probes"),
         .seed = value_get(group, "seed") ? (uint64_t)value_get_integer(group, "seed")
                                          : random_number() >> 11,
     };
@@ -149,8 +158,12 @@ static bool read_measure(settings *out, const config *in, failure *why)
         if (value_get_number(group, *key, 1) <= 0)
             return config_refuse(in, "measure", *key, why,
                                  "%s must be above zero; leave it out for none", *key);
-    return (automatic || read_count(in, group, "rounds", 1, &measure->rounds, why)) &&
-           read_count(in, group, "max_rounds", 1, &measure->max_rounds, why) &&
+    if (!automatic && !read_count(in, group, "rounds", 1, &measure->rounds, why))
+        return false;
+    /* Under "auto" the first round is left out if it proves cold, which costs less. */
+    measure->warmup = compared && measure->rounds;
+    return read_count(in, group, "max_rounds", 1, &measure->max_rounds, why) &&
+           read_count(in, group, "search_runs", 1, &measure->search_runs, why) &&
            read_count(in, group, "warmup", 0, &measure->warmup, why);
 }
 

@@ -5,20 +5,21 @@
 #include "plan/config.h"
 
 #define DEFAULT_STORE "bfw.sqlite"
-#define DEFAULT_MARGIN 0.02
-#define DEFAULT_ALPHA 0.05
 
 typedef struct measure_settings {
     int64_t rounds; /* 0 for "auto" */
     int64_t max_rounds, warmup;
+    int64_t search_runs;                               /* 0 leaves it to the search */
     double precision, budget_s, cooldown_s, timeout_s; /* 0 for none */
-    bool lead_in;
+    bool lead_in, isolate;
+    const json_t *probes; /* as written */
     uint64_t seed;
 } measure_settings;
 
 typedef struct compare_settings {
     const char *axis, *baseline, *metric; /* each may be NULL */
     double margin, alpha;
+    const json_t *limits, *aims; /* a map by metric and a list of metrics, or NULL */
 } compare_settings;
 
 typedef struct settings {

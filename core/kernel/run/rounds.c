@@ -1,144 +1,230 @@
 #include "run/rounds.h"
 
 #include "base/clock.h"
-#include "judge/stats.h"
+#include "run/context.h"
 #include "run/execute.h"
+#include "run/prepare.h"
 #include "run/setup.h"
-#include "run/subject.h"
 #include "run/takes.h"
 
-bool rounds_get_ready(sitting *in, subject *const *players, size_t count, failure *why)
+#include <math.h>
+
+enum { MOST_SHARED_ROUNDS = 32 };
+
+round_plan rounds_plan(const measure_settings *measure, int64_t number)
 {
-    for (size_t i = 0; i < count; i++) {
-        subject *member = players[i];
-        AUTO_JSON json_t *before = json_incref(member->fingerprint);
-        if (!subject_prepare(in, member, why))
-            return false;
-        if (member->status == BFW_OK && !json_equal(before, member->fingerprint))
-            takes_attach(in, member, member->take.kind, member->take.scope);
-        if (member->status == BFW_OK && !setup_group(in, in->plan->cases[member->index].group, why))
-            return false;
+    return (round_plan){number, identifier_random(), measure->warmup, measure->lead_in,
+                        .automatic = !measure->rounds};
+}
+
+static bool get_ready(sitting *in, player who, failure *why)
+{
+    case_state *state = who.state;
+    AUTO_JSON json_t *before = json_incref(state->fingerprint);
+    bool was_prepared = state->prepared;
+    if (takes_is_closed(who.take))
+        take_clear(who.take);
+    if (!was_prepared)
+        context_show_take(who);
+    if (!case_prepare(in, state, why))
+        return false;
+    if (state->status == BFW_OK && !json_equal(before, state->fingerprint)) {
+        takes_attach(in, who, who.take->kind, who.take->scope);
+        context_show_take(who);
     }
-    return true;
+    return state->status != BFW_OK || setup_group(in, state->planned->group, why);
 }
 
-static bool is_in(const subject *member)
+bool rounds_get_ready(sitting *in, const player *players, size_t count, failure *why)
 {
-    return member->status == BFW_OK && !member->left;
-}
-
-static bool warm_up(sitting *in, subject *member, size_t wanted, int64_t round, failure *why)
-{
-    for (; member->warmups < wanted && is_in(member); member->warmups++)
-        if (!execute_run(in, member, (turn){ROLE_WARMUP, .round = round}, why))
-            return false;
-    return true;
-}
-
-bool rounds_play(sitting *in, subject *const *players, size_t count, int64_t number, identifier id,
-                 bool one_strike, failure *why)
-{
-    const measure_settings *measure = &in->plan->settings.measure;
     for (size_t i = 0; i < count; i++)
-        if (!warm_up(in, players[i], measure->warmup, number - 1, why))
+        if (!get_ready(in, players[i], why))
             return false;
-    AUTO_FREE size_t *order = NEW(size_t, count);
+    return true;
+}
+
+static bool warm_up(sitting *in, player who, size_t wanted, int64_t round, failure *why)
+{
+    for (; who.state->warmups < wanted && case_is_in(who.state); who.state->warmups++)
+        if (!execute_run(in, who, (turn){ROLE_WARMUP, .round = round}, why))
+            return false;
+    return true;
+}
+
+typedef struct step {
+    player who;
+    run_role role;
+    size_t position;
+} step;
+
+typedef struct step_list {
+    step *items;
+    size_t count;
+} step_list;
+
+/* Appends the runs of round `number`. `last` is the case that will just have run, or NULL. */
+static void add_round(step_list *steps, const sitting *in, const player *players, size_t count,
+                      const round_plan *round, int64_t number, const case_state *last)
+{
     /* Each group has its own seed, or a noise that favours one order would mislead all alike. */
     size_t group = SIZE_MAX;
     for (size_t i = 0; i < count; i++)
-        if (in->plan->cases[players[i]->index].group < group)
-            group = in->plan->cases[players[i]->index].group;
-    stats_round_order(measure->seed + group, number - 1, order, count);
-    bool led_in = !measure->lead_in;
+        if (players[i].state->planned->group < group)
+            group = players[i].state->planned->group;
+    AUTO_FREE size_t *order = NEW(size_t, count);
+    stats_round_order(in->plan->settings.measure.seed + group, number - 1, order, count);
+    bool opens = true;
     for (size_t position = 0; position < count; position++) {
-        subject *member = players[order[position]];
-        turn when = {ROLE_LEAD_IN, id, number, (int64_t)position, one_strike};
-        if (!led_in && is_in(member) && !execute_run(in, member, when, why))
-            return false;
-        led_in |= is_in(member);
-        when.role = ROLE_MEASURED;
-        if (is_in(member) && !execute_run(in, member, when, why))
-            return false;
+        player who = players[order[position]];
+        if (!case_is_in(who.state))
+            continue;
+        if (opens && (round->lead_in || (round->balance && who.state != last)))
+            APPEND(steps->items, steps->count, (step){who, ROLE_LEAD_IN, position});
+        APPEND(steps->items, steps->count, (step){who, ROLE_MEASURED, position});
+        opens = false;
     }
-    return true;
 }
 
-bool rounds_wanted(sitting *in, contest *rules)
+/* A shared process is told the rest of this round, and the later ones as they would be now. */
+static void start_shared(sitting *in, const player *players, size_t count, const round_plan *round,
+                         const step *rest, size_t rest_count)
 {
-    CLEANUP(demand_free) demand state;
-    demand_open(&state, in, rules);
-    AUTO_FREE subject **players = NEW(subject *, rules->count);
-    return demand_next(&state, players) > 0;
+    step_list ahead = {0};
+    EACH_OF (const step, one, rest, rest_count)
+        APPEND(ahead.items, ahead.count, *one);
+    for (int64_t number = round->number + 1;
+         number <= round->last_number && number < round->number + MOST_SHARED_ROUNDS; number++)
+        add_round(&ahead, in, players, count, round, number, ahead.items[ahead.count - 1].who.state);
+    AUTO_FREE case_state **turns = NEW(case_state *, ahead.count);
+    for (size_t i = 0; i < ahead.count; i++)
+        turns[i] = ahead.items[i].who.state;
+    sharing_start(round->shared, turns, ahead.count);
+    free(ahead.items);
+}
+
+static bool has_just_run(const sitting *in, player who)
+{
+    return who.take->row && identifier_equal(in->last_take, who.take->id);
+}
+
+bool rounds_play(sitting *in, const player *players, size_t count, const round_plan *round, failure *why)
+{
+    const case_state *last = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!warm_up(in, players[i], round->warmups, round->number - 1, why))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        last = has_just_run(in, players[i]) ? players[i].state : last;
+    step_list steps = {0};
+    add_round(&steps, in, players, count, round, round->number, last);
+    turn when = {.round_id = round->id, .round = round->number, .one_strike = round->one_strike,
+                 .automatic = round->automatic, .deadline_s = round->deadline_s};
+    bool going = true, opened = false;
+    for (size_t i = 0; i < steps.count && going; i++) {
+        const step *next = &steps.items[i];
+        if (!case_is_in(next->who.state))
+            continue;
+        if (!opened)
+            when.balanced = has_just_run(in, next->who);
+        opened |= next->role == ROLE_MEASURED;
+        when.role = next->role;
+        when.position = (int64_t)next->position;
+        when.shared = sharing_is_usable(round->shared) ? round->shared : NULL;
+        if (when.shared && !sharing_has_next(when.shared, next->who.state))
+            start_shared(in, players, count, round, next, steps.count - i);
+        going = execute_run(in, next->who, when, why);
+    }
+    free(steps.items);
+    return going;
 }
 
 /* A variant that dropped out last time is tried alone first: if it drops out again, as a CUDA mode
  * on a CPU build always will, its baseline need not run at all. */
-static bool try_returning(demand *state, failure *why)
+static bool try_returning(const scoreboard *board, failure *why)
 {
-    const contest *rules = state->rules;
-    size_t warmups = rules->measure.warmup ? rules->measure.warmup : 1;
-    for (size_t m = 1; m < rules->count && rules->compared; m++) {
-        subject *member = rules->members[m];
-        if (state->tallies[m].returning && demand_is_available(state, member) &&
-            (!warm_up(state->in, member, warmups, state->last_round, why) ||
-             !warm_up(state->in, member, warmups + member->failures_in_a_row, state->last_round,
-                      why)))
+    const contest *game = board->game;
+    size_t warmups = game->measure.warmup ? game->measure.warmup : 1;
+    for (size_t i = 1; i < game->count && game->compared; i++) {
+        player who = game->players[i];
+        if (board->standings[i].returning && board->standings[i].available &&
+            (!warm_up(game->in, who, warmups, board->last_round, why) ||
+             !warm_up(game->in, who, warmups + who.state->failures_in_a_row, board->last_round, why)))
             return false;
     }
     return true;
 }
 
-/* Preparing may change a fingerprint or rule a case out, and so change who is wanted. */
-static bool ready_wanted(sitting *in, contest *rules, subject **players, failure *why)
+/* Preparing may change a fingerprint or rule a case out, and so change who is wanted. So may
+ * leaving a take that no run can join. */
+static bool ready_wanted(const contest *game, player *next, failure *why)
 {
-    for (bool unprepared = true; unprepared;) {
-        CLEANUP(demand_free) demand state;
-        demand_open(&state, in, rules);
-        size_t count = demand_next(&state, players);
-        unprepared = false;
+    for (bool unready = true; unready;) {
+        AUTO_BOARD scoreboard board = scoreboard_open(game, ASSUME_NOTHING);
+        size_t count = scoreboard_next(&board, next);
+        scoreboard_show(&board);
+        unready = false;
         for (size_t i = 0; i < count; i++)
-            unprepared |= !players[i]->prepared;
-        if (!rounds_get_ready(in, players, count, why))
+            unready |= !next[i].state->prepared || takes_is_closed(next[i].take);
+        if (!rounds_get_ready(game->in, next, count, why))
             return false;
     }
     return true;
 }
 
 /* Whether all have had their warm-ups already. Who drops out in one is in no round. */
-static bool warm_players(demand *state, subject **players, size_t count, bool *were_warm,
+static bool warm_players(const scoreboard *board, const player *next, size_t count, bool *were_warm,
                          failure *why)
 {
+    size_t wanted = board->game->measure.warmup;
     *were_warm = true;
     for (size_t i = 0; i < count; i++) {
-        *were_warm &= players[i]->warmups >= (size_t)state->rules->measure.warmup;
-        if (!warm_up(state->in, players[i], state->rules->measure.warmup, state->last_round, why))
+        *were_warm &= next[i].state->warmups >= wanted;
+        if (!warm_up(board->game->in, next[i], wanted, board->last_round, why))
             return false;
     }
     return true;
 }
 
-bool rounds_run(sitting *in, contest *rules, failure *why)
+static bool play_all(scoreboard *board, player *next, sharing **shared, failure *why)
 {
-    AUTO_FREE subject **players = NEW(subject *, rules->count);
-    if (!ready_wanted(in, rules, players, why))
+    const contest *game = board->game;
+    double began_s = clock_steady();
+    bool may_share = game->compared && !game->measure.rounds && isnan(game->gate_margin);
+    if (!try_returning(board, why))
         return false;
-    CLEANUP(demand_free) demand state;
-    demand_open(&state, in, rules);
-    double began = clock_steady();
-    if (!try_returning(&state, why))
-        return false;
-    for (size_t count; (count = demand_next(&state, players));) {
+    for (size_t count, sharers = 0; (count = scoreboard_next(board, next));) {
+        scoreboard_show(board);
         bool were_warm;
-        if (!rounds_get_ready(in, players, count, why) ||
-            !warm_players(&state, players, count, &were_warm, why))
+        if (!rounds_get_ready(game->in, next, count, why) || !warm_players(board, next, count, &were_warm, why))
             return false;
         if (!were_warm)
             continue;
-        identifier id = identifier_random();
-        if (!rounds_play(in, players, count, ++state.last_round, id, false, why))
+        may_share &= !*shared || sharing_is_usable(*shared);
+        if (count != sharers) {
+            sharing_close(shared);
+            *shared = may_share ? sharing_open(game->in, next, count) : NULL;
+            sharers = count;
+        }
+        round_plan round = rounds_plan(&game->measure, ++board->last_round);
+        round.balance = board->wants_lead_in;
+        round.deadline_s = scoreboard_deadline(board, began_s);
+        round.shared = *shared;
+        round.last_number = round.number + game->measure.max_rounds - 1;
+        if (!rounds_play(game->in, next, count, &round, why))
             return false;
-        demand_count_round(&state, id.hex);
-        state.began = began;
+        board->began_s = began_s;
+        scoreboard_count_round(board, round.id);
     }
+    scoreboard_show(board);
     return true;
+}
+
+bool rounds_run(const contest *game, failure *why)
+{
+    AUTO_FREE player *next = NEW(player, game->count);
+    if (!ready_wanted(game, next, why))
+        return false;
+    AUTO_BOARD scoreboard board = scoreboard_open(game, ASSUME_NOTHING);
+    CLEANUP(sharing_close) sharing *shared = NULL;
+    return play_all(&board, next, &shared, why);
 }

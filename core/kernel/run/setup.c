@@ -4,9 +4,10 @@
 #include "base/status.h"
 #include "plan/references.h"
 #include "run/execute.h"
-#include "run/subject.h"
+#include "run/prepare.h"
 #include "system/cache.h"
 #include "system/interrupt.h"
+#include "run/context.h"
 
 #include <unistd.h>
 
@@ -18,33 +19,33 @@ static bool needs_work(const plan *in, const case_group *group)
     return group->setup_count > 0;
 }
 
-static void fail_group(sitting *in, const case_group *group, const subject *setup)
+static void fail_group(sitting *in, const case_group *group, const case_state *setup)
 {
     AUTO_FREE char *reason = text_format("the setup failed: %s", setup->reason);
     for (size_t i = 0; i < group->count; i++) {
-        subject *member = &in->subjects[group->members[i]];
-        if (member->status == BFW_SKIPPED)
+        case_state *state = &in->cases[group->members[i]];
+        if (state->status == BFW_SKIPPED)
             continue;
-        subject_fail(member, setup->status == BFW_SKIPPED ? BFW_SKIPPED : BFW_FAILED, reason);
-        member->log_run = setup->log_run;
-        member->prepared = true;
+        case_set_status(state, setup->status == BFW_SKIPPED ? BFW_SKIPPED : BFW_FAILED, reason);
+        state->log_run = setup->log_run;
+        state->prepared = true;
     }
 }
 
 static bool run_setups(sitting *in, const case_group *group, const char *work, failure *why)
 {
-    if (!subject_settle(in, &in->subjects[group->leader], why))
+    if (!case_settle(in, &in->cases[group->leader], why))
         return false;
-    identifier wanted = identifier_of_value(in->subjects[group->leader].fingerprint);
+    identifier wanted = identifier_of_value(in->cases[group->leader].fingerprint);
     AUTO_FREE char *marker = path_join(work, ".set-up-for"), *done_for = files_read_small(marker);
     if (text_equal(done_for, wanted.hex))
         return true;
     unlink(marker);
     for (size_t i = 0; i < group->setup_count; i++) {
-        CLEANUP(subject_free)
-        subject setup = {&group->setups[i], group->leader, .is_setup = true, .status = BFW_PENDING};
-        if (!subject_prepare(in, &setup, why) ||
-            (setup.status == BFW_OK && !execute_run(in, &setup, (turn){ROLE_SETUP}, why)))
+        CLEANUP(case_state_free)
+        case_state setup = {&in->plan->cases[group->leader], &group->setups[i], group->leader, .is_setup = true, .status = BFW_PENDING};
+        if (!case_prepare(in, &setup, why) ||
+            (setup.status == BFW_OK && !execute_run(in, player_of(&setup), (turn){ROLE_SETUP}, why)))
             return false;
         if (setup.status != BFW_OK) {
             fail_group(in, group, &setup);
@@ -62,7 +63,7 @@ bool setup_group(sitting *in, size_t group, failure *why)
     if (in->set_up[group] || !needs_work(in->plan, members))
         return true;
     in->set_up[group] = true;
-    AUTO_FREE char *work = subject_work_directory(in, group),
+    AUTO_FREE char *work = context_work_directory(in, group),
                    *name = text_format("work %s", path_name(work));
     failure cause;
     AUTO_CLOSE int lock = cache_lock(name, &cause);
@@ -71,6 +72,6 @@ bool setup_group(sitting *in, size_t group, failure *why)
     if (lock >= 0 && files_make_directory(work, &cause))
         return !members->setup_count || run_setups(in, members, work, why);
     if (!interrupt_signal())
-        fail_group(in, members, &(subject){.status = BFW_FAILED, .reason = cause.text});
+        fail_group(in, members, &(case_state){.status = BFW_FAILED, .reason = cause.text});
     return !interrupt_signal();
 }

@@ -1,5 +1,5 @@
-#ifndef SCHEDULE_SETUP_H
-#define SCHEDULE_SETUP_H
+#ifndef RUN_SETUP_H
+#define RUN_SETUP_H
 
 #include "run/sitting.h"
 

@@ -2,15 +2,9 @@
 
 #include "base/clock.h"
 #include "base/secrets.h"
-#include "base/status.h"
-#include "report/campaign.h"
-#include "run/subject.h"
-#include "run/takes.h"
-#include "store/sittings.h"
 #include "store/tables.h"
 #include "system/machine.h"
 
-#include <math.h>
 
 static void read_known(sitting *out)
 {
@@ -19,7 +13,7 @@ static void read_known(sitting *out)
     /* A shard's outcomes are read beside other hosts', so they must not lean on this host's own. */
     if (out->options.shared)
         json_object_del(like_this, "machine");
-    AUTO_JSON json_t *together = campaign_sittings(all, like_this);
+    AUTO_JSON json_t *together = sittings_together(all, like_this);
     EACH_MEMBER (id, other, together)
         if (json_equal(value_get(other, "plan"), value_get(out->row, "plan")))
             value_set(same_plan, id, json_true());
@@ -27,26 +21,30 @@ static void read_known(sitting *out)
     out->known_findings = store_newest_findings(out->db, same_plan);
 }
 
-void sitting_open(sitting *out, const plan *in, store *db, sitting_options options)
+static json_t *describe_sitting(const plan *whole, const json_t *definitions, const sitting_options *options)
 {
-    *out = (sitting){in,
-                     db,
-                     options,
-                     NEW(subject, in->case_count),
-                     NEW(bool, in->group_count),
-                     .definitions = plan_definitions(in)};
-    for (size_t i = 0; i < in->case_count; i++)
-        out->subjects[i] = (subject){&in->cases[i].recipe, i, .status = BFW_PENDING};
-    json_t *reported = plan_report_settings(in);
-    if (options.over)
-        value_set(reported, "over", value_share(options.over));
-    AUTO_JSON json_t *whole = json_pack("[OO]", reported, out->definitions);
-    out->row = json_pack("{s:s, s:s, s:s, s:s, s:O, s:O, s:i, s:I, s:s, s:s, s:o}", "id",
-                         identifier_random().hex, "kind", options.kind, "name", in->settings.name,
-                         "started", clock_utc().text, "machine", value_get(machine_facts(), "id"),
-                         "host", value_get(machine_facts(), "host"), "shared", options.shared,
-                         "seed", (json_int_t)in->settings.measure.seed, "version", BFW_VERSION,
-                         "plan", identifier_of_value(whole).hex, "settings", reported);
+    json_t *reported = plan_report_settings(whole);
+    if (options->over)
+        value_set(reported, "over", value_share(options->over));
+    AUTO_JSON json_t *identity = json_pack("[OO]", reported, definitions);
+    identifier plan_id = identifier_of_value(identity);
+    /* Not part of the plan, or the findings of release 1.0 would be those of another. */
+    value_set(reported, "method", json_integer(SITTING_METHOD));
+    return json_pack("{s:s, s:s, s:s, s:s, s:O, s:O, s:i, s:I, s:s, s:s, s:o}", "id",
+                     identifier_random().hex, "kind", sitting_kind_name(options->kind), "name", whole->settings.name,
+                     "started", clock_utc().text, "machine", value_get(machine_facts(), "id"),
+                     "host", value_get(machine_facts(), "host"), "shared", options->shared,
+                     "seed", (json_int_t)whole->settings.measure.seed, "version", BFW_VERSION,
+                     "plan", plan_id.hex, "settings", reported);
+}
+
+void sitting_open(sitting *out, const plan *whole, store *db, sitting_options options, progress *shown)
+{
+    *out = (sitting){whole, db, options, shown, NEW(case_state, whole->case_count),
+                     NEW(bool, whole->group_count), .definitions = plan_definitions(whole)};
+    for (size_t i = 0; i < whole->case_count; i++)
+        out->cases[i] = (case_state){&whole->cases[i], &whole->cases[i].recipe, i, .status = BFW_PENDING};
+    out->row = describe_sitting(whole, out->definitions, &options);
     if (db)
         read_known(out);
     if (!options.as_of)
@@ -55,23 +53,23 @@ void sitting_open(sitting *out, const plan *in, store *db, sitting_options optio
 
 void sitting_free(sitting *in)
 {
-    for (size_t i = 0; in->subjects && i < in->plan->case_count; i++)
-        subject_free(&in->subjects[i]);
-    free(in->subjects);
+    probes_stop(in->probes);
+    EACH_OF (case_state, state, in->cases, in->plan->case_count)
+        case_state_free(state);
+    free(in->cases);
     free(in->set_up);
-    free(in->progress.title);
-    free(in->progress.verdicts);
     json_decref(in->row);
     json_decref(in->definitions);
     json_decref(in->known_outcomes);
     json_decref(in->known_findings);
-    watch_free(&in->watch);
 }
 
-static char *mask_assignments(const char *text, void *unused)
+/* Known values first, since only they show where one with blanks ends. */
+static char *mask_settings(const char *text, void *unused)
 {
     (void)unused;
-    return secrets_mask_assignments(text);
+    AUTO_FREE char *masked = secrets_mask(text);
+    return secrets_mask_assignments(masked);
 }
 
 static json_t *describe_config(const plan *in)
@@ -82,12 +80,10 @@ static json_t *describe_config(const plan *in)
                   in->file.files, "sets", value_share(in->sets), "account", "user",
                   value_text(getenv("USER")), "home", value_text(getenv("HOME")));
     value_set_text(as_run, "range", in->range);
-    AUTO_JSON json_t *without_values = value_rewrite(as_run, mask_assignments, NULL);
-    return secrets_mask_value(without_values);
+    return value_rewrite(as_run, mask_settings, NULL);
 }
 
-/* Inside a transaction. */
-static void write_sitting(sitting *in)
+void sitting_write(sitting *in)
 {
     if (in->written)
         return;
@@ -109,7 +105,7 @@ static void add_row(sitting *in, const char *table, json_t *row, bool *writing)
     if (!*writing)
         store_begin(in->db);
     *writing = true;
-    write_sitting(in);
+    sitting_write(in);
     value_set_text(row, "id", identifier_random().hex);
     value_set(row, "stamp", json_integer(store_stamp(in->db)));
     value_set(row, "sitting", value_share(value_get(in->row, "id")));
@@ -129,50 +125,50 @@ bool sitting_publish_plan(sitting *in, failure *why)
         break;
     }
     store_begin(in->db);
-    write_sitting(in);
+    sitting_write(in);
     return store_commit(in->db, why);
 }
 
-json_t *sitting_state_of(const sitting *in, const subject *member)
+/* What prepare and run found out stays, although this sitting has called neither. */
+static json_t *newest_of(const json_t *own, const json_t *earlier, const char *key)
 {
-    const take *own = &member->take;
-    AUTO_JSON json_t *state = json_pack("{s:o, s:b}", "params", recipe_shown_params(member->recipe),
-                                        "finished", member->finished);
-    value_set(state, "command", value_share(member->command));
-    value_set(state, "details", value_share(member->details));
-    value_set(state, "warnings", value_share(member->warnings));
-    /* What prepare and run found out stays, although this sitting has called neither. */
-    const json_t *known = value_get(in->known_outcomes, member->recipe->portable_key.hex);
-    const json_t *earlier = text_equal(value_get_text(known, "take"), own->id.hex)
-                                ? value_get(known, "state")
-                                : value_get(own->row, "definition");
-    for (const char *const *key =
-             (const char *[]){"params", "command", "details", "warnings", NULL};
-         *key; key++)
-        if (own->row && !member->prepared && value_get(earlier, *key))
-            value_set(state, *key, value_share(value_get(earlier, *key)));
-    value_set(state, "fingerprint",
-              value_share(own->row ? value_get(own->row, "fingerprint") : member->fingerprint));
-    value_set(state, "machine", value_share(value_get(own->row ? own->row : in->row, "machine")));
-    value_set_text(state, "stale", own->stale);
-    if (member->status != BFW_OK && member->status != BFW_PENDING) {
-        value_set_text(state, "status", status_name(member->status));
-        value_set_text(state, "reason", member->reason);
-        value_set_text(state, "log", *member->log_run.hex ? member->log_run.hex : NULL);
-    }
-    return secrets_mask_value(state);
+    return json_incref((json_t *)(value_get(earlier, key) ? value_get(earlier, key) : own));
 }
 
-bool sitting_publish(sitting *in, subject *const *members, size_t count, failure *why)
+outcome sitting_outcome(const sitting *in, player who)
+{
+    const case_state *state = who.state;
+    const json_t *row = who.take->row, *known = value_get(in->known_outcomes, state->recipe->portable_key.hex);
+    const json_t *earlier = !row || state->prepared ? NULL
+                            : text_equal(value_get_text(known, "take"), who.take->id.hex)
+                                ? value_get(known, "state")
+                                : value_get(row, "definition");
+    AUTO_JSON json_t *params = recipe_shown_params(state->recipe);
+    return (outcome){
+        .status = state->status,
+        .reason = text_copy(state->reason),
+        .log = state->log_run,
+        .finished = state->finished,
+        .stale = text_copy(who.take->stale),
+        .machine = identifier_from(value_get_text(row ? row : in->row, "machine")),
+        .params = newest_of(params, earlier, "params"),
+        .command = newest_of(state->command, earlier, "command"),
+        .details = newest_of(state->details, earlier, "details"),
+        .warnings = newest_of(state->warnings, earlier, "warnings"),
+        .fingerprint = newest_of(state->fingerprint, row, "fingerprint"),
+    };
+}
+
+bool sitting_publish(sitting *in, const player *players, size_t count, failure *why)
 {
     bool writing = false;
-    for (size_t i = 0; i < count; i++) {
-        const subject *member = members[i];
-        const char *key = member->recipe->portable_key.hex;
+    EACH_OF (const player, who, players, count) {
+        const char *key = who->state->recipe->portable_key.hex;
         const json_t *known = value_get(in->known_outcomes, key);
+        AUTO_OUTCOME outcome now = sitting_outcome(in, *who);
         AUTO_JSON json_t *row = json_pack("{s:s, s:o, s:o}", "portable_key", key, "take",
-                                          value_text(member->take.row ? member->take.id.hex : NULL),
-                                          "state", sitting_state_of(in, member));
+                                          value_text(who->take->row ? who->take->id.hex : NULL),
+                                          "state", outcome_write(&now));
         if (json_equal(json_object_get(known, "take"), json_object_get(row, "take")) &&
             json_equal(value_get(known, "state"), value_get(row, "state")))
             continue;
@@ -195,61 +191,15 @@ bool sitting_publish_finding(sitting *in, const json_t *slot, const json_t *find
     return store_commit(in->db, why);
 }
 
-bool sitting_commit_run(sitting *in, subject *member, run *ended, const run_log *log, failure *why)
-{
-    bool in_take = ended->role != ROLE_SETUP && ended->role != ROLE_PREPARE;
-    bool opens_take = in_take && !member->take.row;
-    store_begin(in->db);
-    write_sitting(in);
-    if (opens_take)
-        takes_store(in, member);
-    /* A confirmation's take is named by its finding; the case's outcome stays with the race. */
-    if (opens_take && !text_equal(member->take.kind, "confirmation"))
-        sitting_publish(in, &member, 1, why);
-    ended->take = in_take ? member->take.id : identifier_from(NULL);
-    ended->sitting = identifier_from(value_get_text(in->row, "id"));
-    ended->stamp = store_stamp(in->db);
-    store_add_run(in->db, ended, log);
-    if (in_take) {
-        run kept = run_copy(ended);
-        json_decref(kept.sources);
-        kept.sources = NULL;
-        APPEND(member->take.runs.items, member->take.runs.count, kept);
-    }
-    return store_commit(in->db, why);
-}
-
-void sitting_expect(sitting *in, subject *member, size_t runs_left)
-{
-    progress *state = &in->progress;
-    state->left += runs_left - member->runs_left;
-    if (member->typical_s > 0)
-        state->left_estimated_s +=
-            ((double)runs_left - (double)member->runs_left) * member->typical_s;
-    else
-        state->left_unestimated += runs_left - member->runs_left;
-    member->runs_left = runs_left;
-}
-
-double progress_seconds_left(const progress *state)
-{
-    size_t estimated = state->left - state->left_unestimated;
-    double usual = state->done ? state->measured_s / (double)state->done
-                   : estimated ? state->left_estimated_s / (double)estimated
-                               : NAN;
-    return fmax(state->left_estimated_s, 0) +
-           (state->left_unestimated ? usual * (double)state->left_unestimated : 0);
-}
-
-subject **sitting_group(const sitting *in, size_t group, size_t *count)
+player *sitting_group(const sitting *in, size_t group, size_t *count)
 {
     const case_group *members = &in->plan->groups[group];
-    subject **chosen = NEW(subject *, members->count);
+    player *chosen = NEW(player, members->count);
     *count = 0;
     for (int leaders = 1; leaders >= 0; leaders--)
         for (size_t i = 0; i < members->count; i++)
             if ((members->members[i] == members->leader) == leaders &&
                 in->plan->cases[members->members[i]].selected)
-                chosen[(*count)++] = &in->subjects[members->members[i]];
+                chosen[(*count)++] = player_of(&in->cases[members->members[i]]);
     return chosen;
 }

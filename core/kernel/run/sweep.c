@@ -1,10 +1,9 @@
 #include "run/sweep.h"
 
 #include "base/notice.h"
+#include "run/prepare.h"
 #include "run/rounds.h"
-#include "run/subject.h"
 #include "run/takes.h"
-#include "store/sittings.h"
 #include "system/interrupt.h"
 
 #include <math.h>
@@ -13,106 +12,125 @@ bool sweep_describe(sitting *in, failure *why)
 {
     for (size_t i = 0; i < in->plan->case_count && !interrupt_signal(); i++) {
         notice_activity("looking at the cases", (double)i, (double)in->plan->case_count, NULL);
-        if (in->plan->cases[i].selected && !subject_describe(in, &in->subjects[i], why))
+        if (in->plan->cases[i].selected && !case_describe(in, &in->cases[i], why))
             return false;
     }
     notice_activity(NULL, 0, 0, NULL);
     return true;
 }
 
-static contest contest_of(const sitting *in, size_t group)
+static contest contest_of_group(sitting *in, size_t group)
 {
-    contest rules = {.measure = in->plan->settings.measure, .gate_margin = in->options.gate_margin};
-    rules.members = sitting_group(in, group, &rules.count);
-    rules.compared = in->plan->groups[group].compared && rules.count > 1;
-    return rules;
+    size_t count;
+    player *players = sitting_group(in, group, &count);
+    contest game = contest_of(in, players, count, in->plan->groups[group].compared && count > 1);
+    game.gate_margin = in->options.gate_margin;
+    return game;
 }
 
-static void contest_free(contest *rules)
+static void free_players(contest *game)
 {
-    free((void *)rules->members);
+    free(game->players);
 }
 
-static void attach_own(sitting *in, const contest *rules)
+static void attach_own(const contest *game)
 {
-    for (size_t m = 0; m < rules->count; m++)
-        takes_attach(in, rules->members[m], "run", identifier_from(NULL));
+    EACH_OF (const player, who, game->players, game->count)
+        takes_attach(game->in, *who, TAKE_RUN, identifier_from(NULL));
 }
 
-static bool has_work(sitting *in, const contest *rules, outlook assumed)
+static bool has_work(const contest *game, assumption assumed)
 {
-    contest foreseen = *rules;
-    foreseen.outlook = assumed;
-    return rounds_wanted(in, &foreseen);
+    AUTO_BOARD scoreboard board = scoreboard_open(game, assumed);
+    return scoreboard_next(&board, NULL) > 0;
+}
+
+static size_t count_deciding_rows(const contest *game)
+{
+    AUTO_BOARD scoreboard board = scoreboard_open(game, ASSUME_NOTHING);
+    return board.deciding_rows;
 }
 
 /* Machines never pool, so another machine's runs count only where it finished the whole group. */
-static bool finished_elsewhere(sitting *in, contest *rules)
+static bool attach_finished_elsewhere(const contest *game)
 {
     AUTO_JSON json_t *machines = NULL;
-    for (size_t m = 0; m < rules->count && !json_array_size(machines); m++) {
-        json_decref(machines);
-        machines = takes_other_machines(in, rules->members[m]);
-    }
+    for (size_t i = 0; i < game->count && !json_array_size(machines); i++)
+        value_replace(&machines, takes_other_machines(game->in, game->players[i].state));
     EACH_ITEM (machine, machines) {
-        for (size_t m = 0; m < rules->count; m++)
-            if (!takes_attach_from(in, rules->members[m], json_string_value(machine)))
-                take_free(&rules->members[m]->take);
-        if (!has_work(in, rules, OUTLOOK_ELSEWHERE))
+        EACH_OF (const player, who, game->players, game->count)
+            if (!takes_attach_from(game->in, who->state, json_string_value(machine)))
+                take_clear(who->take);
+        if (!has_work(game, ASSUME_ELSEWHERE))
             return true;
     }
     if (json_array_size(machines))
-        attach_own(in, rules);
+        attach_own(game);
     return false;
 }
 
-static void mark_finished(const contest *rules, bool finished)
+static void mark_finished(const contest *game, bool finished)
 {
-    for (size_t m = 0; m < rules->count; m++)
-        rules->members[m]->finished = finished;
+    EACH_OF (const player, who, game->players, game->count)
+        who->state->finished = finished;
 }
 
-static void survey_group(sitting *in, contest *rules)
+static void estimate(const contest *game)
 {
-    attach_own(in, rules);
+    store *db = game->in->db;
+    for (size_t i = 0; i < game->count && db; i++) {
+        const case_state *state = game->players[i].state;
+        double typical_s = store_typical_duration(db, state->recipe->portable_key.hex);
+        progress_set_typical(game->in->progress, state->index,
+                             typical_s > 0 ? typical_s + game->measure.cooldown_s : 0);
+    }
+    AUTO_BOARD scoreboard board = scoreboard_open(game, ASSUME_PREPARED);
+    scoreboard_next(&board, NULL);
+    scoreboard_show(&board);
+}
+
+static void survey_group(const contest *game)
+{
+    attach_own(game);
     bool unsettled = false;
-    for (size_t m = 0; m < rules->count; m++)
-        unsettled |=
-            rules->members[m]->status != BFW_OK && rules->members[m]->status != BFW_SKIPPED;
-    if ((!has_work(in, rules, OUTLOOK_PREPARED) && !unsettled) || finished_elsewhere(in, rules)) {
-        mark_finished(rules, true);
-        return;
-    }
-    for (size_t m = 0; m < rules->count && in->db; m++) {
-        subject *member = rules->members[m];
-        sitting_expect(in, member, 0);
-        member->typical_s = store_typical_duration(in->db, member->recipe->portable_key.hex);
-        member->typical_s += member->typical_s > 0 ? rules->measure.cooldown_s : 0;
-    }
-    has_work(in, rules, OUTLOOK_PREPARED); /* for its estimate, now with durations */
+    EACH_OF (const player, who, game->players, game->count)
+        unsettled |= who->state->status != BFW_OK && who->state->status != BFW_SKIPPED;
+    if ((!unsettled && !has_work(game, ASSUME_PREPARED)) || attach_finished_elsewhere(game))
+        mark_finished(game, true);
+    else
+        estimate(game);
 }
 
 void sweep_survey(sitting *in)
 {
-    in->progress.open_ended = !in->plan->settings.measure.rounds;
+    in->progress->open_ended = !in->plan->settings.measure.rounds;
     for (size_t group = 0; group < in->plan->group_count; group++) {
-        CLEANUP(contest_free) contest rules = contest_of(in, group);
-        if (rules.count)
-            survey_group(in, &rules);
+        CLEANUP(free_players) contest game = contest_of_group(in, group);
+        if (game.count)
+            survey_group(&game);
     }
 }
 
-static bool run_group(sitting *in, contest *rules, failure *why)
+static bool run_group(const contest *game, failure *why)
 {
+    sitting *in = game->in;
     bool going = true;
-    mark_finished(rules, false);
-    for (size_t m = 0; m < rules->count && going; m++)
-        going = subject_settle(in, rules->members[m], why);
-    attach_own(in, rules);
-    going = going && rounds_run(in, rules, why);
-    mark_finished(rules, going);
-    return store_check(in->db, why) && sitting_publish(in, rules->members, rules->count, why) &&
-           going;
+    mark_finished(game, false);
+    for (size_t i = 0; i < game->count && going; i++)
+        going = case_settle(in, game->players[i].state, why);
+    attach_own(game);
+    going = going && rounds_run(game, why);
+    mark_finished(game, going);
+    return store_check(in->db, why) && sitting_publish(in, game->players, game->count, why) && going;
+}
+
+/* Another share of alpha may reopen a group, unless it was measured on another machine. */
+static bool needs_running(const contest *game)
+{
+    const player *leader = game->players;
+    bool is_own = !leader->take->row ||
+                  json_equal(value_get(leader->take->row, "machine"), value_get(game->in->row, "machine"));
+    return !leader->state->finished || (!isnan(game->gate_margin) && is_own && has_work(game, ASSUME_NOTHING));
 }
 
 /* A gate's alpha is shared by all rows, whose number is known only once every group has run. */
@@ -125,33 +143,27 @@ static bool run_groups(sitting *in, size_t *rows, bool rows_known, failure *why)
                   in->plan->cases[in->plan->groups[group].leader].selected;
     }
     for (size_t group = 0; group < in->plan->group_count; group++) {
-        CLEANUP(contest_free) contest rules = contest_of(in, group);
-        if (!rules.count)
+        CLEANUP(free_players) contest game = contest_of_group(in, group);
+        if (!game.count)
             continue;
         unseen -= unseen && in->plan->groups[group].compared;
-        rules.other_rows = total - rows[group];
-        rules.unseen_groups = unseen + in->plan->groups_elsewhere;
-        bool own = !rules.members[0]->take.row ||
-                   json_equal(value_get(rules.members[0]->take.row, "machine"),
-                              value_get(in->row, "machine"));
-        bool reconsidered = !isnan(rules.gate_margin) && own && rounds_wanted(in, &rules);
-        if ((!rules.members[0]->finished || reconsidered) && !run_group(in, &rules, why))
+        game.other_rows = total - rows[group];
+        game.unseen_groups = unseen + in->plan->groups_elsewhere;
+        if (needs_running(&game) && !run_group(&game, why))
             return false;
-        if (!isnan(rules.gate_margin))
-            rounds_wanted(in, &rules);
-        total += rules.deciding_rows - rows[group];
-        rows[group] = rules.deciding_rows;
+        rows[group] = isnan(game.gate_margin) ? 0 : count_deciding_rows(&game);
+        total = game.other_rows + rows[group];
     }
     return true;
 }
 
 bool sweep_run(sitting *in, failure *why)
 {
-    AUTO_FREE subject **selected = NEW(subject *, in->plan->case_count);
+    AUTO_FREE player *selected = NEW(player, in->plan->case_count);
     size_t count = 0;
     for (size_t i = 0; i < in->plan->case_count; i++)
         if (in->plan->cases[i].selected)
-            selected[count++] = &in->subjects[i];
+            selected[count++] = player_of(&in->cases[i]);
     AUTO_FREE size_t *rows = NEW(size_t, in->plan->group_count);
     sweep_survey(in);
     return sitting_publish_plan(in, why) && sitting_publish(in, selected, count, why) &&

@@ -1,6 +1,6 @@
 /* `bfw run`: each group in turn, and only what the store lacks. */
-#ifndef SCHEDULE_SWEEP_H
-#define SCHEDULE_SWEEP_H
+#ifndef RUN_SWEEP_H
+#define RUN_SWEEP_H
 
 #include "run/sitting.h"
 

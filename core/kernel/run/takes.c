@@ -1,16 +1,8 @@
 #include "run/takes.h"
 
 #include "base/words.h"
-#include "store/sittings.h"
 #include "store/tables.h"
-
-void take_free(take *own)
-{
-    json_decref(own->row);
-    run_list_free(&own->runs);
-    free(own->stale);
-    *own = (take){0};
-}
+#include "system/fingerprint.h"
 
 static json_t *changed_keys(const json_t *before, const json_t *now)
 {
@@ -26,29 +18,59 @@ static char *describe_change(const json_t *before, const json_t *now)
     return *names ? text_format("%s changed", names) : NULL;
 }
 
-static json_t *candidates(const sitting *in, const subject *member, const char *kind,
+static json_t *candidates(const sitting *in, const case_state *state, take_kind kind,
                           identifier scope)
 {
     json_t *usable = json_array();
-    AUTO_JSON json_t *all = in->db ? store_takes_of_case(in->db, member->recipe->portable_key.hex,
-                                                         kind, *scope.hex ? scope.hex : NULL)
-                                   : NULL;
+    AUTO_JSON json_t *all = in->db
+                                ? store_takes_of_case(in->db, state->recipe->portable_key.hex,
+                                                      take_kind_name(kind), identifier_text(&scope))
+                                : NULL;
     EACH_ITEM (row, all)
         if (!in->options.fresh || value_get_integer(row, "stamp") >= in->options.as_of)
             value_push(usable, value_share(row));
     return usable;
 }
 
-static void adopt(sitting *in, subject *member, const json_t *row)
+json_t *takes_first_fingerprint(const json_t *fingerprint)
 {
-    take *own = &member->take;
+    static const char *const later[] = {PART_NAMED, PART_NAMED_LIBRARIES, PART_PACKAGES,
+                                        PART_BUILD_TOOLS, PART_HIDDEN};
+    json_t *first = value_copy_map(fingerprint);
+    for (size_t i = 0; i < LENGTH(later); i++)
+        json_object_del(first, later[i]);
+    return first;
+}
+
+/* What the stored take's fingerprint would be, if the case were unchanged. */
+static json_t *expected_fingerprint(const json_t *row, const case_state *state)
+{
+    return value_get(value_get(row, "definition"), "method")
+               ? value_share(state->fingerprint)
+               : takes_first_fingerprint(state->fingerprint);
+}
+
+/* "model changed", or NULL. */
+static char *change_since(const json_t *row, const case_state *state)
+{
+    AUTO_JSON json_t *expected = expected_fingerprint(row, state);
+    return describe_change(value_get(row, "fingerprint"), expected);
+}
+
+static void adopt(const sitting *in, player who, const json_t *row)
+{
+    take *own = who.take;
     if (!own->row || !text_equal(own->id.hex, value_get_text(row, "id"))) {
-        run_list_free(&own->runs);
+        take_clear(own);
         own->id = identifier_from(value_get_text(row, "id"));
         own->runs = store_runs_of_take(in->db, own->id.hex, NULL, false);
     }
-    json_decref(own->row);
-    own->row = value_share(row);
+    value_replace(&own->row, value_share(row));
+    AUTO_JSON json_t *expected = expected_fingerprint(row, who.state),
+                     *lacking = changed_keys(expected, who.state->fingerprint);
+    free(own->unchecked);
+    own->unchecked = json_array_size(lacking) ? words_join(lacking, " and ") : NULL;
+    text_assign(&own->stale, NULL);
 }
 
 static bool is_own(const sitting *in, const json_t *row)
@@ -56,29 +78,43 @@ static bool is_own(const sitting *in, const json_t *row)
     return json_equal(value_get(row, "machine"), value_get(in->row, "machine"));
 }
 
-void takes_attach(sitting *in, subject *member, const char *kind, identifier scope)
+void takes_attach(const sitting *in, player who, take_kind kind, identifier scope)
 {
-    AUTO_JSON json_t *rows = member->status == BFW_OK ? candidates(in, member, kind, scope) : NULL;
+    const case_state *state = who.state;
+    AUTO_JSON json_t *rows = state->status == BFW_OK ? candidates(in, state, kind, scope) : NULL;
     const json_t *current = NULL, *stale = NULL;
+    bool superseded = false;
     EACH_ITEM (row, rows) {
-        if (!text_equal(value_get_text(row, "key"), member->recipe->key.hex))
+        if (!text_equal(value_get_text(row, "key"), state->recipe->key.hex))
             continue;
-        bool same = json_equal(value_get(row, "fingerprint"), member->fingerprint);
-        if (!current && same && is_own(in, row))
+        AUTO_FREE char *change = change_since(row, state);
+        bool complete = json_equal(value_get(row, "fingerprint"), state->fingerprint);
+        /* A newer take with other parts shows that what 1.0 could not see has changed. */
+        if (!current && !change && is_own(in, row) && (complete || !superseded))
             current = row;
-        if (!stale && !same && in->options.keep_stale)
+        if (!stale && change && in->options.keep_stale)
             stale = row;
+        superseded |= is_own(in, row) && value_get(value_get(row, "definition"), "method");
     }
-    if (!current && !stale)
-        take_free(&member->take);
+    who.take->kind = kind;
+    who.take->scope = scope;
+    if (current || stale)
+        adopt(in, who, current ? current : stale);
     else
-        adopt(in, member, current ? current : stale);
-    free(member->take.stale);
-    member->take.stale = stale && !current
-                             ? describe_change(value_get(stale, "fingerprint"), member->fingerprint)
-                             : NULL;
-    member->take.kind = kind;
-    member->take.scope = scope;
+        take_clear(who.take);
+    if (stale && !current)
+        who.take->stale = change_since(stale, state);
+}
+
+void takes_drop_older(const sitting *in, player who)
+{
+    if (value_get_integer(who.take->row, "stamp") < in->options.as_of)
+        take_clear(who.take);
+}
+
+bool takes_is_closed(const take *own)
+{
+    return own->stale || own->unchecked;
 }
 
 static bool is_from_a_bundle(const sitting *in, const json_t *row)
@@ -88,90 +124,97 @@ static bool is_from_a_bundle(const sitting *in, const json_t *row)
 }
 
 /* Across a cluster the hardware differs, and with it the libraries and whatever is built there. */
-static bool fits_elsewhere(const sitting *in, const subject *member, const json_t *row)
+static bool is_of_the_node(const char *part, const case_state *state)
 {
-    const json_t *theirs = value_get(row, "fingerprint");
-    if (!in->options.any_machine)
-        return member->status == BFW_OK && !is_from_a_bundle(in, row) &&
-               text_equal(value_get_text(row, "key"), member->recipe->key.hex) &&
-               json_equal(theirs, member->fingerprint);
-    static const char *const of_the_node[] = {"hardware", "driver", "libraries", "environment",
-                                              NULL};
-    static const char *const of_any_build[] = {"build",    "setup",          "inputs", "lead_in",
-                                               "cooldown", "runner version", "model",  NULL};
-    AUTO_JSON json_t *changed = changed_keys(theirs, member->fingerprint);
-    AUTO_JSON json_t *ignored = value_words(of_the_node), *decisive = value_words(of_any_build);
-    bool other_engine = member->build || member->status == BFW_PENDING;
-    EACH_ITEM (item, changed) {
-        const char *part = json_string_value(item);
-        bool unknown_here = member->status == BFW_PENDING && !value_get(member->fingerprint, part);
-        if (!unknown_here &&
-            (other_engine ? value_has_text(decisive, part) : !value_has_text(ignored, part)))
-            return false;
-    }
-    return member->status == BFW_OK || member->status == BFW_PENDING;
+    static const char *const of_any_node[] = {
+        "hardware",           "driver",         "libraries", "environment",
+        PART_NAMED_LIBRARIES, PART_BUILD_TOOLS, NULL};
+    static const char *const of_its_engine[] = {"program",  "scripts",     "wrap", "before",
+                                                PART_NAMED, PART_PACKAGES, NULL};
+    AUTO_JSON json_t *ignored = value_words(of_any_node), *of_engine = value_words(of_its_engine);
+    if (state->build || state->status == BFW_PENDING)
+        json_array_extend(ignored, of_engine);
+    return value_has_text(ignored, part);
 }
 
-json_t *takes_other_machines(const sitting *in, const subject *member)
+static bool fits_elsewhere(const sitting *in, const case_state *state, const json_t *row)
+{
+    AUTO_JSON json_t *expected = expected_fingerprint(row, state),
+                     *changed = changed_keys(value_get(row, "fingerprint"), expected);
+    if (!in->options.any_machine)
+        return state->status == BFW_OK && !is_from_a_bundle(in, row) &&
+               text_equal(value_get_text(row, "key"), state->recipe->key.hex) &&
+               !json_array_size(changed);
+    EACH_ITEM (item, changed) {
+        const char *part = json_string_value(item);
+        bool unknown_here = state->status == BFW_PENDING && !value_get(state->fingerprint, part);
+        if (!unknown_here && !is_of_the_node(part, state))
+            return false;
+    }
+    return state->status == BFW_OK || state->status == BFW_PENDING;
+}
+
+json_t *takes_other_machines(const sitting *in, const case_state *state)
 {
     json_t *machines = json_array();
-    AUTO_JSON json_t *rows = candidates(in, member, "run", identifier_from(NULL));
+    AUTO_JSON json_t *rows = candidates(in, state, TAKE_RUN, identifier_from(NULL));
     EACH_ITEM (row, rows)
-        if ((!is_own(in, row) || member->status == BFW_PENDING) && fits_elsewhere(in, member, row))
+        if ((!is_own(in, row) || state->status == BFW_PENDING) && fits_elsewhere(in, state, row))
             value_push_once(machines, value_share(value_get(row, "machine")));
     return machines;
 }
 
-bool takes_attach_from(sitting *in, subject *member, const char *machine)
+bool takes_attach_from(const sitting *in, case_state *state, const char *machine)
 {
-    AUTO_JSON json_t *rows = candidates(in, member, "run", identifier_from(NULL));
+    AUTO_JSON json_t *rows = candidates(in, state, TAKE_RUN, identifier_from(NULL));
     EACH_ITEM (row, rows)
-        if (text_equal(value_get_text(row, "machine"), machine) &&
-            fits_elsewhere(in, member, row)) {
-            adopt(in, member, row);
+        if (text_equal(value_get_text(row, "machine"), machine) && fits_elsewhere(in, state, row)) {
+            adopt(in, player_of(state), row);
             return true;
         }
     return false;
 }
 
-static identifier slot_of(const sitting *in, const subject *member)
+static identifier slot_of(const sitting *in, const case_state *state)
 {
-    const bench_case *planned = &in->plan->cases[member->index];
+    const bench_case *planned = state->planned;
     AUTO_JSON json_t *slot =
         json_pack("[sOo]", in->plan->settings.name, planned->axes, value_text(planned->variant));
     return identifier_of_value(slot);
 }
 
-void takes_store(sitting *in, subject *member)
+void takes_store(sitting *in, player who)
 {
-    take *own = &member->take;
-    json_t *definition = sitting_state_of(in, member);
+    const case_state *state = who.state;
+    take *own = who.take;
+    AUTO_OUTCOME outcome now = sitting_outcome(in, who);
+    json_t *definition = outcome_write(&now);
     json_object_del(definition, "fingerprint");
-    json_object_update(definition, json_array_get(in->definitions, member->index));
+    json_object_update(definition, json_array_get(in->definitions, state->index));
     value_set_text(definition, "name", in->plan->settings.name);
     json_object_update(definition, value_get(in->row, "settings"));
     own->id = identifier_random();
-    own->row = json_pack("{s:s, s:I, s:s, s:o, s:s, s:s, s:s, s:O, s:O, s:o}", "id", own->id.hex,
-                         "stamp", (json_int_t)store_stamp(in->db), "kind", own->kind, "scope",
-                         value_text(*own->scope.hex ? own->scope.hex : NULL), "key",
-                         member->recipe->key.hex, "portable_key", member->recipe->portable_key.hex,
-                         "slot", slot_of(in, member).hex, "machine", value_get(in->row, "machine"),
-                         "fingerprint", member->fingerprint, "definition", definition);
+    own->row = json_pack(
+        "{s:s, s:I, s:s, s:o, s:s, s:s, s:s, s:O, s:O, s:o}", "id", own->id.hex, "stamp",
+        (json_int_t)store_stamp(in->db), "kind", take_kind_name(own->kind), "scope",
+        value_text(identifier_text(&own->scope)), "key", state->recipe->key.hex, "portable_key",
+        state->recipe->portable_key.hex, "slot", slot_of(in, state).hex, "machine",
+        value_get(in->row, "machine"), "fingerprint", state->fingerprint, "definition", definition);
     store_put_row(in->db, "takes", own->row);
 }
 
-char *takes_why_stale(const sitting *in, const subject *member)
+char *takes_why_stale(const sitting *in, const case_state *state)
 {
-    if (!in->db || member->take.row || member->status != BFW_OK || in->options.fresh)
+    if (!in->db || state->take.row || state->status != BFW_OK || in->options.fresh)
         return NULL;
-    AUTO_JSON json_t *rows = candidates(in, member, "run", identifier_from(NULL));
+    AUTO_JSON json_t *rows = candidates(in, state, TAKE_RUN, identifier_from(NULL));
     EACH_ITEM (row, rows)
-        if (text_equal(value_get_text(row, "key"), member->recipe->key.hex)) {
-            char *change = describe_change(value_get(row, "fingerprint"), member->fingerprint);
+        if (text_equal(value_get_text(row, "key"), state->recipe->key.hex)) {
+            char *change = change_since(row, state);
             return change ? change : text_copy("it was begun on another machine");
         }
-    AUTO_JSON json_t *earlier = store_take_in_slot(in->db, slot_of(in, member).hex),
-                     *params = recipe_shown_params(member->recipe);
+    AUTO_JSON json_t *earlier = store_take_in_slot(in->db, slot_of(in, state).hex),
+                     *params = recipe_shown_params(state->recipe);
     return earlier ? describe_change(value_get(value_get(earlier, "definition"), "params"), params)
                    : NULL;
 }

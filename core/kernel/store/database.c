@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#define RECOVERY "`sqlite3 FILE .recover` saves what is left"
+
 void db_fail(store *db)
 {
     if (db->failed)
@@ -15,8 +17,15 @@ void db_fail(store *db)
         full ? "; free some space and run the same command again: every finished run is kept"
         : code == SQLITE_READONLY
             ? "; make it and its directory writable, or choose another with --store"
-        : code == SQLITE_CORRUPT ? "; `sqlite3 FILE .recover` saves what is left"
+        : code == SQLITE_CORRUPT ? "; " RECOVERY
                                  : "");
+}
+
+void db_damaged(store *db)
+{
+    if (!db->failed)
+        failure_set(&db->error, "%s is damaged; " RECOVERY, db->path);
+    db->failed = true;
 }
 
 static sqlite3_stmt *prepare(store *db, const char *sql)
@@ -69,6 +78,16 @@ sqlite3_stmt *db_query(store *db, const char *sql, const char *types, ...)
     return statement;
 }
 
+/* SQLite checks its own structure, but not what the cells hold. A lost sector reads as zeros. */
+static bool has_zeroed_text(sqlite3_stmt *statement)
+{
+    for (int column = 0; column < sqlite3_column_count(statement); column++)
+        if (sqlite3_column_type(statement, column) == SQLITE_TEXT &&
+            strlen(db_text(statement, column)) != (size_t)sqlite3_column_bytes(statement, column))
+            return true;
+    return false;
+}
+
 bool db_next(store *db, sqlite3_stmt *statement)
 {
     if (!statement)
@@ -76,6 +95,8 @@ bool db_next(store *db, sqlite3_stmt *statement)
     int result = db->failed ? SQLITE_DONE : sqlite3_step(statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
         db_fail(db);
+    if (result == SQLITE_ROW && has_zeroed_text(statement))
+        db_damaged(db);
     if (result != SQLITE_ROW)
         sqlite3_reset(statement);
     return result == SQLITE_ROW;
@@ -99,7 +120,7 @@ json_t *db_rows(store *db, const char *sql, const char *types, ...)
     BIND_ARGUMENTS(statement);
     json_t *rows = json_array();
     while (db_next(db, statement))
-        value_push(rows, db_row(statement));
+        value_push(rows, db_row(db, statement));
     return rows;
 }
 
@@ -116,12 +137,20 @@ const char *db_text(sqlite3_stmt *statement, int column)
     return (const char *)sqlite3_column_text(statement, column);
 }
 
+json_t *db_json(store *db, sqlite3_stmt *statement, int column)
+{
+    json_t *value = value_parse(db_text(statement, column));
+    if (!value && db_text(statement, column))
+        db_damaged(db);
+    return value;
+}
+
 bool db_is_json(const char *declared_type)
 {
     return text_starts(declared_type, "JSON");
 }
 
-json_t *db_row(sqlite3_stmt *statement)
+json_t *db_row(store *db, sqlite3_stmt *statement)
 {
     json_t *row = json_object();
     for (int column = 0; column < sqlite3_column_count(statement); column++) {
@@ -130,7 +159,7 @@ json_t *db_row(sqlite3_stmt *statement)
             type == SQLITE_INTEGER ? json_integer(sqlite3_column_int64(statement, column))
             : type == SQLITE_FLOAT ? value_number(sqlite3_column_double(statement, column))
             : db_is_json(sqlite3_column_decltype(statement, column))
-                ? value_parse(db_text(statement, column))
+                ? db_json(db, statement, column)
                 : value_text(db_text(statement, column));
         value_set(row, sqlite3_column_name(statement, column), value);
     }

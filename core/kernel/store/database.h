@@ -35,8 +35,10 @@ json_t *db_rows(store *db, const char *sql, const char *types, ...);
 int64_t db_integer(store *db, const char *sql, const char *types, ...);
 
 const char *db_text(sqlite3_stmt *statement, int column);
-json_t *db_row(sqlite3_stmt *statement);
+json_t *db_json(store *db, sqlite3_stmt *statement, int column);
+json_t *db_row(store *db, sqlite3_stmt *statement);
 bool db_is_json(const char *declared_type);
 void db_fail(store *db);
+void db_damaged(store *db);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "store/database.h"
+#include "base/secrets.h"
 
 #include <math.h>
 
@@ -20,12 +21,24 @@ const char *run_role_name(run_role role)
     return role_names[role];
 }
 
-static run_role role_from_name(const char *name)
+static run_role read_role(store *db, const char *name)
 {
     for (size_t role = 0; role < LENGTH(role_names); role++)
         if (text_equal(role_names[role], name))
             return (run_role)role;
+    db_damaged(db);
     return ROLE_PREPARE;
+}
+
+void run_set_status(run *ended, int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *reason = text_vformat(format, arguments);
+    va_end(arguments);
+    ended->status = status;
+    free(ended->reason);
+    ended->reason = secrets_mask(reason);
 }
 
 run run_copy(const run *original)
@@ -35,8 +48,9 @@ run run_copy(const run *original)
     copy.tool = text_copy(copy.tool);
     copy.revision = text_copy(copy.revision);
     json_incref(copy.warnings);
-    json_incref(copy.records);
-    json_incref(copy.sources);
+    copy.records = (record_list){0};
+    EACH_RECORD (one, original->records)
+        APPEND(copy.records.items, copy.records.count, record_copy(one));
     return copy;
 }
 
@@ -46,8 +60,7 @@ void run_free(run *ended)
     free(ended->tool);
     free(ended->revision);
     json_decref(ended->warnings);
-    json_decref(ended->records);
-    json_decref(ended->sources);
+    record_list_free(&ended->records);
 }
 
 void run_list_free(run_list *list)
@@ -63,8 +76,52 @@ static const char *unless_empty(const char *text)
     return text && *text ? text : NULL;
 }
 
+/* The table has no column for the schedule, so the first record carries it. */
+static json_t *write_records(const run *ended)
+{
+    json_t *records = json_array();
+    EACH_RECORD (one, ended->records)
+        value_push(records, record_write(one));
+    const run_schedule *placed = &ended->schedule;
+    if (placed->method && ended->records.count)
+        value_set(json_array_get(records, 0), "schedule",
+                  json_pack("{s:I, s:s*, s:s*, s:b, s:b, s:b}", "method", (json_int_t)placed->method,
+                            "after", identifier_text(&placed->after), "process",
+                            identifier_text(&placed->process), "unwarmed", placed->unwarmed, "balanced",
+                            placed->balanced, "over_budget", placed->over_budget));
+    return records;
+}
+
+static void read_records(run *stored, const json_t *records, const json_t *sources)
+{
+    EACH_ITEM (one, records)
+        APPEND(stored->records.items, stored->records.count,
+               record_read(one, json_array_get(sources, one_index)));
+    const json_t *placed = value_get(json_array_get(records, 0), "schedule");
+    stored->schedule = (run_schedule){
+        .method = value_get_integer(placed, "method"),
+        .after = identifier_from(value_get_text(placed, "after")),
+        .process = identifier_from(value_get_text(placed, "process")),
+        .unwarmed = value_get_flag(placed, "unwarmed"),
+        .balanced = value_get_flag(placed, "balanced"),
+        .over_budget = value_get_flag(placed, "over_budget"),
+    };
+}
+
+static json_t *write_sources(const run *ended)
+{
+    AUTO_JSON json_t *sources = json_array();
+    bool any = false;
+    EACH_RECORD (one, ended->records) {
+        value_push(sources, record_write_source(one));
+        any |= one->row || one->settings || !text_equal(one->tool, ended->tool);
+    }
+    return any ? json_incref(sources) : NULL;
+}
+
 bool store_add_run(store *db, const run *ended, const run_log *log)
 {
+    AUTO_JSON json_t *records = write_records(ended), *sources = write_sources(ended);
     db_run(db,
            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
            "?, ?) ON CONFLICT DO NOTHING",
@@ -73,8 +130,8 @@ bool store_add_run(store *db, const run *ended, const run_log *log)
            ended->position, run_role_name(ended->role), status_name(ended->status),
            (int64_t)ended->decisive, unless_empty(ended->started), ended->wall_s, ended->limit_s,
            ended->tool, ended->revision, ended->reason,
-           json_array_size(ended->warnings) ? ended->warnings : NULL, ended->records,
-           ended->sources, log->invocation, unless_empty(log->out), unless_empty(log->err));
+           json_array_size(ended->warnings) ? ended->warnings : NULL, records,
+           sources, log->invocation, unless_empty(log->out), unless_empty(log->err));
     return !db->failed && sqlite3_changes(db->handle) > 0;
 }
 
@@ -89,7 +146,7 @@ static void read_runs(store *db, sqlite3_stmt *row, run_list *list)
             .stamp = sqlite3_column_int64(row, 4),
             .round = sqlite3_column_int64(row, 5),
             .position = sqlite3_column_int64(row, 6),
-            .role = role_from_name(db_text(row, 7)),
+            .role = read_role(db, db_text(row, 7)),
             .status = status_from_name(db_text(row, 8)),
             .decisive = sqlite3_column_int(row, 9),
             .excluded = sqlite3_column_int(row, 10),
@@ -99,10 +156,10 @@ static void read_runs(store *db, sqlite3_stmt *row, run_list *list)
             .reason = text_copy(db_text(row, 14)),
             .tool = text_copy(db_text(row, 15)),
             .revision = text_copy(db_text(row, 16)),
-            .warnings = value_parse(db_text(row, 17)),
-            .records = value_parse(db_text(row, 18)),
-            .sources = value_parse(db_text(row, 19)),
+            .warnings = db_json(db, row, 17),
         };
+        AUTO_JSON json_t *records = db_json(db, row, 18), *sources = db_json(db, row, 19);
+        read_records(&stored, records, sources);
         snprintf(stored.started, sizeof stored.started, "%s", text_or(db_text(row, 11), ""));
         APPEND(list->items, list->count, stored);
     }

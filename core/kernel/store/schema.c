@@ -40,11 +40,17 @@ bool schema_check_store(store *db, bool *empty, failure *why)
     int64_t application = db_integer(db, "PRAGMA application_id", "");
     int64_t version = db_integer(db, "PRAGMA user_version", "");
     *empty = !application && !db_integer(db, "SELECT count(*) FROM sqlite_master", "");
-    if (!store_check(db, why))
-        return false;
+    if (db->failed)
+        return FAIL(why, "%s", db->error.text);
     if (!*empty && application != STORE_APPLICATION_ID)
         return FAIL(why, "%s is a database, but no bfw store; choose another file with --store",
                     db->path);
+    /* A damaged index would hide runs without any error. */
+    AUTO_JSON json_t *faults = db_rows(db, "PRAGMA integrity_check(1)", "");
+    if (!text_equal(value_get_text(json_array_get(faults, 0), "integrity_check"), "ok")) {
+        db_damaged(db);
+        return FAIL(why, "%s", db->error.text);
+    }
     return version <= STORE_SCHEMA || FAIL(why,
                                            "%s has the store schema %lld of a newer bfw, and this "
                                            "one (%s) reads schema %d; upgrade bfw",

@@ -67,7 +67,7 @@ json_t *store_plan(store *db, const char *id)
     sqlite3_stmt *row =
         db_query(db, "SELECT definition FROM plan_cases WHERE plan = ? ORDER BY position", "s", id);
     while (db_next(db, row))
-        value_push(definitions, value_parse(db_text(row, 0)));
+        value_push(definitions, db_json(db, row, 0));
     return definitions;
 }
 
@@ -81,7 +81,7 @@ json_t *store_tools(store *db)
     json_t *tools = json_object();
     sqlite3_stmt *row = db_query(db, "SELECT name, description FROM tools ORDER BY stamp, id", "");
     while (db_next(db, row))
-        value_set(tools, text_or(db_text(row, 0), ""), value_parse(db_text(row, 1)));
+        value_set(tools, text_or(db_text(row, 0), ""), db_json(db, row, 1));
     return tools;
 }
 
@@ -92,7 +92,7 @@ static json_t *newest_rows(store *db, const char *sql, const json_t *sittings)
     sqlite3_stmt *row = db_query(db, sql, "");
     while (db_next(db, row))
         if (value_get(sittings, db_text(row, 0)))
-            value_set(newest, text_or(db_text(row, 1), ""), db_row(row));
+            value_set(newest, text_or(db_text(row, 1), ""), db_row(db, row));
     return newest;
 }
 
@@ -155,4 +155,40 @@ double store_typical_duration(store *db, const char *portable_key)
                "portable_key = ? AND role = 'measured' AND status = 'ok'",
                "s", portable_key) /
            1e6;
+}
+
+static bool share(const json_t *a, const json_t *b, const char *key)
+{
+    return text_equal(value_get_text(a, key), value_get_text(b, key));
+}
+
+/* Shards belong with whichever sitting of their name is the newest. */
+static bool belong_together(const json_t *newest, const json_t *other)
+{
+    return share(newest, other, "name") && share(newest, other, "kind") &&
+           (share(newest, other, "machine") || value_get_integer(other, "shared"));
+}
+
+json_t *sittings_together(const json_t *all_sittings, const json_t *newest)
+{
+    json_t *together = json_object();
+    EACH_ITEM (other, all_sittings)
+        if (belong_together(newest, other) && value_get_text(other, "id"))
+            value_set(together, value_get_text(other, "id"), value_share(other));
+    return together;
+}
+
+static const char *const kind_names[] = {"run", "tune", "bisect", "import"};
+
+const char *sitting_kind_name(sitting_kind kind)
+{
+    return kind_names[kind];
+}
+
+sitting_kind sitting_kind_of(const json_t *row)
+{
+    for (size_t kind = 0; kind < LENGTH(kind_names); kind++)
+        if (text_equal(kind_names[kind], value_get_text(row, "kind")))
+            return (sitting_kind)kind;
+    return SITTING_RUN;
 }

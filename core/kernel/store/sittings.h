@@ -8,6 +8,14 @@
 
 #include "store/store.h"
 
+typedef enum sitting_kind { SITTING_RUN, SITTING_TUNE, SITTING_BISECT, SITTING_IMPORT } sitting_kind;
+
+const char *sitting_kind_name(sitting_kind kind);
+sitting_kind sitting_kind_of(const json_t *row);
+/* The sittings, by id, that add up to one campaign with `newest`: those of its name and kind on
+ * its machine, and the shards. */
+json_t *sittings_together(const json_t *all_sittings, const json_t *newest);
+
 void store_add_machine(store *db, const json_t *facts);
 void store_add_tools(store *db, const json_t *descriptions);
 /* Does nothing if the plan is there. */

@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "store/database.h"
 #include "store/schema.h"
+#include "base/waiting.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include <math.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+#include <sys/stat.h>
 
 #define SYNC_PERIOD_S 0.5
 /* Random ids scatter writes over the indexes, which outgrow the default of 2 MB at 10,000 runs. */
@@ -114,11 +116,29 @@ static bool prepare_for_writing(store *db, failure *why)
     return store_check(db, why);
 }
 
+/* Puts what is committed on the disk, if that is overdue. */
+static void sync_log(void *user)
+{
+    store *db = user;
+    if (!db->unsynced || db->failed || clock_steady() - db->synced_at < SYNC_PERIOD_S)
+        return;
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
+    if (log && log->pMethods && log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK) {
+        db->failed = true;
+        failure_set(&db->error, "cannot write %s to the disk: %s", db->path, strerror(errno));
+    }
+    db->unsynced = false;
+    db->synced_at = clock_steady();
+}
+
 store *store_open_writer(const char *path, failure *why)
 {
     store *db = new_store(path);
     if (!take_locks(db, why) || !prepare_for_writing(db, why))
         store_close(&db);
+    else /* during a long run, the last commit must still reach the disk */
+        waiting_add(sync_log, db);
     return db;
 }
 
@@ -156,6 +176,7 @@ void store_close(store **opened)
     store *db = *opened;
     if (!db)
         return;
+    waiting_remove(db);
     for (size_t i = 0; i < db->statement_count; i++) {
         sqlite3_finalize(db->statements[i].statement);
         free(db->statements[i].sql);
@@ -198,12 +219,24 @@ void store_begin(store *db)
     db_run(db, "BEGIN IMMEDIATE", "");
 }
 
+/* SQLite would go on writing to a file that nobody can open any more. */
+static void check_still_in_place(store *db)
+{
+    struct stat held, named;
+    if (db->failed || fstat(db->writer_lock, &held) != 0 ||
+        (stat(db->path, &named) == 0 && named.st_dev == held.st_dev && named.st_ino == held.st_ino))
+        return;
+    db->failed = true;
+    failure_set(&db->error, "the store %s was deleted or moved while bfw ran, so it stops here", db->path);
+}
+
 bool store_commit(store *db, failure *why)
 {
     if (!--db->depth) {
         db_run(db, "COMMIT", "");
         db->unsynced = db->logging_ahead;
-        store_sync(db);
+        sync_log(db);
+        check_still_in_place(db);
     }
     return store_check(db, why);
 }
@@ -213,20 +246,6 @@ void store_rollback(store *db)
     db->depth = 0;
     db->failed = false;
     sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
-}
-
-void store_sync(store *db)
-{
-    if (!db->unsynced || db->failed || clock_steady() - db->synced_at < SYNC_PERIOD_S)
-        return;
-    sqlite3_file *log = NULL;
-    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
-    if (log && log->pMethods && log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK) {
-        db->failed = true;
-        failure_set(&db->error, "cannot write %s to the disk: %s", db->path, strerror(errno));
-    }
-    db->unsynced = false;
-    db->synced_at = clock_steady();
 }
 
 int64_t store_stamp(store *db)

@@ -31,8 +31,6 @@ void store_begin(store *db);
 bool store_commit(store *db, failure *why);
 /* Undoes the outermost transaction, and forgets its failure. */
 void store_rollback(store *db);
-/* Puts what is committed on the disk, if that is overdue. */
-void store_sync(store *db);
 /* Microseconds that order rows: near the time of day, but never before an earlier stamp. */
 int64_t store_stamp(store *db);
 

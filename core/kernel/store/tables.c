@@ -39,7 +39,7 @@ bool store_each_row(store *db, const char *table, const char *name, row_visitor 
         condition_for(table), text_equal(table, "plan_cases") ? "plan, position" : "id");
     sqlite3_stmt *statement = db_query(db, sql, "s", name);
     while (db_next(db, statement)) {
-        AUTO_JSON json_t *row = db_row(statement);
+        AUTO_JSON json_t *row = db_row(db, statement);
         if (!visit(user, table, row, why)) {
             sqlite3_reset(statement);
             return false;

@@ -11,13 +11,61 @@
 #include "system/machine.h"
 #include "system/process.h"
 #include "system/snapshot.h"
+#include "system/programs.h"
+
+#include <sys/stat.h>
 
 static json_t *failed_builds;
 
-static bool is_ready(const char *root)
+/* A build of release 1.0 has no list of its tools, and stands while none is newer than it. */
+static bool is_ready(const char *root, const json_t *tools)
 {
-    AUTO_FREE char *marker = path_join(root, "complete");
-    return path_exists(marker);
+    AUTO_FREE char *marker = path_join(root, "complete"), *list = path_join(root, "tools"),
+                   *built_with = files_read_small(list);
+    struct stat built, tool;
+    if (stat(marker, &built) != 0)
+        return false;
+    if (built_with)
+        return text_equal(built_with, value_get_text(tools, "print"));
+    EACH_MEMBER (path, known, value_get(tools, "files"))
+        if (stat(path, &tool) != 0 || tool.st_ctime > built.st_mtime)
+            return false;
+    return !value_get_flag(tools, "has_later_variables");
+}
+
+static void add_step_tools(const json_t *step, const json_t *variables, json_t *parts, json_t *files)
+{
+    AUTO_FREE const char **argv = value_to_words(step);
+    AUTO_PROGRAMS program_files found;
+    failure elsewhere;
+    /* A relative path means the clone's file, which counts as source, so none may be found here. */
+    programs_find(&found, argv, &(program_place){variables, "/proc/self/fd", cache_directory()}, &elsewhere);
+    if (found.program && (*argv[0] == '/' || !strchr(argv[0], '/')))
+        value_push(found.named, value_text(found.program));
+    EACH_ITEM (script, found.scripts)
+        if (!strstr(json_string_value(script), cache_directory()))
+            value_push(found.named, value_share(script));
+    json_array_clear(found.named_libraries);
+    programs_add_parts(&found, parts, files);
+}
+
+/* {print, files, has_later_variables}: the programs of the steps, the compilers and their settings. */
+static json_t *describe_tools(const json_t *steps, const json_t *first_variables)
+{
+    static const char *const later[] = {
+        "CPPFLAGS", "CPATH", "*_INCLUDE_PATH", "LIBRARY_PATH", "LDLIBS", "PKG_CONFIG_PATH", "CMAKE_*",
+        "CUDA*CXX", "CUDAFLAGS", "CUDAARCHS", "NVCC*", "HIPCXX", "HIPFLAGS", "FC", "FFLAGS", "RUSTFLAGS", "GOFLAGS", NULL};
+    AUTO_JSON json_t *patterns = value_words(later), *parts = environment_matching(patterns), *all = environment_all();
+    json_object_del(parts, "CMAKE_BUILD_PARALLEL_LEVEL");
+    json_t *tools = json_pack("{s:{}, s:b}", "files", "has_later_variables", json_object_size(parts) > 0);
+    json_object_update(parts, (json_t *)first_variables);
+    AUTO_JSON json_t *commands = json_copy((json_t *)steps);
+    value_push(commands, json_pack("[soo]", "env", value_text(text_or(getenv("CC"), "cc")),
+                                   value_text(text_or(getenv("CXX"), "c++"))));
+    EACH_ITEM (command, commands)
+        add_step_tools(command, all, parts, value_get(tools, "files"));
+    value_set_text(tools, "print", identifier_of_value(parts).hex);
+    return tools;
 }
 
 json_t *build_locate(const json_t *parameter, failure *why)
@@ -29,15 +77,16 @@ json_t *build_locate(const json_t *parameter, failure *why)
     AUTO_JSON json_t *compiler_names =
         json_pack("[sssss]", "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS");
     AUTO_FREE char *cpu = machine_cpu_kind();
-    AUTO_JSON json_t *identity = json_pack("[OOso]", snapshot, value_get(parameter, "steps"), cpu,
-                                           environment_matching(compiler_names));
+    AUTO_JSON json_t *variables = environment_matching(compiler_names),
+                     *identity = json_pack("[OOsO]", snapshot, value_get(parameter, "steps"), cpu, variables);
+    json_t *tools = describe_tools(value_get(parameter, "steps"), variables);
     AUTO_FREE char *root = cache_path("builds", identifier_of_value(identity).hex);
-    return json_pack("{s:o, s:o, s:o, s:O, s:b, s:o, s:O}", "source",
+    return json_pack("{s:o, s:o, s:o, s:O, s:b, s:o, s:O, s:o}", "source",
                      value_format("%s/source%s", root, value_get_text(snapshot, "prefix")), "dir",
                      value_format("%s/build", root), "commit",
                      value_share(value_get(snapshot, "commit")), "suffix",
-                     value_get(snapshot, "suffix"), "ready", is_ready(root), "root",
-                     value_text(root), "snapshot", snapshot);
+                     value_get(snapshot, "suffix"), "ready", is_ready(root, tools), "root",
+                     value_text(root), "snapshot", snapshot, "tools", tools);
 }
 
 /* make prints "[ 42%]" and ninja "[17/240]". */
@@ -90,7 +139,8 @@ static json_t *build_afresh(const json_t *location, const json_t *steps)
                                         text_or(value_get_text(location, "commit"), "worktree"),
                                         value_get_text(location, "suffix"));
     AUTO_FREE char *title = text_format("building %s", about);
-    AUTO_FREE char *clone = path_join(root, "source"), *marker = path_join(root, "complete");
+    AUTO_FREE char *clone = path_join(root, "source"), *marker = path_join(root, "complete"), *list = path_join(root, "tools");
+    const char *tools = value_get_text(value_get(location, "tools"), "print");
     notice(NOTICE_INFO, "%s", title);
     files_remove_tree(root);
     cache_own("build", root, about, 0, NULL);
@@ -98,7 +148,7 @@ static json_t *build_afresh(const json_t *location, const json_t *steps)
     if (files_make_directory(value_get_text(location, "dir"), &why) &&
         snapshot_restore(snapshot, clone, &why)) {
         json_t *failed = run_steps(location, steps, title);
-        if (failed || files_replace(marker, about, strlen(about), &why))
+        if (failed || (files_replace(list, tools, strlen(tools), &why) && files_replace(marker, about, strlen(about), &why)))
             return failed;
     }
     return json_pack("{s:o}", "reason", value_format("the build failed: %s", why.text));
@@ -110,10 +160,10 @@ int build_make(json_t *location, const json_t *steps, const json_t **command, co
     const char *root = value_get_text(location, "root");
     if (!failed_builds)
         failed_builds = json_object();
-    if (!is_ready(root) && !value_get(failed_builds, root)) {
+    if (!is_ready(root, value_get(location, "tools")) && !value_get(failed_builds, root)) {
         AUTO_FREE char *name = text_format("build %s", path_name(root));
         AUTO_CLOSE int lock = cache_lock(name, why);
-        if (lock >= 0 && !is_ready(root))
+        if (lock >= 0 && !is_ready(root, value_get(location, "tools")))
             value_set(failed_builds, root, build_afresh(location, steps));
         notice_activity(NULL, 0, 0, NULL);
         if (lock < 0 || interrupt_signal())

@@ -6,7 +6,7 @@
 #include "base/value.h"
 
 /* Where the `build` parameter is or will be built: {source, dir, commit, suffix, ready}, with
- * `root` and `snapshot` for build_make(). Changes nothing. */
+ * `root`, `snapshot` and `tools` for build_make(). Changes nothing. */
 json_t *build_locate(const json_t *parameter, failure *why);
 
 /* Runs `steps` unless the build is ready, and marks it so. A build that failed is not tried again

@@ -2,9 +2,8 @@
 
 #include "base/secrets.h"
 
-#include <ctype.h>
 
-enum { KEPT_END = 4 << 20, LONGEST_LINE = 1 << 20, STORED_END = 32 << 10, LONGEST_QUOTE = 300 };
+enum { KEPT_END = 4 << 20, LONGEST_LINE = 1 << 20, STORED_END = 32 << 10 };
 
 static void deliver_line(capture *output)
 {
@@ -93,14 +92,11 @@ char *capture_condense(const char *text)
     return join_ends(&out, STORED_END, out.length);
 }
 
-char *capture_last_line(const char *text)
+char *capture_since(capture *output)
 {
-    const char *end = text + strlen(text);
-    while (end > text && isspace((unsigned char)end[-1]))
-        end--;
-    const char *start = end;
-    while (start > text && start[-1] != '\n' && start[-1] != '\r')
-        start--;
-    AUTO_FREE char *line = text_slice(start, end - start), *masked = secrets_mask(line);
-    return text_valid(masked, strnlen(masked, LONGEST_QUOTE));
+    size_t fresh = output->total_bytes - output->handed_bytes;
+    fresh = fresh < KEPT_END ? fresh : KEPT_END;
+    output->handed_bytes = output->total_bytes;
+    return text_valid(buffer_view(&output->kept) + output->kept.length - fresh, fresh);
 }
+

@@ -11,7 +11,7 @@ typedef struct capture {
     line_handler on_line; /* or NULL */
     void *user;
     buffer kept, line;
-    uint64_t total_bytes;
+    uint64_t total_bytes, handed_bytes;
 } capture;
 
 void capture_add(capture *output, const char *data, size_t length);
@@ -19,9 +19,11 @@ void capture_add(capture *output, const char *data, size_t length);
  * delivered only if `whole`. */
 char *capture_finish(capture *output, bool whole, bool *truncated);
 
+/* What has arrived since the last call. */
+char *capture_since(capture *output);
+
 /* What is stored of an output: repeated lines collapsed, then the head and tail. */
 char *capture_condense(const char *text);
-/* The last line that is not blank, shortened; empty if there is none. */
-char *capture_last_line(const char *text);
+
 
 #endif

@@ -1,23 +1,17 @@
 #include "system/fingerprint.h"
 
 #include "base/files.h"
-#include "base/notice.h"
-#include "base/status.h"
-#include "base/words.h"
 #include "system/cache.h"
-#include "system/process.h"
+#include "base/waiting.h"
 
-#include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { SMALLEST_CACHED = 4 << 20, MOST_WALKED = 1000000, LOADER_LIMIT_S = 60 };
+enum { SMALLEST_CACHED = 4 << 20, MOST_WALKED = 1000000 };
 
 /* What this process has worked out already, by inode print. */
-static json_t *contents, *libraries;
+static json_t *contents;
 
 identifier fingerprint_inode(const char *path)
 {
@@ -45,11 +39,11 @@ static bool hash_content(const char *path, const char *inode, identifier *print,
     failure ignored; /* without the note the file is read again next time */
     if (large && !noted && files_make_directory(directory, &ignored))
         files_replace(note, print->hex, strlen(print->hex), &ignored);
-    notice_tick();
+    waiting_tick();
     return true;
 }
 
-bool fingerprint_content(const char *path, identifier *print, failure *why)
+static bool print_content(const char *path, identifier *print, failure *why)
 {
     identifier inode = fingerprint_inode(path);
     if (!contents)
@@ -60,18 +54,6 @@ bool fingerprint_content(const char *path, identifier *print, failure *why)
     if (!hash_content(path, inode.hex, print, why))
         return false;
     value_set_text(contents, inode.hex, print->hex);
-    return true;
-}
-
-bool fingerprint_contents(const json_t *paths, identifier *print, failure *why)
-{
-    AUTO_JSON json_t *prints = json_object();
-    EACH_ITEM (path, paths) {
-        if (!fingerprint_content(json_string_value(path), print, why))
-            return false;
-        value_set(prints, print->hex, NULL);
-    }
-    *print = identifier_of_value(prints);
     return true;
 }
 
@@ -101,7 +83,7 @@ static void add_stat(struct sha256_ctx *state, const FTSENT *entry)
     sha256_update(state, strlen(line), (const uint8_t *)line);
 }
 
-bool fingerprint_stat(const char *path, identifier *print, failure *why)
+static bool print_stat(const char *path, identifier *print, failure *why)
 {
     if (!path_exists(path))
         return FAIL(why, "%s: %s", path, strerror(errno));
@@ -119,7 +101,7 @@ bool fingerprint_stat(const char *path, identifier *print, failure *why)
         directories += entry->fts_info == FTS_D;
         if (entry->fts_info == FTS_F)
             add_stat(&state, entry);
-        notice_tick();
+        waiting_tick();
     }
     fts_close(walk);
     *print = identifier_from(digest_finish(&state).hex);
@@ -130,106 +112,54 @@ bool fingerprint_stat(const char *path, identifier *print, failure *why)
                 files > MOST_WALKED ? "files" : "directories");
 }
 
-typedef struct file_head {
-    char text[256];
-} file_head;
-
-static file_head read_head(const char *path)
+/* Python keeps its bytecode there, which comes and goes. */
+static identifier print_listing(const char *path)
 {
-    file_head head = {{0}};
-    AUTO_CLOSE int file = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file >= 0 && read(file, head.text, sizeof head.text - 1) < 0)
-        head.text[0] = '\0';
-    return head;
+    AUTO_JSON json_t *names = files_list(path), *kept = json_object();
+    EACH_ITEM (name, names)
+        value_set(kept, json_string_value(name), NULL);
+    json_object_del(kept, "__pycache__");
+    return identifier_of_value(kept);
 }
 
-/* The loader knows best which libraries it would choose. */
-static json_t *ask_loader(const char *program, const json_t *variables)
+bool fingerprint_file(const char *path, print_kind kind, json_t *watched, identifier *print,
+                      failure *why)
 {
-    AUTO_FREE char *ldd = process_find("ldd", NULL, NULL);
-    AUTO_PROCESS process_result listing =
-        process_run(&(process_request){.argv = (const char *[]){text_or(ldd, "ldd"), program, NULL},
-                                       .variables = variables,
-                                       .timeout_s = LOADER_LIMIT_S});
-    AUTO_JSON json_t *lines = words_split(listing.out, "\n");
-    json_t *paths = json_array();
-    EACH_ITEM (item, lines) {
-        const char *line = json_string_value(item), *arrow = strstr(line, "=> ");
-        const char *path = arrow ? arrow + 3 : line, *address = strrchr(path, '(');
-        if (address && address > path && memchr(path, '/', address - path))
-            value_push(paths, value_format("%.*s", (int)(address - path - 1), path));
-    }
-    return paths;
-}
-
-static void add_dependencies(json_t *paths, const char *program, const json_t *variables,
-                             bool nested)
-{
-    file_head head = read_head(program);
-    if (text_starts(head.text, ELFMAG)) {
-        AUTO_FREE char *key = text_format("%s %s %s", fingerprint_inode(program).hex,
-                                          text_or(value_get_text(variables, "LD_LIBRARY_PATH"), ""),
-                                          text_or(value_get_text(variables, "LD_PRELOAD"), ""));
-        if (!libraries)
-            libraries = json_object();
-        if (!value_get(libraries, key))
-            value_set(libraries, key, ask_loader(program, variables));
-        json_array_extend(paths, value_get(libraries, key));
-    } else if (text_starts(head.text, "#!") && !nested) {
-        head.text[strcspn(head.text, "\n")] = '\0';
-        AUTO_JSON json_t *words = words_split(head.text + 2, " \t");
-        size_t index = 0;
-        if (text_ends(text_or(value_text_at(words, 0), ""), "/env"))
-            index = 1 + text_starts(value_text_at(words, 1), "-");
-        AUTO_FREE char *interpreter = process_find(text_or(value_text_at(words, index), ""),
-                                                   value_get_text(variables, "PATH"), NULL);
-        if (interpreter) {
-            value_push(paths, value_text(interpreter));
-            add_dependencies(paths, interpreter, variables, true);
-        }
-    }
-}
-
-/* Other files among the arguments may be models or outputs, which must not count by content. */
-static bool is_script(const char *path, const char *previous_word)
-{
-    static const char *const endings[] = {".sh", ".bash", ".py", ".pl", ".rb",  ".js", ".mjs",
-                                          ".ts", ".lua",  ".jl", ".R",  ".awk", ".jar"};
-    static const char *const interpreters[] = {"sh",      "bash", "dash", "zsh", "python",
-                                               "python3", "perl", "ruby", "node"};
-    bool named = false;
-    for (size_t i = 0; i < LENGTH(endings); i++)
-        named |= text_ends(path, endings[i]);
-    for (size_t i = 0; i < LENGTH(interpreters); i++)
-        named |= text_equal(path_name(previous_word), interpreters[i]);
-    if (!path_is_file(path))
+    if (kind == PRINT_LISTING)
+        *print = print_listing(path);
+    else if (!(kind == PRINT_STAT ? print_stat : print_content)(path, print, why))
         return false;
-    file_head head = read_head(path);
-    return named || text_starts(head.text, "#!") ||
-           (text_starts(head.text, ELFMAG) && access(path, X_OK) == 0);
+    if (watched)
+        value_set(watched, path, json_pack("{s:i, s:s}", "kind", kind, "print", print->hex));
+    return true;
 }
 
-json_t *fingerprint_program_files(const char *const *argv, const json_t *variables,
-                                  const char *directory, failure *why)
+bool fingerprint_contents(const json_t *paths, json_t *watched, identifier *print, failure *why)
 {
-    const char *name = argv && argv[0] ? argv[0] : "";
-    AUTO_FREE char *program = process_find(name, value_get_text(variables, "PATH"), directory);
-    if (!program || !path_is_file(program)) {
-        failure_set(why, "cannot run %s: %s", name,
-                    strchr(name, '/') ? "no such file; build it, or correct the path"
-                                      : "it is not on the PATH; install it, or give its path");
-        return NULL;
+    AUTO_JSON json_t *prints = json_object();
+    EACH_ITEM (path, paths) {
+        if (!fingerprint_file(json_string_value(path), PRINT_CONTENT, watched, print, why))
+            return false;
+        value_set(prints, print->hex, NULL);
     }
-    json_t *files =
-        json_pack("{s:o, s:[], s:[]}", "program", value_text(program), "libraries", "scripts");
-    add_dependencies(value_get(files, "libraries"), program, variables, false);
-    for (size_t i = 1; argv && argv[0] && argv[i]; i++) {
-        AUTO_FREE char *path = path_join(text_or(directory, "."), argv[i]);
-        if (!is_script(path, argv[i - 1]))
-            continue;
-        value_push(value_get(files, "scripts"), value_text(path));
-        if (access(path, X_OK) == 0)
-            add_dependencies(value_get(files, "libraries"), path, variables, false);
+    *print = identifier_of_value(prints);
+    return true;
+}
+
+const char *fingerprint_first_changed(const json_t *watched)
+{
+    EACH_MEMBER (path, known, watched) {
+        identifier print;
+        failure gone;
+        if (!fingerprint_file(path, (print_kind)value_get_integer(known, "kind"), NULL, &print, &gone) ||
+            !text_equal(print.hex, value_get_text(known, "print")))
+            return path;
     }
-    return files;
+    return NULL;
+}
+
+void fingerprint_add_part(json_t *parts, const char *part, const char *value)
+{
+    const char *earlier = value_get_text(parts, part);
+    value_set(parts, part, earlier ? value_format("%s %s", earlier, value) : value_text(value));
 }

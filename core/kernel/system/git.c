@@ -37,15 +37,19 @@ bool git_each_line(const char *directory, const char *const *words, line_handler
 char *git_resolve(const char *directory, const char *ref, failure *why)
 {
     AUTO_FREE char *commit = text_format("%s^{commit}", ref);
-    char *hash = git_ask(
+    AUTO_FREE const char **argv = command_line(
         directory,
-        (const char *[]){"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL},
-        why);
-    /* With --quiet, git says nothing unless the fault lies with the repository. */
-    if (!hash && text_ends(why->text, "code 1"))
+        (const char *[]){"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL});
+    AUTO_PROCESS process_result result = process_run(&(process_request){.argv = argv});
+    if (result.status == BFW_OK)
+        return text_slice(result.out, strcspn(result.out, "\n"));
+    /* A fault of the repository gives 128. */
+    if (result.exit_code == 1)
         failure_set(why, "%s has no branch, tag or commit \"%s\"; check the name, or fetch it",
                     directory, ref);
-    return hash;
+    else
+        failure_set(why, "%s", result.reason);
+    return NULL;
 }
 
 static void add_commit(void *commits, int stream, const char *line)

@@ -1,9 +1,7 @@
 #include "system/gpus.h"
 
-#include "base/files.h"
-#include "base/units.h"
 #include "base/words.h"
-#include "system/machine.h"
+#include "system/sysfs.h"
 #include "system/process.h"
 
 #define DRM "/sys/class/drm"
@@ -62,7 +60,7 @@ static json_t *card_memory(const char *card)
     static const char *const files[] = {
         "device/mem_info_vram_total", "device/tile0/physical_vram_size_bytes", "lmem_total_bytes"};
     for (size_t i = 0; i < LENGTH(files); i++) {
-        AUTO_FREE char *text = machine_read(DRM "/%s/%s", card, files[i]);
+        AUTO_FREE char *text = sysfs_read(DRM "/%s/%s", card, files[i]);
         if (text)
             return amount(text, 1);
     }
@@ -71,20 +69,20 @@ static json_t *card_memory(const char *card)
 
 static void add_card(json_t *gpus, const char *card)
 {
-    AUTO_FREE char *vendor_id = machine_read(DRM "/%s/device/vendor", card);
+    AUTO_FREE char *vendor_id = sysfs_read(DRM "/%s/device/vendor", card);
     bool amd = text_equal(vendor_id, "0x1002");
     if (!amd && !text_equal(vendor_id, "0x8086"))
         return;
-    AUTO_FREE char *product = machine_read(DRM "/%s/device/product_name", card);
-    AUTO_FREE char *device_id = machine_read(DRM "/%s/device/device", card);
+    AUTO_FREE char *product = sysfs_read(DRM "/%s/device/product_name", card);
+    AUTO_FREE char *device_id = sysfs_read(DRM "/%s/device/device", card);
     AUTO_FREE char *generic = text_format("%s GPU%s%s", amd ? "AMD" : "Intel", device_id ? " " : "",
                                           text_or(device_id, ""));
     /* A driver that is part of the kernel has the kernel's version. */
-    AUTO_FREE char *module = machine_read(DRM "/%s/device/driver/module/version", card);
-    AUTO_FREE char *kernel = machine_read("/proc/sys/kernel/osrelease");
+    AUTO_FREE char *module = sysfs_read(DRM "/%s/device/driver/module/version", card);
+    AUTO_FREE char *kernel = sysfs_read("/proc/sys/kernel/osrelease");
     json_t *gpu = add_gpu(gpus, amd ? "amd" : "intel", product && *product ? product : generic,
                           card_memory(card), text_or(module, kernel));
-    AUTO_JSON json_t *nodes = machine_list(DRM "/%s/device/drm", card);
+    AUTO_JSON json_t *nodes = sysfs_list(DRM "/%s/device/drm", card);
     EACH_ITEM (node, nodes)
         if (!text_starts(json_string_value(node), "control"))
             value_push(value_get(gpu, "nodes"),
@@ -110,7 +108,7 @@ json_t *gpus_detect(void)
 {
     json_t *gpus = json_array();
     add_nvidia(gpus);
-    AUTO_JSON json_t *entries = machine_list(DRM);
+    AUTO_JSON json_t *entries = sysfs_list(DRM);
     EACH_ITEM (entry, entries) {
         const char *name = json_string_value(entry);
         if (text_starts(name, "card") && !strchr(name, '-'))
@@ -120,6 +118,16 @@ json_t *gpus_detect(void)
     return gpus;
 }
 
+/* Spelt out here, and never to be reworded: machine ids and stored fingerprints hold this text. */
+static void add_memory(buffer *out, double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1024;
+    buffer_format(out, " %.*f %s", unit > 0, bytes, units[unit]);
+}
+
 char *gpus_describe(const json_t *gpus, bool with_driver)
 {
     AUTO_JSON json_t *counts = json_object();
@@ -127,8 +135,7 @@ char *gpus_describe(const json_t *gpus, bool with_driver)
         AUTO_BUFFER buffer kind = {0};
         buffer_text(&kind, value_get_text(gpu, "name"));
         if (value_get(gpu, "memory_bytes"))
-            buffer_format(&kind, " %s",
-                          units_show_size(value_get_number(gpu, "memory_bytes", 0)).text);
+            add_memory(&kind, value_get_number(gpu, "memory_bytes", 0));
         if (with_driver && value_get(gpu, "driver"))
             buffer_format(&kind, " (driver %s)", value_get_text(gpu, "driver"));
         const char *key = buffer_view(&kind);
@@ -144,28 +151,3 @@ char *gpus_describe(const json_t *gpus, bool with_driver)
     return buffer_take(&out);
 }
 
-static void add_nvidia_holders(json_t *holders)
-{
-    AUTO_JSON json_t *rows = query_nvidia("--query-compute-apps=pid,process_name");
-    int64_t pid;
-    EACH_ITEM (row, rows)
-        if (text_to_integer(value_text_at(row, 0), &pid))
-            value_push_once(holders,
-                            value_format("%s (pid %lld)",
-                                         path_name(text_or(value_text_at(row, 1), "a process")),
-                                         (long long)pid));
-}
-
-char *gpus_holders(const json_t *gpus)
-{
-    AUTO_JSON json_t *holders = json_array();
-    if (text_equal(value_get_text(json_array_get(gpus, 0), "vendor"), "nvidia"))
-        add_nvidia_holders(holders);
-    AUTO_JSON json_t *rocm_processes = machine_list("/sys/class/kfd/kfd/proc");
-    EACH_ITEM (pid, rocm_processes) {
-        AUTO_FREE char *name = machine_read("/proc/%s/comm", json_string_value(pid));
-        value_push(holders,
-                   value_format("%s (pid %s)", text_or(name, "a process"), json_string_value(pid)));
-    }
-    return json_array_size(holders) ? words_join(holders, ", ") : NULL;
-}

@@ -8,7 +8,5 @@
 json_t *gpus_detect(void);
 /* "2x NVIDIA GeForce RTX 3090 24.0 GiB"; empty for none. */
 char *gpus_describe(const json_t *gpus, bool with_driver);
-/* The other processes that hold one of these GPUs now, in words; NULL for none. */
-char *gpus_holders(const json_t *gpus);
 
 #endif

@@ -1,11 +1,10 @@
 #include "system/interrupt.h"
 
 #include "base/clock.h"
-#include "base/notice.h"
+#include "base/waiting.h"
 
 #include <math.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static const int stopping_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -15,9 +14,7 @@ static volatile double received_at;
 
 void interrupt_init(void)
 {
-    void *page =
-        mmap(NULL, sizeof *received, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    received = memory_checked(page == MAP_FAILED ? NULL : page);
+    received = memory_shared(sizeof *received);
     /* Failed writes are reported where they happen. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -76,7 +73,7 @@ bool interrupt_sleep(double seconds)
     double end = clock_steady() + seconds;
     for (double left = seconds; left > 0 && !interrupt_signal(); left = end - clock_steady()) {
         usleep((useconds_t)(fmin(left, 0.1) * 1e6));
-        notice_tick();
+        waiting_tick();
     }
     return !interrupt_signal();
 }

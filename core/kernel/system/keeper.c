@@ -113,24 +113,33 @@ static pid_t parent_of(const char *process)
     return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
 }
 
-/* Orphans become the keeper's children, a generation at a time. */
-static void end_descendants(void)
+static bool kill_children(void)
 {
-    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
-        DIR *processes = reaped ? NULL : opendir("/proc");
-        if (!processes)
-            continue;
-        bool signalled = false;
-        for (const struct dirent *entry; (entry = readdir(processes));) {
-            pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
-            if (process > 0 && parent_of(entry->d_name) == getpid())
-                signalled |= kill(process, SIGKILL) == 0;
-        }
-        closedir(processes);
-        if (!signalled)
-            return; /* what is left belongs to another user, as after sudo */
-        waitpid(-1, NULL, 0);
+    DIR *processes = opendir("/proc");
+    bool signalled = false;
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (process > 0 && parent_of(entry->d_name) == getpid())
+            signalled |= kill(process, SIGKILL) == 0;
     }
+    if (processes)
+        closedir(processes);
+    return signalled;
+}
+
+/* Orphans become the keeper's children, a generation at a time. True if any had to be killed. */
+static bool end_descendants(void)
+{
+    bool killed = false;
+    int status = 0;
+    for (pid_t reaped; (reaped = waitpid(-1, &status, WNOHANG)) >= 0;) {
+        if (!reaped && !kill_children())
+            break; /* what is left belongs to another user, as after sudo */
+        if (!reaped)
+            waitpid(-1, &status, 0);
+        killed |= WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+    }
+    return killed;
 }
 
 static keeper_report supervise(const command *run, double timeout_s, bool watch_owner)
@@ -155,7 +164,7 @@ static keeper_report supervise(const command *run, double timeout_s, bool watch_
     report.user_s = seconds(usage.ru_utime);
     report.system_s = seconds(usage.ru_stime);
     report.max_rss_bytes = (int64_t)usage.ru_maxrss * 1024;
-    end_descendants();
+    report.left_work = end_descendants() && end == EXITED;
     return report;
 }
 

@@ -19,6 +19,7 @@ typedef struct keeper_request {
 
 typedef struct keeper_report {
     int32_t start_error, wait_status, timed_out, cleanup_failed;
+    int32_t left_work; /* it ended by itself, and something that it had started was killed */
     double wall_s, user_s, system_s;
     int64_t max_rss_bytes;
 } keeper_report;

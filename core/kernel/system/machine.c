@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "system/gpus.h"
+#include "system/sysfs.h"
 
 #include <math.h>
 #include <sched.h>
@@ -12,44 +13,6 @@
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%d"
 #define GIB (1024.0 * 1024 * 1024)
-
-static char *system_path(const char *format, va_list arguments)
-{
-    AUTO_FREE char *path = text_vformat(format, arguments);
-    AUTO_FREE char *moved = text_format("%s%s", text_or(getenv("BFW_SYSROOT"), ""), path);
-    return text_copy(path_exists(moved) ? moved : path);
-}
-
-char *machine_read(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *path = system_path(format, arguments);
-    va_end(arguments);
-    return files_read_small(path);
-}
-
-json_t *machine_list(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *path = system_path(format, arguments);
-    va_end(arguments);
-    return files_list(path);
-}
-
-char *machine_field(const char *text, const char *name)
-{
-    for (const char *line = text; line && *line; line += *line == '\n') {
-        size_t length = strcspn(line, "\n"), skipped = strlen(name);
-        if (text_starts(line, name) && skipped < length && strchr(" \t:=", line[skipped])) {
-            skipped += strspn(line + skipped, " \t:=\"");
-            return text_slice(line + skipped, strcspn(line + skipped, "\"\n"));
-        }
-        line += length;
-    }
-    return NULL;
-}
 
 typedef struct topology {
     int cpus, cores, sockets, first_cpu;
@@ -67,8 +30,8 @@ static topology read_topology(void)
         if (!CPU_ISSET_S(cpu, sizeof allowed, allowed))
             continue;
         AUTO_FREE char *siblings =
-            machine_read(CPU_DIRECTORY "/topology/thread_siblings_list", cpu);
-        AUTO_FREE char *socket = machine_read(CPU_DIRECTORY "/topology/physical_package_id", cpu);
+            sysfs_read(CPU_DIRECTORY "/topology/thread_siblings_list", cpu);
+        AUTO_FREE char *socket = sysfs_read(CPU_DIRECTORY "/topology/physical_package_id", cpu);
         AUTO_FREE char *alone = text_format("%d", cpu);
         value_set(cores, text_or(siblings, alone), NULL);
         value_set(sockets, text_or(socket, "0"), NULL);
@@ -95,9 +58,9 @@ static json_t *cpu_field(const char *name, const char *other_name)
 {
     static char *cpuinfo;
     if (!cpuinfo)
-        cpuinfo = machine_read("/proc/cpuinfo");
-    AUTO_FREE char *first = machine_field(cpuinfo, name),
-                   *second = machine_field(cpuinfo, other_name);
+        cpuinfo = sysfs_read("/proc/cpuinfo");
+    AUTO_FREE char *first = sysfs_field(cpuinfo, name),
+                   *second = sysfs_field(cpuinfo, other_name);
     return value_text(text_or(first, second));
 }
 
@@ -112,9 +75,9 @@ static json_t *read_caches(int cpu)
 {
     json_t *caches = json_object();
     for (int index = 0;; index++) {
-        AUTO_FREE char *level = machine_read(CPU_DIRECTORY "/cache/index%d/level", cpu, index);
-        AUTO_FREE char *type = machine_read(CPU_DIRECTORY "/cache/index%d/type", cpu, index);
-        AUTO_FREE char *size = machine_read(CPU_DIRECTORY "/cache/index%d/size", cpu, index);
+        AUTO_FREE char *level = sysfs_read(CPU_DIRECTORY "/cache/index%d/level", cpu, index);
+        AUTO_FREE char *type = sysfs_read(CPU_DIRECTORY "/cache/index%d/type", cpu, index);
+        AUTO_FREE char *size = sysfs_read(CPU_DIRECTORY "/cache/index%d/size", cpu, index);
         if (!level || !type)
             return caches;
         AUTO_FREE char *name = text_format("L%s%s", level,
@@ -129,8 +92,8 @@ static json_t *read_cpu(const char *architecture)
 {
     topology shape = read_topology();
     AUTO_FREE char *top_khz =
-        machine_read(CPU_DIRECTORY "/cpufreq/cpuinfo_max_freq", shape.first_cpu);
-    AUTO_JSON json_t *entries = machine_list("/sys/devices/system/node");
+        sysfs_read(CPU_DIRECTORY "/cpufreq/cpuinfo_max_freq", shape.first_cpu);
+    AUTO_JSON json_t *entries = sysfs_list("/sys/devices/system/node");
     int nodes = 0;
     EACH_ITEM (entry, entries)
         nodes += text_starts(json_string_value(entry), "node");
@@ -144,13 +107,13 @@ static json_t *read_cpu(const char *architecture)
         read_caches(shape.first_cpu), "flags", cpu_field("flags", "Features"));
 }
 
+/* Part of the fingerprint and of the id, so its wording must stay. */
 static char *describe_cpu(const json_t *facts)
 {
     const json_t *cpu = value_get(facts, "cpu");
     size_t cores = value_get_integer(cpu, "cores"), cpus = value_get_integer(cpu, "cpus");
     buffer out = {0};
-    buffer_format(&out, "%s, %zu core%s", text_or(value_get_text(cpu, "model"), "unknown CPU"),
-                  cores, text_plural(cores));
+    buffer_format(&out, "%s, %zu core%s", text_or(value_get_text(cpu, "model"), "unknown CPU"), cores, cores == 1 ? "" : "s");
     if (cpus != cores)
         buffer_format(&out, " (%zu threads)", cpus);
     return buffer_take(&out);
@@ -187,15 +150,15 @@ const json_t *machine_facts(void)
         return facts;
     struct utsname system;
     uname(&system);
-    AUTO_FREE char *release = machine_read("/etc/os-release"),
-                   *os = machine_field(release, "PRETTY_NAME");
+    AUTO_FREE char *release = sysfs_read("/etc/os-release"),
+                   *os = sysfs_field(release, "PRETTY_NAME");
     const char *host = getenv("BFW_HOST");
     facts = json_pack("{s:n, s:o, s:o, s:o, s:I, s:o, s:o}", "id", "host",
                       value_text(host && *host ? host : system.nodename), "os", value_text(os),
                       "kernel", value_text(system.release), "ram_bytes",
                       (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), "cpu",
                       read_cpu(system.machine), "gpus", gpus_detect());
-    AUTO_FREE char *installation = machine_read("/etc/machine-id");
+    AUTO_FREE char *installation = sysfs_read("/etc/machine-id");
     AUTO_JSON json_t *identity = json_pack("[Ooo]", value_get(facts, "host"),
                                            value_text(installation), fingerprint_of(facts));
     value_set_text(facts, "id", identifier_of_value(identity).hex);

@@ -14,10 +14,4 @@ int machine_cpus(void);
 /* The model and features of the CPU, which decide whether a native build runs. */
 char *machine_cpu_kind(void);
 
-/* Reads a file of /proc or /sys, from below $BFW_SYSROOT if that is set and has it. */
-char *machine_read(const char *format, ...) PRINTF_LIKE(1);
-json_t *machine_list(const char *format, ...) PRINTF_LIKE(1);
-/* The rest of the first line that starts with `name`, after blanks, ":" or "=". */
-char *machine_field(const char *text, const char *name);
-
 #endif

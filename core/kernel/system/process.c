@@ -1,125 +1,31 @@
 #include "system/process.h"
 
 #include "base/files.h"
-#include "base/notice.h"
 #include "base/status.h"
 #include "base/units.h"
-#include "base/words.h"
-#include "system/installation.h"
+#include "system/complaint.h"
 #include "system/interrupt.h"
+#include "system/keeper_link.h"
 #include "system/keeper_protocol.h"
+#include "base/waiting.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define MOST_OUTPUT ((uint64_t)1 << 30)
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
-enum { TICK_MS = 100, PIPE_BYTES = 1 << 20 };
+#define TICK_S 0.1
 
-static struct {
-    pid_t pid;
-    int socket, pipes[2];
-} keeper;
-static int held[KEEPER_DESCRIPTORS - KEEPER_SOCKET - 1];
-static size_t held_count;
-
-void process_hold(int descriptor)
-{
-    if (held_count < LENGTH(held))
-        held[held_count++] = descriptor;
-}
-
-void process_detach(void)
-{
-    keeper.pid = 0;
-    AUTO_JSON json_t *open_descriptors = files_list("/proc/self/fd");
-    EACH_ITEM (name, open_descriptors) {
-        int descriptor = (int)strtol(json_string_value(name), NULL, 10);
-        bool needed = descriptor <= STDERR_FILENO;
-        for (size_t i = 0; i < held_count; i++)
-            needed |= held[i] == descriptor;
-        if (!needed)
-            close(descriptor);
-    }
-}
-
-void process_stop_keeper(void)
-{
-    if (!keeper.pid)
-        return;
-    close(keeper.socket);
-    close(keeper.pipes[0]);
-    close(keeper.pipes[1]);
-    TEMP_FAILURE_RETRY(waitpid(keeper.pid, NULL, 0));
-    keeper.pid = 0;
-}
-
-/* Starts the keeper with `given[i]` as its descriptor i + 1. Returns an errno. */
-static int spawn_keeper(const char *program, const int *given, size_t count)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int copies[KEEPER_DESCRIPTORS];
-    for (size_t i = 0; i < count; i++) {
-        copies[i] = fcntl(given[i], F_DUPFD_CLOEXEC, KEEPER_DESCRIPTORS);
-        posix_spawn_file_actions_adddup2(&actions, copies[i], (int)i + 1);
-    }
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
-
-    posix_spawnattr_t attributes;
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-
-    char *argv[] = {(char *)path_name(program), NULL};
-    int error = posix_spawn(&keeper.pid, program, &actions, &attributes, argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    for (size_t i = 0; i < count; i++)
-        close(copies[i]);
-    return error;
-}
-
-static bool start_keeper(failure *why)
-{
-    if (keeper.pid)
-        return true;
-    int out[2], err[2], sockets[2];
-    if (pipe2(out, O_CLOEXEC) != 0 || pipe2(err, O_CLOEXEC) != 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        return FAIL(why, "cannot create a pipe: %s", strerror(errno));
-    int given[KEEPER_DESCRIPTORS] = {out[1], err[1], sockets[1]};
-    memcpy(given + KEEPER_SOCKET, held, held_count * sizeof *held);
-    AUTO_FREE char *program = installation_path("lib/bfw/run-keeper");
-    int error = spawn_keeper(program, given, KEEPER_SOCKET + held_count);
-    int ours[] = {out[0], err[0], sockets[0]};
-    for (size_t i = 0; i < LENGTH(ours); i++) {
-        close(given[i]);
-        if (error)
-            close(ours[i]);
-    }
-    if (error) {
-        keeper.pid = 0;
-        return FAIL(why, "cannot start %s: %s", program, strerror(error));
-    }
-    keeper.socket = sockets[0];
-    for (size_t i = 0; i < LENGTH(keeper.pipes); i++) {
-        keeper.pipes[i] = ours[i];
-        fcntl(ours[i], F_SETFL, O_NONBLOCK);
-        fcntl(ours[i], F_SETPIPE_SZ, PIPE_BYTES); /* so that a talkative engine never waits */
-    }
-    return true;
-}
+struct process {
+    process_request request;
+    keeper_link *keeper; /* NULL if it could not start */
+    failure why_not;
+    capture outputs[2];
+    bool stopping, ended;
+};
 
 char *process_find(const char *name, const char *search_path, const char *directory)
 {
@@ -159,19 +65,22 @@ static uint32_t add_variables(buffer *message, const json_t *variables)
     return (uint32_t)json_object_size(variables);
 }
 
-static bool send_request(const process_request *request, failure *why)
+static keeper_link *send_request(const process_request *request, failure *why)
 {
     const char *name = request->argv ? request->argv[0] : NULL;
-    if (!name)
-        return FAIL(why, "the command is empty");
     const char *search_path =
         request->variables ? value_get_text(request->variables, "PATH") : getenv("PATH");
-    AUTO_FREE char *program = process_find(name, search_path, request->directory);
-    if (!program)
-        return FAIL(why, "cannot run %s: %s", name,
+    AUTO_FREE char *program = name ? process_find(name, search_path, request->directory) : NULL;
+    bool placed = !request->directory || path_is_directory(request->directory);
+    if (!name)
+        failure_set(why, "the command is empty");
+    else if (!program)
+        failure_set(why, "cannot run %s: %s", name,
                     strchr(name, '/') ? "no such file" : "it is not on the PATH");
-    if (request->directory && !path_is_directory(request->directory))
-        return FAIL(why, "cannot run %s in %s: no such directory", name, request->directory);
+    else if (!placed)
+        failure_set(why, "cannot run %s in %s: no such directory", name, request->directory);
+    if (!program || !placed)
+        return NULL;
 
     keeper_request header = {.timeout_s = request->timeout_s};
     AUTO_BUFFER buffer message = {0};
@@ -182,68 +91,95 @@ static bool send_request(const process_request *request, failure *why)
     header.cleanup_count = add_words(&message, request->cleanup);
     header.bytes = (uint32_t)(message.length - sizeof header);
     memcpy(message.data, &header, sizeof header);
-    /* An idle keeper may have been killed since the last command. */
-    for (int attempt = 0; attempt < 2 && start_keeper(why); attempt++) {
-        if (files_write_all(keeper.socket, message.data, message.length))
-            return true;
-        failure_set(why, "cannot reach the keeper process: %s", strerror(errno));
-        process_stop_keeper();
-    }
-    return false;
+    return keeper_send(&message, why);
 }
 
-static bool read_output(capture *output, int pipe)
+process *process_start(const process_request *request)
+{
+    process *started = NEW(process, 1);
+    started->request = *request;
+    started->outputs[0] = (capture){BFW_STDOUT, request->on_line, request->user};
+    started->outputs[1] = (capture){BFW_STDERR, request->on_line, request->user};
+    started->keeper = send_request(request, &started->why_not);
+    started->ended = !started->keeper;
+    return started;
+}
+
+pid_t process_keeper(const process *running)
+{
+    return running->keeper ? running->keeper->pid : 0;
+}
+
+char *process_new_output(process *running, int stream)
+{
+    return capture_since(&running->outputs[stream == BFW_STDERR]);
+}
+
+static bool read_output(process *running, size_t index)
 {
     char chunk[1 << 16];
-    ssize_t length = read(pipe, chunk, sizeof chunk);
+    ssize_t length = read(running->keeper->pipes[index], chunk, sizeof chunk);
     if (length > 0)
-        capture_add(output, chunk, length);
+        capture_add(&running->outputs[index], chunk, length);
     return length > 0;
 }
 
-static bool flooded(const capture *outputs)
+static bool flooded(const process *running)
 {
-    return outputs[0].total_bytes + outputs[1].total_bytes > MOST_OUTPUT;
+    return running->outputs[0].total_bytes + running->outputs[1].total_bytes > MOST_OUTPUT;
+}
+
+void process_stop(process *running)
+{
+    if (!running->stopping && !running->ended)
+        running->stopping = shutdown(running->keeper->socket, SHUT_WR) == 0;
+}
+
+bool process_poll(process *running, double wait_s)
+{
+    if (running->ended)
+        return false;
+    if (interrupt_signal() || flooded(running))
+        process_stop(running);
+    struct pollfd watched[] = {{.fd = running->keeper->pipes[0], .events = POLLIN},
+                               {.fd = running->keeper->pipes[1], .events = POLLIN},
+                               {.fd = running->keeper->socket, .events = POLLIN}};
+    poll(watched, LENGTH(watched), (int)(1e3 * wait_s));
+    for (size_t i = 0; i < LENGTH(running->outputs); i++)
+        if (watched[i].revents)
+            read_output(running, i);
+    waiting_tick();
+    running->ended = watched[2].revents != 0;
+    return !running->ended;
 }
 
 /* Reads output until the keeper reports. False if the keeper died first. */
-static bool collect(capture *outputs, keeper_report *report)
+static bool collect(process *running, keeper_report *report)
 {
-    struct pollfd watched[] = {{.fd = keeper.pipes[0], .events = POLLIN},
-                               {.fd = keeper.pipes[1], .events = POLLIN},
-                               {.fd = keeper.socket, .events = POLLIN}};
-    bool stopping = false;
-    while (!watched[2].revents) {
-        if (!stopping && (interrupt_signal() || flooded(outputs)))
-            stopping = shutdown(keeper.socket, SHUT_WR) == 0;
-        if (poll(watched, LENGTH(watched), TICK_MS) < 0)
+    while (process_poll(running, TICK_S))
+        continue;
+    bool reported = files_read_all(running->keeper->socket, report, sizeof *report);
+    for (size_t i = 0; i < LENGTH(running->outputs) && reported; i++)
+        while (read_output(running, i) && !flooded(running))
             continue;
-        for (size_t i = 0; i < 2; i++)
-            if (watched[i].revents)
-                read_output(&outputs[i], watched[i].fd);
-        notice_tick();
-    }
-    bool reported = files_read_all(keeper.socket, report, sizeof *report);
-    for (size_t i = 0; i < 2 && reported; i++)
-        while (read_output(&outputs[i], keeper.pipes[i]) && !flooded(outputs))
-            continue;
-    if (stopping || !reported)
-        process_stop_keeper();
+    running->keeper->busy = false;
+    if (running->stopping || !reported)
+        keeper_stop(running->keeper);
     return reported;
 }
 
 static char *describe_exit(const process_result *result, const char *name)
 {
-    AUTO_FREE char *said = capture_last_line(*result->err ? result->err : result->out);
+    AUTO_FREE char *said = complaint_find(result->out, result->err);
     AUTO_FREE char *ending = result->signal ? text_format("was killed by signal %d (%s)",
                                                           result->signal, strsignal(result->signal))
                                             : text_format("exited with code %d", result->exit_code);
     return text_format("%s %s%s%s", name, ending, *said ? ": " : "", said);
 }
 
-static void judge(process_result *result, const process_request *request,
-                  const keeper_report *report, bool too_much)
+static void settle_status(process_result *result, const process *ended, const keeper_report *report)
 {
+    const process_request *request = &ended->request;
     const char *name = path_name(request->argv[0]);
     result->status = BFW_FAILED;
     if (interrupt_signal()) {
@@ -258,10 +194,10 @@ static void judge(process_result *result, const process_request *request,
         result->status = BFW_TIMEOUT;
         result->reason = text_format("%s was stopped at the limit of %s", name,
                                      units_show_duration(request->timeout_s).text);
-    } else if (too_much) {
+    } else if (flooded(ended)) {
         result->reason = text_format("%s was stopped after printing more than the limit of %s",
                                      name, units_show_size((double)MOST_OUTPUT).text);
-    } else if (result->exit_code) {
+    } else if (result->exit_code && !ended->stopping) {
         result->reason = describe_exit(result, name);
     } else if (report->cleanup_failed) {
         result->reason = text_format("the cleanup after %s did not finish", name);
@@ -270,39 +206,43 @@ static void judge(process_result *result, const process_request *request,
     }
 }
 
-process_result process_run(const process_request *request)
+process_result process_finish(process *running)
 {
-    failure why;
-    if (!send_request(request, &why))
+    AUTO_FREE process *ended = running;
+    if (!ended->keeper)
         return (process_result){.status = BFW_FAILED,
-                                .reason = text_copy(why.text),
+                                .reason = text_copy(ended->why_not.text),
                                 .out = text_copy(""),
                                 .err = text_copy(""),
                                 .exit_code = 127};
-    capture outputs[] = {{BFW_STDOUT, request->on_line, request->user},
-                         {BFW_STDERR, request->on_line, request->user}};
     keeper_report report = {.wait_status = SIGKILL};
-    bool reported = collect(outputs, &report);
+    bool reported = collect(ended, &report);
     bool exited = WIFEXITED(report.wait_status);
     process_result result = {
         .exit_code = report.start_error ? 127
                      : exited           ? WEXITSTATUS(report.wait_status)
                                         : -1,
         .signal = exited ? 0 : WTERMSIG(report.wait_status),
+        .left_work = report.left_work,
         .wall_s = report.wall_s,
         .user_s = report.user_s,
         .system_s = report.system_s,
         .max_rss_bytes = report.max_rss_bytes,
     };
     bool whole = exited && result.exit_code < 128 && !report.timed_out;
-    result.out = capture_finish(&outputs[0], whole, &result.truncated);
-    result.err = capture_finish(&outputs[1], whole, &result.truncated);
-    judge(&result, request, reported ? &report : NULL, flooded(outputs));
-    if (!reported && request->cleanup) {
-        process_result cleanup = process_run(&(process_request){.argv = request->cleanup});
+    result.out = capture_finish(&ended->outputs[0], whole, &result.truncated);
+    result.err = capture_finish(&ended->outputs[1], whole, &result.truncated);
+    settle_status(&result, ended, reported ? &report : NULL);
+    if (!reported && ended->request.cleanup) {
+        process_result cleanup = process_run(&(process_request){.argv = ended->request.cleanup});
         process_result_free(&cleanup);
     }
     return result;
+}
+
+process_result process_run(const process_request *request)
+{
+    return process_finish(process_start(request));
 }
 
 void process_result_free(process_result *result)

@@ -6,6 +6,8 @@
 #include "base/value.h"
 #include "system/capture.h"
 
+#include <sys/types.h>
+
 typedef struct process_request {
     const char *const *argv;
     const json_t *variables; /* the whole environment as a map; NULL for bfw's own */
@@ -22,6 +24,7 @@ typedef struct process_result {
     char *out, *err;
     int exit_code, signal;
     bool truncated;
+    bool left_work; /* something that it had started was still running, and was killed */
     double wall_s, user_s, system_s;
     int64_t max_rss_bytes;
 } process_result;
@@ -31,18 +34,25 @@ process_result process_run(const process_request *request);
 void process_result_free(process_result *result);
 #define AUTO_PROCESS CLEANUP(process_result_free)
 
+/* The same in steps, for work beside a command. What the request points to must last. */
+typedef struct process process;
+process *process_start(const process_request *request);
+/* Takes in output, waiting up to `wait_s` for some. False once the command has ended. */
+bool process_poll(process *running, double wait_s);
+/* Asks it to end, which is then no failure. */
+void process_stop(process *running);
+/* Waits for its end, and frees it. */
+process_result process_finish(process *running);
+/* The process of which the command and all that it starts are descendants; 0 if it never began. */
+pid_t process_keeper(const process *running);
+/* What it has printed since the last call. */
+char *process_new_output(process *running, int stream);
+
 /* The output of a helper that exits 0, without trailing newlines; else NULL. */
 char *process_output(const char *const *argv, double timeout_s, failure *why);
 
 /* Where the shell would find `name` with this PATH; NULL if nowhere. A relative path starts at
  * the current directory, or failing that at `directory`. */
 char *process_find(const char *name, const char *search_path, const char *directory);
-
-/* Every keeper started from now on keeps this descriptor open until it has cleaned up. */
-void process_hold(int descriptor);
-/* After fork(): forgets the parent's keeper, and closes every descriptor above 2 but those held. */
-void process_detach(void);
-/* Ends the keeper. The next command starts another. */
-void process_stop_keeper(void);
 
 #endif

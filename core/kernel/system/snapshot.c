@@ -53,8 +53,8 @@ static void add_name(void *user, int stream, const char *printed)
     AUTO_JSON json_t *quoted = *printed == '"' ? value_parse(printed) : NULL;
     const char *name = text_or(json_string_value(quoted), printed);
     AUTO_FREE char *path = path_join(list->top, name);
-    if (stream == BFW_STDOUT && !path_is_directory(path) && !(list->untracked && is_stray(path)))
-        value_push(list->names, value_text(name));
+    if (stream == BFW_STDOUT && !(list->untracked && is_stray(path)))
+        value_push(list->names, value_format("%.*s", (int)(strlen(name) - text_ends(name, "/")), name));
 }
 
 static void add_status_line(void *user, int stream, const char *line)
@@ -80,13 +80,40 @@ static void list_plain_tree(listing *list, const char *below)
     }
 }
 
+static void add_submodule(void *submodules, int stream, const char *line)
+{
+    static const char mode[] = "160000 commit ";
+    const char *name = strchr(line, '\t');
+    if (stream != BFW_STDOUT || !name || !text_starts(line, mode))
+        return;
+    AUTO_JSON json_t *quoted = value_parse(name + 1);
+    value_set(submodules, text_or(json_string_value(quoted), name + 1),
+              value_format("%.*s", (int)(name - line - strlen(mode)), line + strlen(mode)));
+}
+
+/* The commit of each, by path. */
+static json_t *list_submodules(const char *repository, const char *commit)
+{
+    json_t *submodules = json_object();
+    failure none;
+    git_each_line(repository, (const char *[]){"ls-tree", "-r", "-d", "--full-tree", commit, NULL}, add_submodule, submodules, &none);
+    return submodules;
+}
+
+static bool is_checkout(const char *path)
+{
+    struct stat file;
+    AUTO_FREE char *git = path_join(path, ".git");
+    return lstat(path, &file) == 0 && S_ISDIR(file.st_mode) && path_exists(git);
+}
+
 static bool list_changes(const char *top, bool in_git, json_t *names, failure *why)
 {
     listing tracked = {top, names, false}, untracked = {top, names, true};
     if (!in_git)
         list_plain_tree(&untracked, "");
     else if (!git_each_line(top,
-                            (const char *[]){"status", "--porcelain", "--no-renames", "-uno", NULL},
+                            (const char *[]){"status", "--porcelain", "--no-renames", "-uno", "--ignore-submodules=none", NULL},
                             add_status_line, &tracked, why) ||
              !git_each_line(top,
                             (const char *[]){"ls-files", "--others", "--exclude-standard", NULL},
@@ -97,15 +124,30 @@ static bool list_changes(const char *top, bool in_git, json_t *names, failure *w
                 top, MOST_CHANGED);
 }
 
+/* All that git would record of a path; null for one that is deleted. */
+static json_t *describe_change(const char *path)
+{
+    char link[PATH_MAX] = {0};
+    identifier print;
+    failure deleted;
+    if (readlink(path, link, sizeof link - 1) > 0)
+        return json_pack("[oo]", value_text(link),
+                         value_text(path_is_file(path) && fingerprint_file(path, PRINT_CONTENT, NULL, &print, &deleted) ? print.hex : NULL));
+    if (is_checkout(path)) {
+        const json_t *inner = snapshot_take(path, ".", &deleted);
+        return json_pack("[oo]", value_share(value_get(inner, "commit")), value_share(value_get(inner, "suffix")));
+    }
+    if (!path_is_file(path) || !fingerprint_file(path, PRINT_CONTENT, NULL, &print, &deleted))
+        return json_null();
+    return value_format("%s%s", print.hex, access(path, X_OK) == 0 ? " executable" : "");
+}
+
 static json_t *dirty_suffix(const char *top, const json_t *changed)
 {
     AUTO_JSON json_t *prints = json_object();
     EACH_ITEM (name, changed) {
         AUTO_FREE char *path = path_join(top, json_string_value(name));
-        identifier print;
-        failure deleted;
-        bool present = fingerprint_content(path, &print, &deleted);
-        value_set_text(prints, json_string_value(name), present ? print.hex : NULL);
+        value_set(prints, json_string_value(name), describe_change(path));
     }
     return json_array_size(changed) ? value_format("-dirty.%.8s", identifier_of_value(prints).hex)
                                     : value_text("");
@@ -130,9 +172,14 @@ static json_t *take(const char *source, const char *ref, failure *why)
     AUTO_JSON json_t *changed = json_array();
     if (working_tree && !list_changes(top, commit != NULL, changed, why))
         return NULL;
-    return json_pack("{s:o, s:o, s:o, s:O, s:o}", "top", value_text(top), "prefix",
+    json_t *state = json_pack("{s:o, s:o, s:o, s:O, s:o}", "top", value_text(top), "prefix",
                      value_text(real + strlen(top)), "commit", value_text(commit), "changed",
                      changed, "suffix", dirty_suffix(top, changed));
+    /* Release 1.0 built without them, so their presence has to give another build. */
+    AUTO_FREE char *modules = path_join(top, ".gitmodules");
+    if (commit && path_exists(modules))
+        value_set(state, "submodules", json_true());
+    return state;
 }
 
 const json_t *snapshot_take(const char *source, const char *ref, failure *why)
@@ -149,15 +196,51 @@ static bool copy_change(const char *from, const char *to, failure *why)
 {
     char link[PATH_MAX] = {0};
     AUTO_FREE char *directory = path_directory(to);
-    files_remove_tree(to);
     bool is_link = readlink(from, link, sizeof link - 1) > 0;
+    /* What has become a directory is deleted as a file, and may hold its new files already. */
+    if (!path_is_directory(to) || !path_is_directory(from) || is_checkout(from) || is_link)
+        files_remove_tree(to);
+    if (is_checkout(from)) {
+        const json_t *inner = snapshot_take(from, ".", why);
+        return inner && files_make_directory(directory, why) && snapshot_restore(inner, to, why);
+    }
     if (!is_link && !path_is_file(from))
         return true;
+    if (path_is_file(directory)) /* a file of the commit has become a directory */
+        files_remove_tree(directory);
     if (!files_make_directory(directory, why))
         return false;
     if (is_link)
         return symlink(link, to) == 0 || FAIL(why, "cannot create %s: %s", to, strerror(errno));
     return files_copy(from, to, why);
+}
+
+static bool fetch_submodule(const char *top, const char *target, const char *name, failure *why)
+{
+    /* A relative address starts at the origin, which for the clone is the user's checkout. */
+    AUTO_FREE char *origin = git_ask(top, (const char *[]){"remote", "get-url", "origin", NULL}, why);
+    if (origin)
+        free(git_ask(target, (const char *[]){"remote", "set-url", "origin", "--", origin, NULL}, why));
+    AUTO_FREE char *fetched = git_ask(
+        target, (const char *[]){"submodule", "--quiet", "update", "--init", "--recursive", "--", name, NULL}, why);
+    return fetched != NULL;
+}
+
+static bool clone_commit(const char *top, const char *commit, const char *target, failure *why);
+
+/* From the user's own checkout of each where that has the commit, and else from its origin. */
+static bool add_submodules(const char *top, const char *commit, const char *target, failure *why)
+{
+    AUTO_JSON json_t *submodules = list_submodules(target, commit);
+    EACH_MEMBER (name, wanted, submodules) {
+        AUTO_FREE char *own = path_join(top, name), *inside = path_join(target, name);
+        AUTO_FREE char *found = is_checkout(own) ? git_resolve(own, json_string_value(wanted), why) : NULL;
+        if (found && !clone_commit(own, found, inside, why))
+            return false;
+        if (!found && !fetch_submodule(top, target, name, why))
+            return FAIL(why, "the submodule %s cannot be had (%s); run `git submodule update --init --recursive` in %s", name, why->text, top);
+    }
+    return true;
 }
 
 static bool clone_commit(const char *top, const char *commit, const char *target, failure *why)
@@ -170,7 +253,7 @@ static bool clone_commit(const char *top, const char *commit, const char *target
         cloned ? git_ask(target, (const char *[]){"checkout", "--quiet", "--detach", commit, NULL},
                          why)
                : NULL;
-    return checked_out != NULL;
+    return checked_out && add_submodules(top, commit, target, why);
 }
 
 bool snapshot_restore(const json_t *snapshot, const char *target, failure *why)

@@ -1,0 +1,64 @@
+#include "cli/reuse.h"
+
+#include "base/words.h"
+
+typedef struct reused {
+    size_t cases;
+    const char *first, *last; /* when they were measured */
+    json_t *interpreters, *unchecked;
+} reused;
+
+static void add_case(reused *all, const case_state *state, identifier own_sitting)
+{
+    bool any = false;
+    EACH_RUN (one, state->take.runs) {
+        if (identifier_equal(one->sitting, own_sitting) || one->role != ROLE_MEASURED)
+            continue;
+        any = true;
+        all->first =
+            !all->first || strcmp(one->started, all->first) < 0 ? one->started : all->first;
+        all->last = !all->last || strcmp(one->started, all->last) > 0 ? one->started : all->last;
+    }
+    all->cases += any;
+    EACH_ITEM (name, any ? state->unseen : NULL)
+        value_push_once(all->interpreters, value_share(name));
+    if (any && state->take.unchecked)
+        value_push_once(all->unchecked, value_text(state->take.unchecked));
+}
+
+static char *describe_time(const reused *all)
+{
+    const int to_the_minute = (int)strlen("2026-01-31T12:00");
+    if (strncmp(all->first, all->last, to_the_minute) == 0)
+        return text_format("at %.*sZ", to_the_minute, all->first);
+    return text_format("from %.*sZ to %.*sZ", to_the_minute, all->first, to_the_minute, all->last);
+}
+
+json_t *reuse_notes(const sitting *in)
+{
+    AUTO_JSON json_t *interpreters = json_array(), *unchecked = json_array();
+    reused all = {.interpreters = interpreters, .unchecked = unchecked};
+    EACH_OF (const case_state, state, in->cases, in->plan->case_count)
+        add_case(&all, state, identifier_from(value_get_text(in->row, "id")));
+    json_t *notes = json_array();
+    if (!all.cases)
+        return notes;
+    AUTO_FREE char *when = describe_time(&all), *names = words_join(interpreters, " or ");
+    value_push(
+        notes,
+        value_format("stored runs of %zu case%s are reused, measured %s; --fresh measures again",
+                     all.cases, text_plural(all.cases), when));
+    if (*names)
+        value_push(notes,
+                   value_format(
+                       "bfw cannot see what %s goes on to read, import or start, so a change there "
+                       "would not be noticed; list such files under `inputs`",
+                       names));
+    EACH_ITEM (parts, unchecked)
+        value_push(
+            notes,
+            value_format("runs that bfw 1.0 stored are reused although it did not record their %s; "
+                         "no new run joins them",
+                         json_string_value(parts)));
+    return notes;
+}

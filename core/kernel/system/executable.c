@@ -1,0 +1,104 @@
+#include "system/executable.h"
+
+#include "base/files.h"
+#include "base/words.h"
+#include "system/fingerprint.h"
+#include "system/process.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { LOADER_LIMIT_S = 60 };
+
+/* What the loader has answered already. */
+static json_t *libraries;
+
+typedef struct file_head {
+    char text[256];
+} file_head;
+
+static file_head read_head(const char *path)
+{
+    file_head head = {{0}};
+    AUTO_CLOSE int file = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file >= 0 && read(file, head.text, sizeof head.text - 1) < 0)
+        head.text[0] = '\0';
+    return head;
+}
+
+/* The loader knows best which libraries it would choose. */
+static json_t *ask_loader(const char *program, const json_t *variables)
+{
+    /* For a link, ldd would look for $ORIGIN beside the link, and the loader beside its target. */
+    AUTO_FREE char *ldd = process_find("ldd", NULL, NULL), *target = realpath(program, NULL);
+    AUTO_PROCESS process_result listing = process_run(&(process_request){
+        .argv = (const char *[]){text_or(ldd, "ldd"), text_or(target, program), NULL},
+        .variables = variables,
+        .timeout_s = LOADER_LIMIT_S});
+    AUTO_JSON json_t *lines = words_split(listing.out, "\n");
+    json_t *paths = json_array();
+    EACH_ITEM (item, lines) {
+        const char *line = json_string_value(item), *arrow = strstr(line, "=> ");
+        const char *path = arrow ? arrow + 3 : line, *address = strrchr(path, '(');
+        if (text_starts(address, "(0x") && address > path && memchr(path, '/', address - path))
+            value_push(paths, value_format("%.*s", (int)(address - path - 1), path));
+    }
+    return paths;
+}
+
+static void add_dependencies(json_t *paths, const char *program, const json_t *variables,
+                             bool nested)
+{
+    file_head head = read_head(program);
+    if (text_starts(head.text, ELFMAG)) {
+        AUTO_FREE char *key = text_format("%s %s %s", fingerprint_inode(program).hex,
+                                          text_or(value_get_text(variables, "LD_LIBRARY_PATH"), ""),
+                                          text_or(value_get_text(variables, "LD_PRELOAD"), ""));
+        if (!libraries)
+            libraries = json_object();
+        if (!value_get(libraries, key))
+            value_set(libraries, key, ask_loader(program, variables));
+        json_array_extend(paths, value_get(libraries, key));
+    } else if (text_starts(head.text, "#!") && !nested) {
+        head.text[strcspn(head.text, "\n")] = '\0';
+        AUTO_JSON json_t *words = words_split(head.text + 2, " \t");
+        size_t index = 0;
+        if (text_ends(text_or(value_text_at(words, 0), ""), "/env"))
+            index = 1 + text_starts(value_text_at(words, 1), "-");
+        AUTO_FREE char *interpreter = process_find(text_or(value_text_at(words, index), ""),
+                                                   value_get_text(variables, "PATH"), NULL);
+        if (interpreter) {
+            value_push(paths, value_text(interpreter));
+            add_dependencies(paths, interpreter, variables, true);
+        }
+    }
+}
+
+void executable_add_needs(json_t *paths, const char *program, const json_t *variables)
+{
+    add_dependencies(paths, program, variables, false);
+}
+
+bool executable_is_machine_code(const char *path)
+{
+    return text_starts(read_head(path).text, ELFMAG);
+}
+
+bool executable_is_script(const char *path, const char *previous_word)
+{
+    static const char *const endings[] = {".sh", ".bash", ".py", ".pl", ".rb",  ".js", ".mjs",
+                                          ".ts", ".lua",  ".jl", ".R",  ".awk", ".jar"};
+    static const char *const interpreters[] = {"sh",      "bash", "dash", "zsh", "python",
+                                               "python3", "perl", "ruby", "node"};
+    bool named = false;
+    for (size_t i = 0; i < LENGTH(endings); i++)
+        named |= text_ends(path, endings[i]);
+    for (size_t i = 0; i < LENGTH(interpreters); i++)
+        named |= text_equal(path_name(previous_word), interpreters[i]);
+    if (!path_is_file(path))
+        return false;
+    file_head head = read_head(path);
+    return named || text_starts(head.text, "#!") ||
+           (text_starts(head.text, ELFMAG) && access(path, X_OK) == 0);
+}

@@ -1,0 +1,46 @@
+#include "report/gating.h"
+
+#include "base/units.h"
+
+void gating_add_finding(result_set *results, gate_finding found, const char *title)
+{
+    static const char *const leads[] = {[GATE_PASS] = "in the gate,",
+                                        [GATE_INCONCLUSIVE] = "the gate cannot decide because",
+                                        [GATE_FAIL] = "the gate fails because"};
+    results_raise_gate(results, found.result);
+    if (found.cause)
+        results_note(results, "%s %s %s", leads[found.result], title, found.cause);
+}
+
+void gating_add_comparison(result_set *results, const comparison *pair)
+{
+    if (!pair->gated || !pair->deciding)
+        return;
+    results_raise_gate(results, pair->gate);
+    if (pair->too_early)
+        results_note(
+            results,
+            "the gate cannot decide yet, since a loss in only some runs would not show in so "
+            "few rounds; `bfw run` with --gate adds the rest");
+}
+
+void gating_check_labels(result_set *results, const json_t *wanted, size_t first)
+{
+    AUTO_JSON json_t *seen = json_array();
+    for (size_t i = first; i < results->pair_count; i++)
+        value_push(seen, value_share(results->pairs[i].labels));
+    AUTO_FREE char *unseen = gate_unseen_label(wanted, seen);
+    if (unseen)
+        gating_add_finding(
+            results, (gate_finding){GATE_INCONCLUSIVE, "of compare.labels is in no comparison"},
+            unseen);
+}
+
+void gating_conclude(result_set *results, double margin)
+{
+    static const char *const outcomes[] = {
+        [GATE_PASS] = "passed", [GATE_INCONCLUSIVE] = "could not decide", [GATE_FAIL] = "failed"};
+    results_raise_gate(results, results->pair_count ? GATE_PASS : GATE_INCONCLUSIVE);
+    results_conclude(results, "The gate at %s %s.", units_show_percent(margin).text,
+                     outcomes[results->gate]);
+}

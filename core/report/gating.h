@@ -1,0 +1,15 @@
+/* The report's gate, for `run`, `report` and `compare` alike. */
+#ifndef REPORT_GATING_H
+#define REPORT_GATING_H
+
+#include "judge/gate.h"
+#include "report/results.h"
+
+/* Each raises the gate as far as it must, and says why. `title` names the variant. */
+void gating_add_finding(result_set *results, gate_finding found, const char *title);
+void gating_add_comparison(result_set *results, const comparison *pair);
+/* Every value of compare.labels must be in a comparison from `first` on. */
+void gating_check_labels(result_set *results, const json_t *wanted, size_t first);
+void gating_conclude(result_set *results, double margin);
+
+#endif

@@ -1,0 +1,160 @@
+#include "report/groups.h"
+
+#include "base/words.h"
+#include "report/cases.h"
+#include "report/comparisons.h"
+#include "report/gating.h"
+
+#include <math.h>
+
+static judged_groups find_groups(const campaign *loaded)
+{
+    judged_groups groups = {0};
+    AUTO_JSON json_t *places = json_object();
+    for (int baselines = 1; baselines >= 0; baselines--)
+        for (size_t i = 0; i < loaded->count; i++) {
+            const json_t *definition = loaded->cases[i].definition;
+            AUTO_FREE char *name = value_show(value_get(definition, "group"));
+            if (loaded->cases[i].hidden || value_get_flag(definition, "baseline") != baselines)
+                continue;
+            if (baselines || !value_get(places, name)) {
+                value_set(places, name, baselines ? json_integer((json_int_t)groups.count) : NULL);
+                APPEND(groups.items, groups.count, (judged_group){0});
+            }
+            judged_group *group =
+                &groups.items[value_get(places, name) ? (size_t)value_get_integer(places, name)
+                                                      : groups.count - 1];
+            APPEND(group->members, group->count, i);
+        }
+    return groups;
+}
+
+judged_groups groups_judge(const section *part, double gate_margin)
+{
+    judged_groups groups = find_groups(part->loaded);
+    groups.rules = group_rules_read(part->loaded->settings, gate_margin);
+    EACH_OF (judged_group, group, groups.items, groups.count) {
+        size_t baseline = group->members[0];
+        const json_t *definition = part->loaded->cases[baseline].definition;
+        EACH_OF (const size_t, variant, group->members + 1, group->count - 1)
+            pairing_add(&group->pairs, part->reported_as[baseline], &part->figures[baseline],
+                        part->reported_as[*variant], &part->figures[*variant],
+                        value_get_text(definition, "metric"), value_get(definition, "labels"));
+        groups.rules.gate_rows += pairing_count_deciding(&group->pairs);
+    }
+    EACH_OF (judged_group, group, groups.items, groups.count)
+        judge_group(&group->pairs, &groups.rules);
+    return groups;
+}
+
+static gate_side side_of(const section *part, size_t position)
+{
+    const stored_case *stored = &part->loaded->cases[position];
+    const run *cause;
+    return (gate_side){campaign_status(stored, &cause), stored->outcome.finished, &stored->runs,
+                       &part->figures[position]};
+}
+
+static char *title_of(const section *part, size_t position)
+{
+    const json_t *axes = value_get(part->loaded->cases[position].definition, "axes");
+    return json_object_size(axes) ? value_show_pairs(axes) : text_copy(part->loaded->name);
+}
+
+static bool are_equal(const json_t *a, const json_t *b)
+{
+    return a == b || json_equal(a, b);
+}
+
+/* An override, or a flag that a later one replaces, can make two variants one. */
+static void note_equal_commands(const section *part, size_t baseline, size_t variant)
+{
+    const outcome *a = &part->loaded->cases[baseline].outcome,
+                  *b = &part->loaded->cases[variant].outcome;
+    AUTO_JSON json_t *differing = json_object();
+    value_note_differences(differing, a->params, b->params);
+    bool equal = a->command && json_object_size(differing) && are_equal(a->command, b->command) &&
+                 are_equal(a->fingerprint, b->fingerprint);
+    for (const char *const *key = (const char *[]){"env", "cwd", "wrap", "before", NULL}; *key;
+         key++)
+        equal &= !json_object_get(differing, *key);
+    AUTO_JSON json_t *names = value_keys(differing);
+    AUTO_FREE char *listed = words_join(names, ", ");
+    if (equal)
+        results_note(part->results,
+                     "the variants \"%s\" and \"%s\" have equal commands although they differ in "
+                     "%s, so for the "
+                     "engine this is an A/A test",
+                     value_get_text(part->loaded->cases[baseline].definition, "variant"),
+                     value_get_text(part->loaded->cases[variant].definition, "variant"), listed);
+}
+
+static void report_variant(const section *part, const judged_group *group, size_t variant,
+                           bool gated)
+{
+    size_t baseline = group->members[0];
+    const json_t *definition = part->loaded->cases[baseline].definition,
+                 *labels = value_get(definition, "labels");
+    const char *metric = value_get_text(definition, "metric");
+    const series_set *of_baseline = &part->figures[baseline], *of_variant = &part->figures[variant];
+    bool compared = false;
+    EACH_COMPARISON (pair, group->pairs)
+        compared |= pair->variant == part->reported_as[variant];
+    if (of_variant->count && gate_lacks_a_series(of_baseline, of_variant, metric, labels))
+        results_note(part->results,
+                     "a variant lacks a series that its baseline has, so that one is not compared");
+    else if (!compared && of_baseline->count && of_variant->count)
+        results_note(part->results, "a variant shares no round with its baseline's newest "
+                                    "results; running the configuration gives it some");
+    note_equal_commands(part, baseline, variant);
+    gate_side a = side_of(part, baseline), b = side_of(part, variant);
+    AUTO_FREE char *title = title_of(part, variant);
+    if (gated)
+        gating_add_finding(part->results, gate_check_sides(&a, &b, metric, labels, compared),
+                           title);
+}
+
+static void report_group(const section *part, const judged_group *group, const group_rules *rules)
+{
+    bool gated = !isnan(rules->gate_margin);
+    EACH_OF (const size_t, variant, group->members + 1, group->count - 1)
+        report_variant(part, group, *variant, gated);
+    EACH_COMPARISON (pair, group->pairs) {
+        comparisons_add(part->results, pair, rules);
+        gating_add_comparison(part->results, pair);
+    }
+    if (gated && group->count == 1) {
+        gate_side only = side_of(part, group->members[0]);
+        AUTO_FREE char *title = title_of(part, group->members[0]);
+        gating_add_finding(part->results, gate_check_alone(&only), title);
+    }
+}
+
+void groups_report(const section *part, const judged_groups *groups)
+{
+    size_t first = part->results->pair_count, compared = 0;
+    AUTO_JSON json_t *wanted = json_array();
+    EACH_OF (const judged_group, group, groups->items, groups->count) {
+        report_group(part, group, &groups->rules);
+        compared += group->pairs.count > 0;
+        if (group->pairs.count && !isnan(groups->rules.gate_margin))
+            value_push_once(wanted,
+                            value_share(value_get(part->loaded->cases[group->members[0]].definition,
+                                                  "labels")));
+    }
+    EACH_ITEM (labels, wanted)
+        gating_check_labels(part->results, labels, first);
+    if (compared > 1)
+        results_note(part->results,
+                     "each variant is compared with its own baseline only; other rows come from "
+                     "other rounds, and are not compared");
+}
+
+void groups_free(judged_groups *groups)
+{
+    EACH_OF (judged_group, group, groups->items, groups->count) {
+        free(group->members);
+        comparison_list_free(&group->pairs);
+    }
+    free(groups->items);
+}
