@@ -109,6 +109,29 @@ in_docker() {
     [[ $(grep -c -- -ngl bin/llama-bench.calls) == 2 ]]
 }
 
+@test "a take that is continued keeps its layers, whatever is free" {
+    logs Vulkan0 4.00
+    llama_config "$ONE_TEST offload = \"layers\";"
+    local rounds=0
+    for free in 6 16 3; do
+        lists "Vulkan0: $CARD (16 MiB, $free MiB free)"
+        llama_report 0 run --set measure.rounds=$((++rounds)) --set measure.warmup=0
+    done
+    [[ $(grep -o -- '-ngl [0-9]*' bin/llama-bench.calls) == $'-ngl 4\n-ngl 4\n-ngl 4' ]]
+    contains "$output" "placement is kept, but other programs hold 13.0 MiB"
+}
+
+@test "a take that is continued keeps its fit" {
+    replayed llama-fit-params
+    logs Vulkan0 4.00
+    llama_config 'args = "-p 0 -n 8"; fit = true;'
+    for rounds in 1 2; do
+        echo "-c 4096 -ngl $((rounds + 2))" >bin/llama-fit-params.stdout
+        llama_report 0 run --set measure.rounds=$rounds --set measure.warmup=0
+    done
+    [[ $(grep -o -- '-ngl [0-9]*' bin/llama-bench.calls) == $'-ngl 3\n-ngl 3' ]]
+}
+
 @test "a build that lists no devices is sized by what nvidia-smi finds free" {
     cp "$DATA/llama/ik/help.stdout" bin/llama-bench.help
     printf '%s\n' '#!/bin/sh' 'case $1 in *free) echo "0, 6" ;; *total*) echo "0, NVIDIA RTX A4000, 16, 580.95" ;; esac' >root/nvidia-smi
@@ -125,6 +148,9 @@ in_docker() {
     llama_config "$ONE_TEST"
     llama_report 0 run
     holds "$output" ".cases[0].details.device == \"$CARD\""
+    run -0 bfw -c case.cfg
+    contains "$output" "$CARD"
+    lacks "$output" "$BUILT_IN"
 }
 
 @test "weights that fell to the CPU make a GPU case invalid" {
