@@ -28,18 +28,17 @@
     {"temperature", BFW_INT | BFW_REAL, 0, "0", "of the sampling"}
 
 #define SERVING_METRICS                                                                            \
-    {"tok_s", "tok/s", BFW_HIGHER, "each user's decoding rate", SERVING_SHOWN},                    \
-    {"total_tok_s", "tok/s", BFW_HIGHER, "all output over the batch's time", SERVING_SHOWN},       \
-    {"ttft_ms", "ms", BFW_LOWER, "time to the first token, of the median request", SERVING_SHOWN}, \
+    {"tok_s", "tok/s", BFW_HIGHER, "each user's decoding rate", BFW_SHOWN},                        \
+    {"total_tok_s", "tok/s", BFW_HIGHER, "all output over the batch's time", BFW_SHOWN},           \
+    {"ttft_ms", "ms", BFW_LOWER, "time to the first token, of the median request", BFW_SHOWN},     \
     {"ttft_p95_ms", "ms", BFW_LOWER, "its 95th percentile, from 20 requests on"},                  \
     {"prefill_tok_s", "tok/s", BFW_HIGHER, "evaluated prompt tokens over that time"},              \
     {"pause_ms", "ms", BFW_LOWER, "the longest silence inside a reply"},                           \
     {"load_s", "s", BFW_LOWER, "time from the server's start until it was ready"},                 \
-    {"accept_pct", "%", BFW_HIGHER, "drafted tokens that were accepted", SERVING_SHOWN},           \
+    {"accept_pct", "%", BFW_HIGHER, "drafted tokens that were accepted", BFW_SHOWN},               \
     {"prompt_tokens", "tok", BFW_NEUTRAL, "a request's mean length, with the depth"},              \
     {"output_tokens", "tok", BFW_NEUTRAL, "a reply's mean length"}
 // clang-format on
-enum { SERVING_SHOWN = 8 };
 
 #define SERVING_RUNNING_NOTE                                                                       \
     "bfw did not start this server: the machine shown is the client's, and the model's placement " \
