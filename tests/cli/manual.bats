@@ -68,6 +68,12 @@ teardown() { stop_hub; }
     contains "$output" cpu_pin
 }
 
+@test "quality" {
+    use_llama
+    follow docs/quality.md
+    contains "$output" 'against model.gguf with an f16 cache, on 4 chunks of 64 tokens'
+}
+
 @test "reporters" {
     bfw -q -c command-ab --set measure.rounds=2 --set args=count=9
     follow docs/reporters.md

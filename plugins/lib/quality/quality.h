@@ -15,12 +15,11 @@
 
 #define QUALITY_METRICS                                                                            \
     {"kld", "nats", BFW_LOWER, "with quality: the mean KL divergence from the reference",          \
-     BFW_EXACT | BFW_DISTANCE | QUALITY_SHOWN},                                                        \
+     BFW_EXACT | BFW_DISTANCE | BFW_SHOWN},                                                        \
     {"same_top_pct", "%", BFW_HIGHER, "how often the likeliest token is the reference's",          \
-     BFW_EXACT | QUALITY_SHOWN},                                                                       \
+     BFW_EXACT | BFW_SHOWN},                                                                       \
     {"ppl", "", BFW_LOWER, "perplexity on the same text", BFW_EXACT}
 /* clang-format on */
-enum { QUALITY_SHOWN = 8 };
 
 int32_t quality_check(const bfw_host *host, const request *asked);
 
