@@ -1,0 +1,1 @@
+bfw_plugin(drm SOURCES drm.c clients.c LIBRARIES bfw_sensors)

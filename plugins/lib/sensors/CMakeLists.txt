@@ -1,0 +1,1 @@
+bfw_library(bfw_sensors bfw_devices bfw_kit)

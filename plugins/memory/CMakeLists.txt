@@ -1,0 +1,1 @@
+bfw_plugin(memory SOURCES memory.c LIBRARIES bfw_sensors)

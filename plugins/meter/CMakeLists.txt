@@ -1,0 +1,1 @@
+bfw_plugin(meter SOURCES meter.c LIBRARIES bfw_sensors)

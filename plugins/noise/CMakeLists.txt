@@ -1,0 +1,1 @@
+bfw_plugin(noise SOURCES noise.c LIBRARIES bfw_sensors)

@@ -1,0 +1,1 @@
+bfw_plugin(nvidia SOURCES nvidia.c nvml.c LIBRARIES bfw_sensors ${CMAKE_DL_LIBS})

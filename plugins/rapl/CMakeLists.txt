@@ -1,0 +1,1 @@
+bfw_plugin(rapl SOURCES rapl.c LIBRARIES bfw_sensors)
