@@ -6,3 +6,4 @@ find_package(bfw 1.0 REQUIRED)
 
 bfw_add_plugin(read-speed read-speed.c)
 bfw_add_plugin(verdicts verdicts.c)
+bfw_add_plugin(open-files open-files.c)
