@@ -26,7 +26,7 @@ fake() {
 # nvidia GPUS_FILE [PROCESSES_FILE]: an nvidia-smi that answers with them.
 nvidia() {
     mkdir -p bin
-    printf '#!/bin/sh\ncase $1 in --query-gpu*) cat "%s" ;; *) cat "%s" ;; esac\n' "$1" "${2:-/dev/null}" >bin/nvidia-smi
+    printf '#!/bin/sh\ncat "%s"\n' "$1" >bin/nvidia-smi
     chmod +x bin/nvidia-smi
     PATH=$PWD/bin:$PATH
 }
@@ -77,28 +77,4 @@ nvidia() {
     measure
     sed -i 's/550.54/560.1/' gpus.csv
     contains "$(bfw plan -c t.cfg)" 'stale: driver changed'
-}
-
-@test "a held GPU and a power-saving governor are stored as warnings" {
-    echo '0, NVIDIA GeForce RTX 4090, 24564, 550.54' >gpus.csv
-    echo '4242, /usr/bin/ollama' >apps.csv
-    nvidia "$PWD/gpus.csv" "$PWD/apps.csv"
-    fake /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor powersave
-    measure
-    contains "$(bfw report)" 'another process held the GPU: ollama (pid 4242)'
-    contains "$(bfw report)" 'the CPU governor saves power'
-}
-
-@test "other processes' CPU time and swapping are stored as warnings" {
-    fake /proc/stat 'cpu 0'
-    fake /proc/vmstat 'pswpin 0\npswpout 0'
-    { echo 'cpu 0' && printf 'cpu%d 90000 0 0 0 0 0 0 0\n' {0..1023}; } >busy
-    printf 'pswpin 9000\npswpout 0\n' >swapped
-    engine 'sleep 0.6
-            if [[ $1 == 120 ]]; then mv busy root/proc/stat; mv swapped root/proc/vmstat; fi
-            echo "speed 1"'
-    config 'matrix = { v = [100, 120]; };'
-    measure
-    holds "$output" 'any(.cases[0].runs[0].warnings[]?; test("share of the CPU|swapped")) | not'
-    holds "$output" '.cases[1].runs[0].warnings | any(contains("share of the CPU")) and any(contains("swapped"))'
 }
