@@ -189,3 +189,29 @@ answers() {
     run -0 --separate-stderr bfw -c case.cfg --set 'bin_dir=${build.dir}' -r json,layout=rows
     holds "$output" '.[0].build_commit | startswith("d32676d77-dirty.")'
 }
+
+@test "energy covers the timed repetitions alone, and a short test is told how to get one" {
+    answers 2026-08/ok-verbose.stdout "-p 0 -n 8 -r 2 -d 0,64"
+    jq -c '.avg_ns = 1.2e9 | .samples_ns = [1.2e9, 1.2e9]' bin/llama-bench.stdout >long
+    jq -c '.avg_ns = 1e8 | .samples_ns = [1e8, 1e8] | .n_depth = 64' bin/llama-bench.stdout >short
+    rm bin/llama-bench.stdout
+    cat >bin/llama-bench.end <<'EOF'
+step() { echo "llama-bench: benchmark $1" >&2; sleep "$2"; }
+step "1/2: warmup generation run" 0.5
+step "1/2: generation run 1/2" 1.2
+step "1/2: generation run 2/2" 1.2
+cat long
+for run in 1 2; do
+    step "2/2: depth run $run/2" 0.2
+    step "2/2: generation run $run/2" 0.1
+done
+cat short
+EOF
+    printf '#!/bin/sh\nwhile echo 100; do sleep 0.1; done\n' >watts
+    chmod +x watts
+    echo 'measure = { probes = ( { probe = "meter"; command = "./watts"; } ); };' >>case.cfg
+    llama_report 0 run
+    holds "$output" '.cases[0].series | (.[0].metrics | (.energy_j.median | round) == 240 and (.tok_j.median * 240 | round) == 16)
+        and .[1].metrics.energy_j.median == null'
+    contains "$output" "use -r 30"
+}
