@@ -1,7 +1,7 @@
 # For the suites of the llama-server runners. Load it after common and llama.
 
 # talking_model: prints the path of a tiny model whose nonsense is text, and not broken UTF-8.
-talking_model() { tiny_model --layers 1 --width 64 --ff 128 --heads 2 --vocab 8192; }
+talking_model() { tiny_model --layers 1 --width 64 --ff 128 --heads 2 --text-only; }
 
 # server_config SETTINGS [MORE]: as llama_config, for a tiny load. RUNNER may name the runner.
 server_config() {
