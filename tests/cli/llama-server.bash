@@ -4,12 +4,14 @@
 talking_model() { tiny_model --layers 1 --width 64 --ff 128 --heads 2 --text-only; }
 
 # server_config SETTINGS [MORE]: as llama_config, for a tiny load. RUNNER may name the runner.
+# So small a model can finish a reply before its first token is read, and then has no tok_s.
 server_config() {
     [[ -e model.gguf ]] || ln -s "$(talking_model)" model.gguf
     cat >case.cfg <<EOF
 runner = "${RUNNER:-native-llama-server}";
 params = { bin_dir = "$LLAMA_BIN"; model = "model.gguf"; prompt = 24; output = 8; requests = 1;
            env = { GGML_DISABLE_VULKAN = "1"; MKL_NUM_THREADS = "1"; }; $1 };
+compare = { metric = "total_tok_s"; };
 ${2:-}
 EOF
 }

@@ -49,7 +49,7 @@ static int32_t check_alone(const bfw_host *host, int port)
         fclose(sockets);
     if (count <= 1)
         return BFW_OK;
-    return host->stop(host, BFW_FAILED,
+    return host->stop(host, BFW_INVALID,
                       host->format("%d servers listen on port %d, and would share the requests; "
                                    "end the one that bfw did not start",
                                    count, port));
@@ -63,6 +63,8 @@ static int32_t load(const bfw_host *host, const bfw_background *background, int 
         status = check_alone(host, port);
     if (status == BFW_OK)
         status = serving_measure(host, server);
+    if (status == BFW_OK)
+        status = check_alone(host, port);
     for (int i = 0; status == BFW_FAILED && i < CRASH_POLLS; i++) {
         int32_t polled = background->poll(host, CRASH_POLL_S);
         if (polled != BFW_OK)
