@@ -26,6 +26,7 @@ typedef struct campaign {
 typedef struct campaign_list {
     campaign *items;
     size_t count;
+    const json_t *unread; /* why each of some inputs is left out, or NULL */
 } campaign_list;
 
 /* An empty one with the name, kind and settings of that sitting. */

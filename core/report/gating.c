@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#include <math.h>
+
 void gating_add_finding(result_set *results, gate_finding found, const char *title)
 {
     static const char *const leads[] = {[GATE_PASS] = "in the gate,",
@@ -34,6 +36,15 @@ void gating_check_labels(result_set *results, const json_t *wanted, size_t first
         gating_add_finding(
             results, (gate_finding){GATE_INCONCLUSIVE, "of compare.labels is in no comparison"},
             unseen);
+}
+
+void gating_add_unread(result_set *results, const json_t *unread, double margin)
+{
+    EACH_ITEM (reason, unread)
+        results_note(results, "an input is left out: %s", json_string_value(reason));
+    if (json_array_size(unread) && !isnan(margin))
+        gating_add_finding(results, (gate_finding){GATE_INCONCLUSIVE, "could not be read"},
+                           "an input");
 }
 
 void gating_conclude(result_set *results, double margin)

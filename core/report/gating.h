@@ -10,6 +10,8 @@ void gating_add_finding(result_set *results, gate_finding found, const char *tit
 void gating_add_comparison(result_set *results, const comparison *pair);
 /* Every value of compare.labels must be in a comparison from `first` on. */
 void gating_check_labels(result_set *results, const json_t *wanted, size_t first);
+/* `unread` says why each of some inputs is left out. `margin` is NaN where there is no gate. */
+void gating_add_unread(result_set *results, const json_t *unread, double margin);
 void gating_conclude(result_set *results, double margin);
 
 #endif

@@ -1,32 +1,68 @@
 #include "report/imported.h"
 
+#include "report/scatter.h"
 #include "store/sittings.h"
 
-/* Equal settings in two files may still be two builds or two days, so files never pool. */
-static void add_take(campaign *loaded, const json_t *take, const json_t *sittings,
-                     const char *only_sitting)
+/* Where one tool's rows are of different kinds, each kind is a case with its own metric. */
+static const char *own_metric(const json_t *tool, const run *one)
 {
-    const json_t *stored = value_get(take, "definition");
+    EACH_ITEM (name, value_get_flag(tool, "compare_each") ? value_get(tool, "metrics") : NULL)
+        if (one->records.count && record_figure(one->records.items, json_string_value(name)))
+            return json_string_value(name);
+    return NULL;
+}
+
+/* Takes that differ only in whether they spell out a default are one case. Equal settings in two
+ * files may still be two builds or two days, so files never pool. `positions` holds the cases' by
+ * settings, file and metric. */
+static void add_take(campaign *loaded, json_t *positions, const json_t *take,
+                     const json_t *sittings, const char *only_sitting)
+{
+    const json_t *stored = value_get(take, "definition"),
+                 *tool = value_get(loaded->settings, "tool");
     run_list runs = store_runs_of_take(loaded->db, value_get_text(take, "id"), only_sitting, true);
-    AUTO_JSON json_t *positions = json_object();
-    for (size_t i = 0; i < runs.count; i++) {
-        const json_t *sitting = value_get(sittings, runs.items[i].sitting.hex);
-        const char *file = text_or(value_get_text(value_get(sitting, "settings"), "file"), "");
-        if (!value_get(positions, file)) {
-            json_t *params = value_copy_map(value_get(stored, "params"));
-            json_object_update_missing(params,
-                                       value_get(value_get(loaded->settings, "tool"), "defaults"));
-            value_set(positions, file, json_integer((json_int_t)loaded->count));
-            stored_case added = {json_pack("{s:o, s:{}, s:I, s:s}", "runner",
+    AUTO_JSON json_t *params = value_copy_map(value_get(stored, "params"));
+    json_object_update_missing(params, value_get(tool, "defaults"));
+    AUTO_FREE char *key = value_dump(params, VALUE_SORTED);
+    EACH_RUN (one, runs) {
+        const json_t *sitting = value_get(sittings, one->sitting.hex);
+        const char *file = text_or(value_get_text(value_get(sitting, "settings"), "file"), ""),
+                   *metric = own_metric(tool, one), *kind = text_or(metric, "");
+        json_t *of_file = value_map_at(value_map_at(positions, key), file);
+        if (!value_get(of_file, kind)) {
+            value_set(of_file, kind, json_integer((json_int_t)loaded->count));
+            stored_case added = {json_pack("{s:o, s:{}, s:I, s:s, s:o}", "runner",
                                            value_share(value_get(stored, "runner")), "axes",
-                                           "group", (json_int_t)loaded->count, "file", file),
-                                 {.finished = true, .params = params}};
+                                           "group", (json_int_t)loaded->count, "file", file,
+                                           "metric", value_text(metric)),
+                                 {.finished = true, .params = json_incref(params)}};
             APPEND(loaded->cases, loaded->count, added);
         }
-        run_list *own = &loaded->cases[value_get_integer(positions, file)].runs;
-        APPEND(own->items, own->count, runs.items[i]);
+        run_list *own = &loaded->cases[value_get_integer(of_file, kind)].runs;
+        APPEND(own->items, own->count, *one);
     }
     free(runs.items);
+}
+
+static bool files_share_settings(const json_t *positions)
+{
+    EACH_MEMBER (key, files, positions)
+        if (json_object_size(files) > 1)
+            return true;
+    return false;
+}
+
+static void warn_of_scatter(stored_case *stored, const json_t *tool)
+{
+    AUTO_SERIES series_set figures = series_collect(&stored->runs, NULL);
+    stored->outcome.warnings = json_array();
+    EACH_OF (const series, one, figures.items, figures.count) {
+        AUTO_FREE char *warning = NULL;
+        EACH_ITEM (name, value_get(tool, "metrics"))
+            warning = warning ? warning : scatter_warning(one, json_string_value(name));
+        if (warning)
+            value_push(stored->outcome.warnings, value_text(warning));
+    }
 }
 
 /* The settings that differ, or that the tool always shows, serve as axes. */
@@ -61,8 +97,11 @@ void imported_load(campaign_list *list, store *db, const json_t *newest, const j
     EACH_MEMBER (tool, of_tool, by_tool) {
         campaign *loaded = campaign_add(list, db, newest);
         value_set(loaded->settings, "tool", value_share(value_get(tools, tool)));
+        AUTO_JSON json_t *positions = json_object();
         EACH_ITEM (take, of_tool)
-            add_take(loaded, take, sittings, only_sitting);
-        choose_axes(loaded, loaded->count > json_array_size(of_tool));
+            add_take(loaded, positions, take, sittings, only_sitting);
+        choose_axes(loaded, files_share_settings(positions));
+        EACH_OF (stored_case, stored, loaded->cases, loaded->count)
+            warn_of_scatter(stored, value_get(tools, tool));
     }
 }

@@ -104,6 +104,7 @@ result_set *report_make(const campaign_list *list, double gate_margin)
         json_object_update(machines, value_get(list->items[i].settings, "hosts"));
     for (size_t i = 0; i < list->count; i++)
         add_campaign(results, &list->items[i], gate_margin, json_object_size(machines) > 1);
+    gating_add_unread(results, list->unread, gate_margin);
     if (!isnan(gate_margin))
         gating_conclude(results, gate_margin);
     if (json_array_size(results_list(results, "machines")) > 1)

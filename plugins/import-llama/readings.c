@@ -23,7 +23,7 @@ void reading_assume_repetitions(reading *result, uint64_t repetitions)
     for (bfw_figure *figure = result->figures; figure->metric; figure++) {
         if (isnan(figure->stddev))
             figure->stddev = 0;
-        else if (!figure->samples)
+        if (!figure->samples)
             figure->n = figure->stddev > 0 ? repetitions : 1;
     }
 }

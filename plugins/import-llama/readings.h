@@ -25,7 +25,7 @@ void reading_add(reading *result, bfw_figure figure);
 /* NULL if there is none of that name. */
 bfw_figure *reading_find(reading *result, const char *metric);
 
-/* Gives each figure that has a deviation that many `repetitions`, unless it has samples. */
+/* Gives each figure without samples that many `repetitions`, or one if it has no deviation. */
 void reading_assume_repetitions(reading *result, uint64_t repetitions);
 
 /* Records the figures. The columns of the row are settings, except `not_settings`. */

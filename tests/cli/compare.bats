@@ -5,9 +5,6 @@ load llama-rows
 
 AB=(-b aaaa111 -c bbbb222)
 
-# speedups_are JSON: in percent, in rising order.
-speedups_are() { holds "$output" "([.comparisons[].speedup * 100 | round] | sort) == $1"; }
-
 two_commits() {
     row aaaa111 50
     row bbbb222 "$1"

@@ -38,3 +38,6 @@ speeds_are() { holds "$output" "([.[].avg_ts] | sort) == $1"; }
 
 # compare ARGUMENT...: $output is the document of a comparison that succeeded.
 compare() { run -0 --separate-stderr bfw compare "$@" -r json; }
+
+# speedups_are JSON: in percent, in rising order.
+speedups_are() { holds "$output" "([.comparisons[].speedup * 100 | round] | sort) == $1"; }

@@ -16,13 +16,14 @@
 typedef struct opened_input {
     input file;
     store *db; /* NULL until its rows are needed */
+    bool left_out;
 } opened_input;
 
 typedef struct comparing {
     const arguments *given;
     opened_input *inputs;
     size_t count;
-    json_t *only;
+    json_t *only, *unread;
     observations list;
     checkout here;
     sides chosen;
@@ -40,6 +41,7 @@ static void comparing_free(comparing *state)
     free(state->inputs);
     free(state->by);
     json_decref(state->only);
+    json_decref(state->unread);
     sides_free(&state->chosen);
 }
 
@@ -76,6 +78,14 @@ static char *default_input(const arguments *given, failure *why)
     return json_array_size(databases) == 1 ? text_copy(value_text_at(databases, 0)) : NULL;
 }
 
+/* False if the comparison cannot go on without it. */
+static bool leave_out(comparing *state, opened_input *one, const failure *why)
+{
+    store_close(&one->db);
+    one->left_out = true;
+    return inputs_pass_over(state->unread, state->count, why);
+}
+
 static bool open_inputs(comparing *state, const outputs *reports, failure *why)
 {
     AUTO_JSON json_t *names = inputs_named(state->given, true);
@@ -87,20 +97,24 @@ static bool open_inputs(comparing *state, const outputs *reports, failure *why)
         value_push(names, value_text(found));
     }
     state->inputs = NEW(opened_input, json_array_size(names));
-    EACH_ITEM (name, names)
+    state->count = json_array_size(names);
+    EACH_ITEM (name, names) {
+        opened_input *one = &state->inputs[name_index];
         if (!outputs_spare(reports, json_string_value(name), "an input", why) ||
-            !input_open(&state->inputs[state->count++].file, json_string_value(name), why))
+            (!input_open(&one->file, json_string_value(name), why) && !leave_out(state, one, why)))
             return false;
-    for (size_t i = 0; i < state->count; i++)
-        state->inputs[i].file.without_rows = !value_get(state->given, "reporter");
+        one->file.without_rows = !value_get(state->given, "reporter");
+    }
     return true;
 }
 
-static bool open_store(opened_input *one, const json_t *revisions, failure *why)
+/* Leaves one->db NULL for an input that is left out. */
+static bool open_store(comparing *state, opened_input *one, const json_t *revisions, failure *why)
 {
-    if (!one->db)
-        one->db = input_as_store(&one->file, revisions, why);
-    return one->db != NULL;
+    if (one->db || one->left_out)
+        return true;
+    one->db = input_as_store(&one->file, revisions, why);
+    return one->db || leave_out(state, one, why);
 }
 
 /* A file whose importer cannot list them goes through a scratch store, to be read only once. */
@@ -111,9 +125,9 @@ static json_t *list_revisions(comparing *state, bool to_choose, failure *why)
     bool one_each = state->count == SIDES;
     for (size_t i = 0; i < state->count; i++) {
         AUTO_JSON json_t *own = input_quick_revisions(&state->inputs[i].file, to_choose);
-        if (!own && !open_store(&state->inputs[i], NULL, why))
+        if (!own && !open_store(state, &state->inputs[i], NULL, why))
             return NULL;
-        if (!own)
+        if (!own && state->inputs[i].db)
             own = store_revisions(state->inputs[i].db, value_get_text(state->given, "name"));
         one_each &= json_array_size(own) == 1;
         json_array_extend(all, own);
@@ -126,8 +140,10 @@ static bool load_input(comparing *state, opened_input *one, const observation_fi
                        failure *why)
 {
     const input *file = &one->file;
-    if (!open_store(one, filter->revisions, why))
+    if (!open_store(state, one, filter->revisions, why))
         return false;
+    if (one->left_out)
+        return true;
     /* A lone store knows the files that were imported into it. */
     observations_load(&state->list, one->db,
                       state->count == 1 && !file->importer ? NULL : file->name, filter);
@@ -173,6 +189,28 @@ static char *compared_axis(const comparing *state)
     return NULL;
 }
 
+/* A column by which a tool's rows say that they are sides of one comparison. */
+static const char *column_of_sides(const observations *list)
+{
+    EACH_OF (const observation, one, list->items, list->count)
+        EACH_ITEM (name, value_get(value_get(list->tools, one->tool), "sides"))
+            if (value_get(one->columns, json_string_value(name)))
+                return json_string_value(name);
+    return NULL;
+}
+
+/* Loads the rows to look for one. Without it, none stay loaded, and any fault comes up again. */
+static bool adopt_column_of_sides(comparing *state)
+{
+    failure later;
+    state->by = load(state, NULL, &later) ? text_copy(column_of_sides(&state->list)) : NULL;
+    if (!state->by) {
+        observations_free(&state->list);
+        state->list = (observations){0};
+    }
+    return state->by != NULL;
+}
+
 static bool has_as_revision(plugin *one, const void *column)
 {
     EACH_MEMBER (tool, description, plugin_tools(one))
@@ -209,6 +247,8 @@ static bool choose_sides(comparing *state, failure *why)
     if (state->by)
         return load(state, NULL, why) &&
                sides_of_column(&state->chosen, &state->list, state->by, typed, why);
+    if (!by && !has_two(revisions) && adopt_column_of_sides(state))
+        return sides_of_column(&state->chosen, &state->list, state->by, typed, why);
     if (!json_array_size(revisions))
         return FAIL(why, "there are no results with a commit or a compared axis; choose what to "
                          "compare with --by, such as --by file or --by sitting");
@@ -248,7 +288,8 @@ int command_compare(const arguments *given)
     failure why;
     CLEANUP(outputs_free) outputs reports = {0};
     CLEANUP(comparing_free)
-    comparing state = {given, .only = selection_parse(value_get(given, "only"), &why)};
+    comparing state = {given, .only = selection_parse(value_get(given, "only"), &why),
+                       .unread = json_array()};
     AUTO_FREE char *table =
         text_format("table,format=%s", text_or(value_get_text(given, "output"), "pipe"));
     AUTO_FREE char *ignore = words_join(value_get(given, "ignore"), ",");
@@ -256,7 +297,10 @@ int command_compare(const arguments *given)
                      *show = value_get(given, "show")
                                  ? words_split(value_get_text(given, "show"), ",")
                                  : NULL;
-    compare_request request = {.show = show, .classic = value_get_flag(given, "classic")};
+    compare_request request = {.show = show,
+                               .only = state.only,
+                               .unread = state.unread,
+                               .classic = value_get_flag(given, "classic")};
     if (!state.only || !options_percent(given, "drift", &request.drift, &why) ||
         !options_percent(given, "gate", &request.gate_margin, &why) ||
         !publish_choose(&reports, given, table, &why))
@@ -273,6 +317,7 @@ int command_compare(const arguments *given)
     AUTO_RESULTS result_set *results = compare_make(&request, &why);
     if (!results)
         return command_fail(EXIT_USAGE, &why);
-    int written = publish_results(&reports, results);
-    return written ? written : publish_gate_code(results);
+    int written = publish_results(&reports, results),
+        code = written ? written : publish_gate_code(results);
+    return !code && json_array_size(state.unread) ? EXIT_WRONG_RESULTS : code;
 }

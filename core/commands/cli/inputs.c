@@ -8,6 +8,7 @@
 #include "plan/settings.h"
 #include "store/foreign.h"
 #include "store/tables.h"
+#include "system/interrupt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -179,23 +180,36 @@ json_t *input_quick_revisions(const input *in, bool with_times)
     return reply.status == BFW_OK ? json_incref(reply.answer.reply) : NULL;
 }
 
-store *inputs_read(const json_t *names, const arguments *given, failure *why)
+bool inputs_pass_over(json_t *unread, size_t count, const failure *why)
 {
-    if (!json_array_size(names))
+    if (!unread || json_array_size(unread) + 1 >= count || interrupt_signal())
+        return false;
+    notice(NOTICE_ERROR, "%s", why->text);
+    value_push(unread, value_text(why->text));
+    return true;
+}
+
+store *inputs_read_some(const json_t *names, const arguments *given, json_t *unread, failure *why)
+{
+    size_t count = json_array_size(names), new_runs = 0;
+    if (!count)
         return store_open_reader(inputs_store_path(given), why);
-    store *db = NULL;
-    EACH_ITEM (name, names) {
+    store *db = count > 1 ? store_open_scratch(why) : NULL;
+    EACH_ITEM (name, db || count == 1 ? names : NULL) {
         CLEANUP(input_close) input one;
-        size_t new_runs = 0;
         bool opened = input_open(&one, json_string_value(name), why);
-        if (opened && json_array_size(names) == 1)
-            return input_as_store(&one, NULL, why);
-        if (opened && !db)
-            db = store_open_scratch(why);
-        if (!opened || !db || !input_import(&one, db, NULL, &new_runs, why)) {
+        if (count == 1)
+            return opened ? input_as_store(&one, NULL, why) : NULL;
+        if (!(opened && input_import(&one, db, NULL, &new_runs, why)) &&
+            !inputs_pass_over(unread, count, why)) {
             store_close(&db);
             break;
         }
     }
     return db;
+}
+
+store *inputs_read(const json_t *names, const arguments *given, failure *why)
+{
+    return inputs_read_some(names, given, NULL, why);
 }

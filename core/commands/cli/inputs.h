@@ -31,6 +31,11 @@ bool input_import(const input *in, store *db, const char *name, size_t *new_runs
 store *input_as_store(const input *in, const json_t *revisions, failure *why);
 /* [{tool, revision, time}] where the importer can tell without reading every row; else NULL. */
 json_t *input_quick_revisions(const input *in, bool with_times);
+/* Says that an input is left out, and adds the reason to the list `unread`. False, with nothing
+ * said, if that would leave none of the `count` inputs. */
+bool inputs_pass_over(json_t *unread, size_t count, const failure *why);
+/* As inputs_read(), but passes over inputs that cannot be read, unless `unread` is NULL. */
+store *inputs_read_some(const json_t *names, const arguments *given, json_t *unread, failure *why);
 /* One store to read with all of the inputs in it; without any, the store. */
 store *inputs_read(const json_t *names, const arguments *given, failure *why);
 

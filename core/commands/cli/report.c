@@ -77,8 +77,9 @@ int command_report(const arguments *given)
     EACH_ITEM (name, inputs)
         if (!outputs_spare(&reports, json_string_value(name), "an input", &why))
             return command_fail(EXIT_USAGE, &why);
-    AUTO_STORE store *db = inputs_read(inputs, given, &why);
-    CLEANUP(campaign_list_free) campaign_list campaigns = {0};
+    AUTO_JSON json_t *unread = json_array();
+    AUTO_STORE store *db = inputs_read_some(inputs, given, unread, &why);
+    CLEANUP(campaign_list_free) campaign_list campaigns = {.unread = unread};
     campaign_query query = {value_get_text(given, "name"), value_get_text(given, "sitting")};
     if (!db || !campaign_load(&campaigns, db, &query, &why) ||
         !narrow(&campaigns, value_get(given, "only"), &why))
@@ -91,7 +92,8 @@ int command_report(const arguments *given)
     int written = publish_results(&reports, results);
     if (bundle && !bundling_write(bundle, db, query.name, value_get_text(given, "label"), &why))
         return command_fail(EXIT_WRONG_RESULTS, &why);
-    return written || !is_judged(given)
-               ? written
-               : publish_exit_code(results, value_get(given, "exit-code") != NULL);
+    int code = written || !is_judged(given)
+                   ? written
+                   : publish_exit_code(results, value_get(given, "exit-code") != NULL);
+    return !code && json_array_size(unread) ? EXIT_WRONG_RESULTS : code;
 }

@@ -4,12 +4,14 @@
 #include "base/units.h"
 #include "base/words.h"
 #include "compare/compare_table.h"
+#include "compare/evidence.h"
 #include "compare/unpaired.h"
 #include "report/cases.h"
 #include "report/comparisons.h"
 #include "report/conclusion.h"
 #include "report/gating.h"
 #include "report/notes.h"
+#include "report/scatter.h"
 
 #include <math.h>
 
@@ -24,11 +26,6 @@ typedef struct comparer {
 static const json_t *configured(const matched_row *row)
 {
     return value_get(row->members[BASELINE][0]->take, "definition");
-}
-
-static bool decides(const matched_row *row)
-{
-    return series_matches(row->labels, value_get(configured(row), "labels"));
 }
 
 static bool is_matched(const matched_row *row)
@@ -66,22 +63,6 @@ static run_list runs_of(const comparer *state, const matched_row *row, int side)
                 APPEND(runs.items, runs.count, run_copy(&failed->run));
         }
     return runs;
-}
-
-static const char *choose_metric(const comparer *state, const observation *one)
-{
-    const record *own = one->run.records.items;
-    const char *chosen = value_get_text(value_get(one->take, "definition"), "metric");
-    if (record_figure(own, chosen))
-        return chosen;
-    EACH_ITEM (preferred,
-               value_get(value_get(state->request->match.list->tools, one->tool), "metrics")) {
-        const figure *found = record_figure(own, json_string_value(preferred));
-        if (found && !isnan(found->value))
-            return json_string_value(preferred);
-    }
-    /* Without the configured metric, a runner's further series (such as timings) say nothing. */
-    return chosen || !own->figure_count ? NULL : own->figures[0].metric;
 }
 
 static size_t add_side(const comparer *state, const matched_row *row, int side, const json_t *axes,
@@ -166,10 +147,14 @@ static void note_other_params(const comparer *state, const matched_row *row)
 static group_rules judge_row(const comparer *state, const matched_row *row, comparison *pair)
 {
     const compare_request *request = state->request;
-    group_rules rules = group_rules_read(configured(row), request->gate_margin);
+    /* How the rounds were planned is known to the sitting that ran the last of them. */
+    const observation *newest = row->members[VARIANT][row->counts[VARIANT] - 1];
+    AUTO_JSON json_t *settings = value_copy_map(value_get(newest->sitting, "settings"));
+    json_object_update(settings, (json_t *)configured(row));
+    group_rules rules = group_rules_read(settings, request->gate_margin);
     rules.other_rows = state->rows - 1;
     rules.gate_rows = state->deciding_rows;
-    pair->deciding = decides(row) || !state->deciding_rows;
+    pair->deciding = matching_decides(row) || !state->deciding_rows;
     drift between =
         !pair->paired && isnan(request->drift)
             ? unpaired_drift(row->members[BASELINE][0], row->members[VARIANT][0], pair->metric)
@@ -188,25 +173,23 @@ static group_rules judge_row(const comparer *state, const matched_row *row, comp
     return rules;
 }
 
-static void apply_gate(const comparer *state, const comparison *pair)
+static void note_scatter(const comparer *state, const matched_row *row, const series_set *figures,
+                         const char *metric)
 {
-    const json_t *cases = results_list(state->results, "cases");
-    if (isnan(state->request->gate_margin))
-        return;
-    gating_add_comparison(state->results, pair);
-    if (value_get_integer(json_array_get(cases, pair->variant), "failed_runs") &&
-        !value_get_integer(json_array_get(cases, pair->baseline), "failed_runs")) {
-        results_raise_gate(state->results, GATE_FAIL);
-        results_note(state->results,
-                     "the gate fails because runs of %s failed, and none of the baseline did",
-                     state->request->match.chosen->names[VARIANT]);
+    for (int side = 0; side < SIDES; side++) {
+        AUTO_FREE char *warning = observation_is_own(row->members[side][0])
+                                      ? NULL
+                                      : scatter_warning(figures[side].items, metric);
+        if (warning)
+            results_note(state->results, "in %s, %s", state->request->match.chosen->names[side],
+                         warning);
     }
 }
 
 /* False if the sides share no metric. */
 static bool compare_row(comparer *state, const matched_row *row, const json_t *axes)
 {
-    const char *metric = choose_metric(state, row->members[BASELINE][0]);
+    const char *metric = observation_metric(state->request->match.list, row->members[BASELINE][0]);
     run_list runs[SIDES];
     series_set figures[SIDES];
     bool comparable = metric != NULL;
@@ -233,7 +216,8 @@ static bool compare_row(comparer *state, const matched_row *row, const json_t *a
         for (int side = 0; side < SIDES; side++)
             add_side(state, row, side, axes, metric, &runs[side], &figures[side]);
         comparisons_add(state->results, pair, &rules);
-        apply_gate(state, pair);
+        gating_add_comparison(state->results, pair);
+        note_scatter(state, row, figures, metric);
         note_other_params(state, row);
         state->rows_so_far++;
     }
@@ -255,12 +239,6 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
         if (compared)
             value_push(rows, json_pack("{s:O, s:I}", "settings", row->columns, "comparison",
                                        (json_int_t)state->results->pair_count - 1));
-        if (!row->counts[VARIANT] && !isnan(request->gate_margin)) {
-            results_raise_gate(state->results, GATE_FAIL);
-            results_note(state->results,
-                         "the gate fails because the baseline has rows that %s lacks",
-                         request->match.chosen->names[VARIANT]);
-        }
         imported |= compared && !observation_is_own(row->members[BASELINE][0]);
     }
     EACH_ITEM (note, found->notes)
@@ -306,9 +284,9 @@ result_set *compare_make(const compare_request *request, failure *why)
     for (size_t i = 0; i < count; i++)
         for (const matched_row *row = found[i].rows; row && row < found[i].rows + found[i].count;
              row++)
-            if (is_matched(row) && choose_metric(&state, row->members[BASELINE][0])) {
+            if (is_matched(row) && observation_metric(list, row->members[BASELINE][0])) {
                 state.rows++;
-                state.deciding_rows += decides(row);
+                state.deciding_rows += matching_decides(row);
             }
     const sides *chosen = request->match.chosen;
     AUTO_FREE char *title =
@@ -319,6 +297,8 @@ result_set *compare_make(const compare_request *request, failure *why)
     bool made = true;
     for (size_t i = 0; i < count && made; i++)
         made = compare_tool(&state, &found[i], why);
+    if (made && !isnan(request->gate_margin))
+        evidence_check(results, request, found, count);
     made = made && (state.rows_so_far || results->gate == GATE_FAIL ||
                     refuse_unmatched(request, found, count, why));
     for (size_t i = 0; i < count; i++)
@@ -328,6 +308,7 @@ result_set *compare_make(const compare_request *request, failure *why)
         return NULL;
     }
     conclusion_add(results, 0);
+    gating_add_unread(results, request->unread, request->gate_margin);
     if (!isnan(request->gate_margin))
         gating_conclude(results, request->gate_margin);
     notes_add(results);

@@ -7,7 +7,8 @@
 
 typedef struct compare_request {
     match_request match;
-    const json_t *show; /* NULL for the tool's choice */
+    const json_t *show;          /* NULL for the tool's choice */
+    const json_t *only, *unread; /* --only, parsed; and why inputs could not be read */
     bool classic;
     double drift, gate_margin; /* NaN where not given */
 } compare_request;

@@ -100,8 +100,12 @@ static void set_figures(table *grid, const result_set *results, const compare_re
         const json_t *figures = side_metric(results, row, side),
                      *reported = side_case(results, row, side);
         const char *name = request->match.chosen->names[side];
-        AUTO_FREE char *title = text_format("%s %s",
-                                            text_or(value_get_text(titles, metric), metric), name),
+        /* Rows that name their metric share the columns of its unit. */
+        const char *unit =
+            value_get(compared->labels, "metric") ? value_get_text(figures, "unit") : NULL;
+        AUTO_FREE char *title = text_format(
+                           "%s %s", text_or(value_get_text(titles, metric), text_or(unit, metric)),
+                           name),
                        *failed_title = text_format("Failed %s", name);
         table_set(grid, (column){title, COLUMN_NUMBER},
                   units_show_figure(compared->paired ? compared->medians[side]

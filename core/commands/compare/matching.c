@@ -1,6 +1,7 @@
 #include "compare/matching.h"
 
 #include "base/words.h"
+#include "judge/series.h"
 
 typedef struct sided {
     const observation *one;
@@ -26,6 +27,16 @@ int matching_side(const match_request *request, const observation *one)
     while (side < SIDES && !value_has_text(request->chosen->values[side], value))
         side++;
     return side;
+}
+
+const json_t *matching_deciding_labels(const matched_row *row)
+{
+    return value_get(value_get(row->members[BASELINE][0]->take, "definition"), "labels");
+}
+
+bool matching_decides(const matched_row *row)
+{
+    return series_matches(row->labels, matching_deciding_labels(row));
 }
 
 static void gather(matcher *state)
@@ -67,6 +78,15 @@ static bool is_axis(const matcher *state, const char *name)
     return false;
 }
 
+/* The side that gives a column where the other only takes its default; else SIDES. */
+static int lone_side(const matcher *state, const char *name)
+{
+    bool stated[SIDES] = {false};
+    for (size_t i = 0; i < state->count; i++)
+        stated[state->members[i].side] |= observation_states(state->members[i].one, name);
+    return stated[BASELINE] == stated[VARIANT] ? SIDES : stated[BASELINE] ? BASELINE : VARIANT;
+}
+
 static bool shares_a_value(const json_t *a, const json_t *b)
 {
     EACH_MEMBER (value, unused, a)
@@ -89,7 +109,7 @@ static void classify(matcher *state, const char *name)
     bool by_revision = text_equal(state->request->by, REVISION_COLUMN);
     if (value_get(state->dropped, name) || shares_a_value(a, b))
         return;
-    if (!a || !b || !by_revision || is_axis(state, name))
+    if (!a || !b || !by_revision || is_axis(state, name) || lone_side(state, name) != SIDES)
         value_set(state->followers, name, json_true());
     else
         value_push(state->out->differing, value_text(name));
@@ -190,10 +210,29 @@ static void check_followers(matcher *state)
     }
 }
 
+/* The side without the column may have had another default than today's. */
+static bool note_assumed(const matcher *state, const char *name)
+{
+    int side = text_equal(state->request->by, REVISION_COLUMN) ? lone_side(state, name) : SIDES;
+    const json_t *usual = value_get(value_get(state->description, "defaults"), name);
+    if (side == SIDES || !usual)
+        return false;
+    AUTO_JSON json_t *values = value_keys(value_get(state->values[side], name));
+    AUTO_FREE char *listed = words_join(values, ", "), *shown = value_show(usual);
+    value_push(state->out->notes,
+               value_format("only %s has %s (%s, where the default is %s), so rows were matched "
+                            "without that, and the comparison may include its effect",
+                            state->request->chosen->names[side], name, listed, shown));
+    value_push(state->out->assumed, value_text(name));
+    return true;
+}
+
 static void note_followers(const matcher *state)
 {
     AUTO_BUFFER buffer changing = {0}, lacking = {0};
     EACH_MEMBER (name, unused, state->followers) {
+        if (note_assumed(state, name))
+            continue;
         json_t *a = value_get(state->values[BASELINE], name),
                *b = value_get(state->values[VARIANT], name);
         buffer *listed = a && b ? &changing : &lacking;
@@ -281,7 +320,8 @@ static void form_rows(matcher *state)
 
 matching matching_make(const match_request *request, const char *tool)
 {
-    matching out = {tool, .notes = json_array(), .differing = json_array()};
+    matching out = {tool, .notes = json_array(), .differing = json_array(),
+                    .assumed = json_array()};
     AUTO_JSON json_t *of_baseline = json_object(), *of_variant = json_object(),
                      *dropped = json_object(), *followers = json_object();
     matcher state = {request,
@@ -316,4 +356,5 @@ void matching_free(matching *in)
     free(in->rows);
     json_decref(in->notes);
     json_decref(in->differing);
+    json_decref(in->assumed);
 }

@@ -24,10 +24,14 @@ typedef struct matching {
     size_t count;
     json_t *notes;
     json_t *differing; /* the columns in which no value is on both sides, and that still count */
+    json_t *assumed;   /* those that one side lacks, and the other has with no default value */
 } matching;
 
 /* The side that an observation is on, or SIDES. */
 int matching_side(const match_request *request, const observation *one);
+/* For a row with a baseline: the compare.labels of its configuration, and whether it has them. */
+const json_t *matching_deciding_labels(const matched_row *row);
+bool matching_decides(const matched_row *row);
 matching matching_make(const match_request *request, const char *tool);
 void matching_free(matching *in);
 

@@ -5,6 +5,8 @@
 #include "plan/selection.h"
 #include "store/sittings.h"
 
+#include <math.h>
+
 /* Where runs come from. */
 typedef struct loader {
     observations *list;
@@ -28,11 +30,16 @@ static json_t *take_of(const loader *job, const run *one)
     return value_get(job->takes, one->take.hex);
 }
 
-static json_t *columns_of(const loader *job, const observation *one, const record *own)
+static const json_t *stated_settings(const observation *one)
+{
+    return observation_is_own(one) ? one->run.records.items[0].settings
+                                   : value_get(value_get(one->take, "definition"), "params");
+}
+
+static json_t *columns_of(const loader *job, const observation *one)
 {
     const json_t *definition = value_get(one->take, "definition");
-    json_t *columns =
-        value_copy_map(observation_is_own(one) ? own->settings : value_get(definition, "params"));
+    json_t *columns = value_copy_map(stated_settings(one));
     json_object_update_missing(columns, value_get(definition, "axes"));
     const char *axis = value_get_text(definition, "axis");
     if (axis && value_get(definition, "variant"))
@@ -41,10 +48,9 @@ static json_t *columns_of(const loader *job, const observation *one, const recor
         value_set(columns, "host", value_share(value_get(one->take, "host")));
     if (one->run.revision)
         value_set_text(columns, REVISION_COLUMN, one->run.revision);
-    const json_t *sitting = value_get(job->sittings, one->run.sitting.hex);
     value_set_text(columns, "sitting", one->run.sitting.hex);
     value_set_text(columns, "file",
-                   text_or(job->file, value_get_text(value_get(sitting, "settings"), "file")));
+                   text_or(job->file, value_get_text(value_get(one->sitting, "settings"), "file")));
     EACH_MEMBER (name, value, value_get(value_get(job->list->tools, one->tool), "defaults"))
         if (!value_get(columns, name) && observation_has_figures(one))
             value_set(columns, name, value_share(value));
@@ -57,17 +63,37 @@ static void observation_free(observation *one)
     json_decref(one->columns);
     json_decref(one->labels);
     json_decref(one->take);
+    json_decref(one->sitting);
+}
+
+static void add_observation(const loader *job, const run *part, json_t *take, const char *metric)
+{
+    observation one = {run_copy(part), .labels = value_copy_map(part->records.items[0].labels),
+                       .take = json_incref(take),
+                       .sitting = json_incref(value_get(job->sittings, part->sitting.hex)),
+                       .db = job->db};
+    one.tool = text_or(one.run.records.items[0].tool, text_or(one.run.tool, ""));
+    one.columns = columns_of(job, &one);
+    if (metric) {
+        one.metric = record_figure(one.run.records.items, metric)->metric;
+        value_set_text(one.labels, "metric", metric);
+    }
+    APPEND(job->list->items, job->list->count, one);
 }
 
 static void add_record(const loader *job, const run *whole, json_t *take, const record *own)
 {
     run part = *whole;
     part.records = (record_list){(record *)own, 1};
-    observation one = {run_copy(&part), .labels = value_copy_map(own->labels),
-                       .take = json_incref(take), .db = job->db};
-    one.tool = text_or(one.run.records.items[0].tool, text_or(one.run.tool, ""));
-    one.columns = columns_of(job, &one, own);
-    APPEND(job->list->items, job->list->count, one);
+    const json_t *tool = value_get(job->list->tools, text_or(own->tool, whole->tool));
+    AUTO_JSON json_t *metrics = json_array();
+    EACH_ITEM (name, value_get_flag(tool, "compare_each") ? value_get(tool, "metrics") : NULL)
+        if (record_figure(own, json_string_value(name)))
+            value_push(metrics, value_share(name));
+    EACH_ITEM (name, metrics)
+        add_observation(job, &part, take, json_string_value(name));
+    if (!json_array_size(metrics))
+        add_observation(job, &part, take, NULL);
 }
 
 static void add_run(const loader *job, const run *one, json_t *take, const char *name)
@@ -137,6 +163,27 @@ bool observation_has_figures(const observation *one)
 bool observation_is_own(const observation *one)
 {
     return !text_equal(value_get_text(one->take, "kind"), "import");
+}
+
+bool observation_states(const observation *one, const char *name)
+{
+    return value_get(stated_settings(one), name) != NULL;
+}
+
+const char *observation_metric(const observations *list, const observation *one)
+{
+    const record *own = one->run.records.items;
+    const char *chosen =
+        text_or(one->metric, value_get_text(value_get(one->take, "definition"), "metric"));
+    if (record_figure(own, chosen))
+        return chosen;
+    EACH_ITEM (preferred, value_get(value_get(list->tools, one->tool), "metrics")) {
+        const figure *found = record_figure(own, json_string_value(preferred));
+        if (found && !isnan(found->value))
+            return json_string_value(preferred);
+    }
+    /* Without the configured metric, a runner's further series (such as timings) say nothing. */
+    return chosen || !own->figure_count ? NULL : own->figures[0].metric;
 }
 
 char *observation_value(const observation *one, const char *name)

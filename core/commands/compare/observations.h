@@ -8,9 +8,10 @@ typedef struct observation {
     run run;         /* with just this record; a failed one may have no figures */
     json_t *columns; /* settings, axes, host, sitting, file and REVISION_COLUMN */
     json_t *labels;
-    json_t *take;
+    json_t *take, *sitting;
     store *db;
     const char *tool;
+    const char *metric; /* where its record is compared on several, the one that it stands for */
 } observation;
 
 #define REVISION_COLUMN "revision"
@@ -41,6 +42,10 @@ void observations_free(observations *list);
 bool observation_has_figures(const observation *one);
 /* Whether bfw measured it. */
 bool observation_is_own(const observation *one);
+/* Whether it gives that column itself, and does not just take the tool's default. */
+bool observation_states(const observation *one, const char *name);
+/* The metric that it is compared on, or NULL. */
+const char *observation_metric(const observations *list, const observation *one);
 /* A column or a label as text; NULL if it has neither. */
 char *observation_value(const observation *one, const char *name);
 

@@ -1,0 +1,204 @@
+#include "compare/evidence.h"
+
+#include "base/words.h"
+#include "plan/selection.h"
+#include "report/gating.h"
+#include "report/loading.h"
+
+#include <math.h>
+
+typedef struct checker {
+    result_set *results;
+    const compare_request *request;
+    campaign_list campaigns; /* as `bfw report` would show those that the sides come from */
+    json_t *variants;        /* the names of the sides' cases on their compared axes, as keys */
+    json_t *judged;          /* the takes of matched rows, as keys */
+} checker;
+
+static const char *side_name(const checker *state, int side)
+{
+    return state->request->match.chosen->names[side];
+}
+
+static void load_campaigns(checker *state)
+{
+    const match_request *match = &state->request->match;
+    AUTO_JSON json_t *loaded = json_object();
+    EACH_OF (const observation, one, match->list->items, match->list->count) {
+        if (!observation_is_own(one) || matching_side(match, one) == SIDES)
+            continue;
+        const char *name = value_get_text(one->sitting, "name"),
+                   *variant = value_get_text(value_get(one->take, "definition"), "variant");
+        if (variant)
+            value_set(state->variants, variant, json_true());
+        AUTO_FREE char *key = text_format("%p %s", (void *)one->db, text_or(name, ""));
+        failure why;
+        if (!value_get(loaded, key) &&
+            !campaign_load(&state->campaigns, one->db, &(campaign_query){name}, &why))
+            gating_add_finding(state->results, (gate_finding){GATE_INCONCLUSIVE, why.text},
+                               "the store is damaged:");
+        value_set(loaded, key, json_true());
+    }
+}
+
+static const char *take_of_case(const stored_case *stored)
+{
+    return stored->runs.count ? stored->runs.items[0].take.hex : "";
+}
+
+/* A take that a newer one has replaced has nothing to come. */
+static bool is_finished(const checker *state, const char *take)
+{
+    EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
+        EACH_OF (const stored_case, stored, loaded->cases, loaded->count)
+            if (text_equal(take_of_case(stored), take))
+                return stored->outcome.finished;
+    return true;
+}
+
+/* Judges the sides that bfw measured by all runs of their takes, warm-ups included. */
+static void check_takes(const checker *state, const matched_row *row, const char *metric)
+{
+    run_list runs[SIDES];
+    series_set figures[SIDES];
+    gate_side of[SIDES];
+    bool own[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        const observation *first = row->members[side][0];
+        const run *cause;
+        own[side] = observation_is_own(first);
+        runs[side] = own[side] ? store_runs_of_take(first->db, first->run.take.hex, NULL, false)
+                               : (run_list){0};
+        figures[side] = series_collect(&runs[side], metric);
+        of[side] =
+            (gate_side){series_standing(&runs[side], &cause),
+                        is_finished(state, first->run.take.hex), &runs[side], &figures[side]};
+        value_set(state->judged, first->run.take.hex, json_true());
+    }
+    const json_t *labels = matching_decides(row) ? row->labels : matching_deciding_labels(row);
+    if (own[BASELINE] && own[VARIANT])
+        gating_add_finding(state->results,
+                           gate_check_sides(&of[BASELINE], &of[VARIANT], metric, labels, true),
+                           side_name(state, VARIANT));
+    for (int side = 0; side < SIDES; side++) {
+        if (own[side] && !own[SIDES - 1 - side])
+            gating_add_finding(state->results, gate_check_alone(&of[side]), side_name(state, side));
+        series_set_free(&figures[side]);
+        run_list_free(&runs[side]);
+    }
+}
+
+static bool has_figure(const matched_row *row, int side, const char *metric)
+{
+    for (size_t i = 0; i < row->counts[side]; i++) {
+        const figure *own = record_figure(row->members[side][i]->run.records.items, metric);
+        if (own && !isnan(own->value))
+            return true;
+    }
+    return false;
+}
+
+static void check_row(const checker *state, const matched_row *row, bool all_decide)
+{
+    const observations *list = state->request->match.list;
+    if (!row->counts[BASELINE])
+        return;
+    const char *metric = observation_metric(list, row->members[BASELINE][0]);
+    if (!metric)
+        return;
+    bool watched = all_decide || matching_decides(row);
+    if (watched && !has_figure(row, BASELINE, metric))
+        gating_add_finding(state->results,
+                           (gate_finding){GATE_INCONCLUSIVE, "has a row without a figure"},
+                           side_name(state, BASELINE));
+    else if (watched && !has_figure(row, VARIANT, metric))
+        gating_add_finding(state->results,
+                           (gate_finding){GATE_FAIL, "lacks rows that the baseline has"},
+                           side_name(state, VARIANT));
+    if (row->counts[VARIANT])
+        check_takes(state, row, metric);
+}
+
+/* Whether a planned case belongs to the comparison, as far as its axes tell. */
+static bool is_watched(const checker *state, const json_t *definition)
+{
+    const match_request *match = &state->request->match;
+    const json_t *axes = value_get(definition, "axes"), *own = value_get(axes, match->by);
+    const char *variant = value_get_text(definition, "variant");
+    AUTO_FREE char *value = value_show(own);
+    AUTO_JSON json_t *only = json_object();
+    EACH_MEMBER (name, wanted, state->request->only)
+        if (value_get(axes, name))
+            value_set(only, name, value_share(wanted));
+    if (!selection_matches(only, axes, NULL))
+        return false;
+    if (own)
+        return value_has_text(match->chosen->values[BASELINE], value) ||
+               value_has_text(match->chosen->values[VARIANT], value);
+    return !variant || value_get(state->variants, variant) ||
+           !text_equal(match->by, REVISION_COLUMN);
+}
+
+/* A case that is pending, or failed before its first figure, has no row to speak for it. */
+static void check_other_cases(const checker *state)
+{
+    EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
+        EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
+            if (loaded->kind != SITTING_RUN || value_get(state->judged, take_of_case(stored)) ||
+                !is_watched(state, stored->definition))
+                continue;
+            const run *cause;
+            gate_side only = {campaign_status(stored, &cause), stored->outcome.finished,
+                              &stored->runs};
+            AUTO_FREE char *axes = value_show_pairs(value_get(stored->definition, "axes"));
+            gating_add_finding(state->results, gate_check_alone(&only),
+                               *axes ? axes : loaded->name);
+        }
+}
+
+/* An imported run that went wrong has few columns, and may not say which side it is on. */
+static void check_imported_failures(const checker *state)
+{
+    const match_request *match = &state->request->match;
+    EACH_OF (const observation, one, match->list->items, match->list->count) {
+        if (observation_is_own(one) || one->run.status == BFW_OK)
+            continue;
+        AUTO_FREE char *value = observation_value(one, match->by);
+        gate_side only = {one->run.status, true, &(run_list){(run *)&one->run, 1}};
+        if (!value || matching_side(match, one) != SIDES)
+            gating_add_finding(state->results, gate_check_alone(&only), "an imported run");
+    }
+}
+
+static void check_tool(const checker *state, const matching *found, json_t *wanted)
+{
+    bool any_decides = false;
+    EACH_OF (const matched_row, row, found->rows, found->count)
+        if (row->counts[BASELINE]) {
+            any_decides |= matching_decides(row);
+            value_push_once(wanted, value_share(matching_deciding_labels(row)));
+        }
+    EACH_OF (const matched_row, row, found->rows, found->count)
+        check_row(state, row, !any_decides);
+    AUTO_FREE char *assumed = words_join(found->assumed, ",");
+    AUTO_FREE char *cause =
+        text_format("may differ in %s; --ignore %s allows that", assumed, assumed);
+    if (*assumed)
+        gating_add_finding(state->results, (gate_finding){GATE_INCONCLUSIVE, cause},
+                           "the two sides");
+}
+
+void evidence_check(result_set *results, const compare_request *request, const matching *found,
+                    size_t count)
+{
+    AUTO_JSON json_t *variants = json_object(), *judged = json_object(), *wanted = json_array();
+    checker state = {results, request, .variants = variants, judged};
+    load_campaigns(&state);
+    for (size_t i = 0; i < count; i++)
+        check_tool(&state, &found[i], wanted);
+    check_other_cases(&state);
+    check_imported_failures(&state);
+    EACH_ITEM (labels, wanted)
+        gating_check_labels(results, labels, 0);
+    campaign_list_free(&state.campaigns);
+}

@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# `bfw compare` and `bfw report` on results that others measured: sides, gaps and doubts.
+load common
+load llama-rows
+
+AB=(-b aaaa111 -c bbbb222)
+
+# sweep PREFILL DECODE: a table of llama-sweep-bench.
+sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 | 0 | $1 | $2 |" ''; }
+
+@test "the columns of a before-and-after table are the sides" {
+    compare "$SAMPLES/classic/main.show-backends.txt"
+    speedups_are '[100, 108, 110]'
+    contains "$stderr" "3c585b3 against the baseline 23b5058"
+}
+
+@test "two tables of one post are the sides, and a sweep is compared on both of its speeds" {
+    { echo 'Before:' && sweep 100.00 50.00 && echo 'After:' && sweep 300.00 50.50; } >post.md
+    compare post.md
+    holds "$output" '[.comparisons[] | [.baseline, .variant, .metric, (.speedup * 100 | round)]] | sort ==
+        [["Before", "After", "prefill_tok_s", 300], ["Before", "After", "tok_s", 101]]'
+    run -0 bfw compare post.md
+    grep -E 'prefill_tok_s.* 100\.00 \| +300\.00 \| +3\.00' <<<"$output"
+}
+
+@test "a column that only one commit has is named, whatever its default" {
+    { row aaaa111 50 '{"flash_attn": null}' && row bbbb222 60 '{"flash_attn": -1}'; } >rows.jsonl
+    compare rows.jsonl "${AB[@]}"
+    speedups_are '[120]'
+    holds "$output" 'any(.notes[]; contains("only bbbb222 has flash_attn (-1, where the default is 0)"))'
+    run -4 bfw compare rows.jsonl "${AB[@]}" --gate 2
+    run -0 bfw compare rows.jsonl "${AB[@]}" --gate 2 --ignore flash_attn
+}
+
+@test "a row that omits a default is a run of the same case as one that shows it" {
+    { row aaaa111 50 '{"flash_attn": null}' && row aaaa111 50.1; } >rows.jsonl
+    read_report rows.jsonl
+    holds "$output" '[.cases[] | [.series[].metrics.tok_s.values, .warnings]] == [[[50, 50.1], []]]'
+}
+
+@test "rows that disagree far beyond their deviations are pooled with a warning" {
+    { row aaaa111 50 && row aaaa111 30 && row bbbb222 90; } >rows.jsonl
+    read_report rows.jsonl
+    holds "$output" '[.cases[].warnings[]] | length == 1 and (.[0] | test("tg128.* 30.00 to 50.00"))'
+    compare rows.jsonl "${AB[@]}"
+    holds "$output" 'any(.notes[]; test("30.00 to 50.00"))'
+}
+
+@test "an unreadable input is named and the rest are reported" {
+    row aaaa111 50 >good.jsonl
+    echo 'terminate called' >died.log
+    run -1 --separate-stderr bfw report died.log good.jsonl -r json
+    holds "$output" '[.cases[].series[].metrics.tok_s.median] == [50] and any(.notes[]; contains("died.log"))'
+    contains "$stderr" "died.log holds no results"
+    
+    run -2 bfw report died.log missing.log
+}
+
+@test "no gate passes while an input is unreadable" {
+    row aaaa111 50 >before.jsonl
+    row bbbb222 90 >after.jsonl
+    echo '{"build_commit": "bbbb222", "avg_ts": ' >cut.jsonl
+    run -1 --separate-stderr bfw compare before.jsonl cut.jsonl after.jsonl "${AB[@]}" -r json
+    speedups_are '[180]'
+    run -4 bfw compare before.jsonl cut.jsonl after.jsonl "${AB[@]}" --gate 2
+    contains "$output" cut.jsonl
+}
