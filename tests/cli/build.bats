@@ -143,7 +143,7 @@ CONFIG
     git -C src tag base
     commit 120
     measure --set ref=base,.
-    measure --set ref=base,master
+    measure --set ref=base,master --gate 5
     run -0 bfw compare --gate 5
 }
 

@@ -160,14 +160,22 @@ static void check_other_cases(const checker *state)
 static void check_imported_failures(const checker *state)
 {
     const match_request *match = &state->request->match;
+    bool failed[SIDES + 1] = {false};
     EACH_OF (const observation, one, match->list->items, match->list->count) {
         if (observation_is_own(one) || one->run.status == BFW_OK)
             continue;
         AUTO_FREE char *value = observation_value(one, match->by);
         gate_side only = {one->run.status, true, &(run_list){(run *)&one->run, 1}};
-        if (!value || matching_side(match, one) != SIDES)
-            gating_add_finding(state->results, gate_check_alone(&only), "an imported run");
+        int side = matching_side(match, one);
+        failed[side] |= (!value || side != SIDES) && gate_check_alone(&only).result != GATE_PASS;
     }
+    if (failed[VARIANT] && !failed[BASELINE])
+        gating_add_finding(state->results,
+                           (gate_finding){GATE_FAIL, "has failed runs, and the baseline has none"},
+                           side_name(state, VARIANT));
+    else if (failed[BASELINE] || failed[SIDES])
+        gating_add_finding(state->results, (gate_finding){GATE_INCONCLUSIVE, "went wrong"},
+                           "an imported run");
 }
 
 static void check_tool(const checker *state, const matching *found, json_t *wanted)
