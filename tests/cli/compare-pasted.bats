@@ -28,6 +28,8 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
     compare rows.jsonl "${AB[@]}"
     speedups_are '[120]'
     holds "$output" 'any(.notes[]; contains("only bbbb222 has flash_attn (-1, where the default is 0)"))'
+    run -0 --separate-stderr bfw compare rows.jsonl "${AB[@]}" --classic
+    contains "$stderr" "only bbbb222 has flash_attn"
     run -4 bfw compare rows.jsonl "${AB[@]}" --gate 2
     run -0 bfw compare rows.jsonl "${AB[@]}" --gate 2 --ignore flash_attn
 }

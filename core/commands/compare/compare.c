@@ -1,5 +1,6 @@
 #include "compare/compare.h"
 
+#include "base/notice.h"
 #include "base/status.h"
 #include "base/units.h"
 #include "base/words.h"
@@ -173,6 +174,14 @@ static group_rules judge_row(const comparer *state, const matched_row *row, comp
     return rules;
 }
 
+/* The classic table has no notes, so what casts doubt on its figures goes to the terminal. */
+static void note_doubt(const comparer *state, const char *text)
+{
+    results_note(state->results, "%s", text);
+    if (state->request->classic)
+        notice(NOTICE_WARNING, "%s", text);
+}
+
 static void note_scatter(const comparer *state, const matched_row *row, const series_set *figures,
                          const char *metric)
 {
@@ -180,9 +189,11 @@ static void note_scatter(const comparer *state, const matched_row *row, const se
         AUTO_FREE char *warning = observation_is_own(row->members[side][0])
                                       ? NULL
                                       : scatter_warning(figures[side].items, metric);
-        if (warning)
-            results_note(state->results, "in %s, %s", state->request->match.chosen->names[side],
-                         warning);
+        if (!warning)
+            continue;
+        AUTO_FREE char *text =
+            text_format("in %s, %s", state->request->match.chosen->names[side], warning);
+        note_doubt(state, text);
     }
 }
 
@@ -241,6 +252,8 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
                                        (json_int_t)state->results->pair_count - 1));
         imported |= compared && !observation_is_own(row->members[BASELINE][0]);
     }
+    EACH_MEMBER (name, note, found->assumed)
+        note_doubt(state, json_string_value(note));
     EACH_ITEM (note, found->notes)
         results_note(state->results, "%s", json_string_value(note));
     EACH_ITEM (note, imported

@@ -188,7 +188,8 @@ static void check_tool(const checker *state, const matching *found, json_t *want
         }
     EACH_OF (const matched_row, row, found->rows, found->count)
         check_row(state, row, !any_decides);
-    AUTO_FREE char *assumed = words_join(found->assumed, ",");
+    AUTO_JSON json_t *names = value_keys(found->assumed);
+    AUTO_FREE char *assumed = words_join(names, ",");
     AUTO_FREE char *cause =
         text_format("may differ in %s; --ignore %s allows that", assumed, assumed);
     if (*assumed)

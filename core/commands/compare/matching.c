@@ -219,11 +219,11 @@ static bool note_assumed(const matcher *state, const char *name)
         return false;
     AUTO_JSON json_t *values = value_keys(value_get(state->values[side], name));
     AUTO_FREE char *listed = words_join(values, ", "), *shown = value_show(usual);
-    value_push(state->out->notes,
-               value_format("only %s has %s (%s, where the default is %s), so rows were matched "
-                            "without that, and the comparison may include its effect",
-                            state->request->chosen->names[side], name, listed, shown));
-    value_push(state->out->assumed, value_text(name));
+    value_set(state->out->assumed, name,
+              value_format("only %s has %s (%s, where the default is %s), so rows were matched "
+                           "without that, and the comparison may include its effect",
+                           state->request->chosen->names[side], name, listed, shown));
+
     return true;
 }
 
@@ -321,7 +321,7 @@ static void form_rows(matcher *state)
 matching matching_make(const match_request *request, const char *tool)
 {
     matching out = {tool, .notes = json_array(), .differing = json_array(),
-                    .assumed = json_array()};
+                    .assumed = json_object()};
     AUTO_JSON json_t *of_baseline = json_object(), *of_variant = json_object(),
                      *dropped = json_object(), *followers = json_object();
     matcher state = {request,

@@ -24,7 +24,8 @@ typedef struct matching {
     size_t count;
     json_t *notes;
     json_t *differing; /* the columns in which no value is on both sides, and that still count */
-    json_t *assumed;   /* those that one side lacks, and the other has with no default value */
+    json_t *
+        assumed; /* by column: a note that one side lacks it, and the other is not at its default */
 } matching;
 
 /* The side that an observation is on, or SIDES. */
