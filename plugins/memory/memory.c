@@ -1,8 +1,11 @@
 /* A probe: the peak of the RAM that the engine's processes hold together. */
 #include "sensors/sensors.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define METRIC "ram_bytes"
-/* Below this, mapped files are a program's own code, and a second process is a shell. */
+/* A part that is below either of these does not mislead. */
 #define NOTABLE_BYTES (64 * MIB)
 #define NOTABLE_SHARE 0.25
 /* A container's peak is known from samples alone, and fewer may all have met the engine's start. */
@@ -18,7 +21,29 @@ static const bfw_metric metrics[] = {
 typedef struct peaks {
     double total, mapped, beside_largest;
     int samples;
+    bool maps_data;
 } peaks;
+
+/* Whether a process maps a large file that is not code. A GPU's libraries are large too. */
+static bool maps_data(const bfw_host *host, int32_t pid)
+{
+    FILE *maps = fopen(host->format("/proc/%d/maps", pid), "re");
+    const char *program = NULL;
+    bool found = false;
+    for (char line[4096]; maps && !found && fgets(line, sizeof line, maps);) {
+        const char *path = strchr(line, '/');
+        char *dash;
+        double begin = (double)strtoull(line, &dash, 16),
+               end = (double)strtoull(dash + 1, NULL, 16);
+        if (path && !program)
+            program = host->format("%s", path);
+        found = path && end - begin >= NOTABLE_BYTES && !text_is(path, program) &&
+                !host->match("^/(dev/|memfd:|usr/lib/locale/)|\\.so[.\\d]*$", path);
+    }
+    if (maps)
+        fclose(maps);
+    return found;
+}
 
 static void sample(const bfw_host *host, const int32_t *processes, peaks *peak)
 {
@@ -34,6 +59,9 @@ static void sample(const bfw_host *host, const int32_t *processes, peaks *peak)
         peak->total = fmax(peak->total, 1024 * sensor_field(status, "VmHWM:", 0));
     }
     peak->total = fmax(peak->total, total);
+    if (mapped >= NOTABLE_BYTES && mapped > peak->mapped + MIB)
+        for (const int32_t *pid = processes; *pid && !peak->maps_data; pid++)
+            peak->maps_data = maps_data(host, *pid);
     peak->mapped = fmax(peak->mapped, mapped);
     peak->beside_largest = fmax(peak->beside_largest, total - largest);
     peak->samples += total > 0;
@@ -60,7 +88,7 @@ static void conclude(const bfw_watch *watch, const peaks *peak, whereabouts wher
     double bytes = fmax(peak->total, watch->max_rss_bytes);
     double notable = fmax(NOTABLE_BYTES, NOTABLE_SHARE * bytes);
     watch->reading(watch, METRIC, bytes);
-    if (peak->mapped >= notable)
+    if (peak->maps_data && peak->mapped >= notable)
         watch->note(watch, METRIC,
                     "RAM includes mapped files such as weights, and counts them twice where the "
                     "engine repacks them; turn mmap off to compare what models need");

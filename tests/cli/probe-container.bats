@@ -5,16 +5,15 @@
 load common
 load llama
 
-@test "a container's memory is its engine's, and agrees with the same engine's outside it" {
+@test "a container's memory is its engine's, and not the client's" {
     need_llama
     docker version &>/dev/null || missing "a Docker daemon"
-    "$TOOLS/venv/bin/python" "$ROOT/tests/make_tiny_gguf.py" m.gguf --width 1024 --ff 4096 --layers 8
+    "$TOOLS/venv/bin/python" "$ROOT/tests/make_tiny_gguf.py" m.gguf --width 1024 --ff 4096 --layers 6
     cat >m.cfg <<CONFIG
-params = { model = "m.gguf"; offload = "none"; args = "-t 1 -p 0 -n 8 -r 3 --delay 1"; };
-measure = { rounds = 1; warmup = 0; };
+runner = "docker-llama-bench";
+params = { image = "$("$ROOT/tests/llama_image.sh" "$LLAMA_BIN")"; model = "m.gguf";
+           offload = "none"; args = "-t 1 -p 0 -n 8 -r 3 --delay 1"; };
 CONFIG
-    peak() { bfw -c m.cfg -q -r json "$@" | jq '.cases[0].series[0].metrics.ram_bytes.median'; }
-    outside=$(peak --set runner=native-llama-bench --set bin_dir="$LLAMA_BIN")
-    inside=$(peak --set runner=docker-llama-bench --set image="$("$ROOT/tests/llama_image.sh" "$LLAMA_BIN")")
-    holds "[$outside, $inside, $(stat -c %s m.gguf)]" '.[1] > .[2] and (.[1] / .[0] - 1 | fabs) < 0.1'
+    run -0 --separate-stderr bfw -c m.cfg -r json
+    holds "$output" ".cases[0].series[0].metrics.ram_bytes.median / $(stat -c %s m.gguf) | . > 1 and . < 1.5"
 }

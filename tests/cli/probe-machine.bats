@@ -39,9 +39,20 @@ meter() {
     contains "$(bfw report)" 'RAM adds up several processes'
 }
 
-@test "memory: mapped weights get a note" {
-    work 'fake /proc/$$/status "VmHWM: 182000 kB" "VmRSS: 182000 kB" "RssFile: 98000 kB"; sleep 1'
-    once '( "memory" )'
+@test "memory: mapped weights get a note, and mapped libraries do not" {
+    truncate -s 100M weights.gguf libcuda.so.1
+    cat >map.py <<'PYTHON'
+import mmap, sys, time
+with open(sys.argv[1], "rb") as file:
+    mapped = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ)
+time.sleep(1)
+PYTHON
+    work "$TOOLS/venv/bin/python"' map.py "$1"'
+    once '( "memory" )' '"libcuda.so.1"'
+    measure
+    figure ram_bytes ". > 100 * $MIB"
+    lacks "$(bfw report)" 'mapped files'
+    once '( "memory" )' '"weights.gguf"'
     measure
     contains "$(bfw report)" 'RAM includes mapped files such as weights'
 }
