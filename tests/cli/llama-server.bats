@@ -72,3 +72,14 @@ setup() {
     contains "$output" "llama-server with the same settings"
     [[ $output =~ llama-server\ -m\ [^\ ]+\ -c\ 256\ -t\ 1\ -ctk\ f(16|32)\ -np\ 1\ --fit\ off ]]
 }
+
+@test "the examples run on a model of one's own" {
+    cp "$(talking_model)" model.gguf
+    local mine=(-r json --set "bin_dir=$LLAMA_BIN" --set model=model.gguf --set offload=none
+        --set output=8 --set measure.rounds=1 --set compare.metric=total_tok_s)
+    run -0 --separate-stderr bfw -c llama-serve "${mine[@]}" --set "args=-t 1"
+    holds "$output" '[.cases[0].series[].labels | [.users, .depth]] == [[1, 0], [4, 0], [1, 1024], [4, 1024]]'
+    run -0 --separate-stderr bfw -c llama-draft "${mine[@]}" --set draft=none,model.gguf \
+        --set "args=-t 1 --draft-p-min 0"
+    holds "$output" '[.cases[].series[0].metrics.accept_pct.median] == [null, 100]'
+}
