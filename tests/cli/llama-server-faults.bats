@@ -27,6 +27,12 @@ is_gone() { ! kill -0 "$(<"$1")" 2>/dev/null; }
     ends_as failed "model is corrupted or incomplete; fetch the model again"
 }
 
+@test "a draft of another vocabulary fails with the remedy" {
+    need_llama 5649
+    server_config "draft = \"$(tiny_model --layers 1 --width 64 --heads 2 --vocab 2000)\";"
+    ends_as failed "use a draft with the model's vocabulary"
+}
+
 @test "a cache that cannot be allocated is oom" {
     wrapper 'ulimit -v 4000000; exec "$@" -c 20000000'
     ends_as oom "attempted to allocate"

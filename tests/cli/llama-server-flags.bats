@@ -30,6 +30,13 @@ refuses() {
     [[ $(line_of_case 3) == "-c 4096 -np 3 --fit off -lv 4" ]]
 }
 
+@test "a depth beyond the model's training gets a warning" {
+    plan 'depths = 4065;'
+    contains "$output" "the model was trained on 4096 tokens"
+    plan 'depths = 4064;'
+    lacks "$output" "trained on"
+}
+
 @test "one line is spelt for each build, and the draft goes where the model goes" {
     local settings='offload = "none"; args = "-fa on --draft-max 4 -md model.gguf";' placed
     plan "$settings"

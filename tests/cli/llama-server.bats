@@ -40,6 +40,12 @@ setup() {
     done
 }
 
+@test "users keep their depths in a cache that all slots share" {
+    server_config 'args = "-t 1 -kvu"; users = 2; depths = 32;'
+    llama_report 0 run
+    holds "$output" '.cases[0].series[0].metrics.prompt_tokens.median == 56'
+}
+
 @test "fit places the model once, and the server's own fitter stays off" {
     server_config 'args = "-t 1"; fit = true; users = 2;'
     llama_report 0 run

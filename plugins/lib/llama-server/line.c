@@ -84,6 +84,10 @@ static const char *spell(const setup *self, const llama_engine *build, bfw_value
     const char *fault = add_shared(self, words);
     if (self->draft)
         add_draft(self, build, words);
+    /* A shared cache would drop each user's depth as soon as another user's request came. */
+    if (served_deepest(host) && served_shares_cache(host, served_of(build->request)) &&
+        offers(self, "--no-cache-idle-slots"))
+        words_add(host, words, "--no-cache-idle-slots", NULL);
     EACH_ITEM (word, files_find(build, served_of(build->request)->args.own).words)
         words_add(host, words, name_in_build(self, host->text(word)), NULL);
     /* It would go by the memory that is free at each start, so that two runs could differ. */

@@ -6,6 +6,8 @@
 #include "serve.h"
 #include "served.h"
 
+#include <inttypes.h>
+
 const bfw_metric server_metrics[] = {SERVING_METRICS, QUALITY_METRICS, {NULL}};
 
 int32_t server_check(const bfw_host *host, const llama_launcher *launcher)
@@ -15,6 +17,16 @@ int32_t server_check(const bfw_host *host, const llama_launcher *launcher)
     if (status == BFW_OK)
         status = quality_check(host, &self.asked);
     return status == BFW_OK && launcher->check ? launcher->check(host) : status;
+}
+
+static void warn_of_load(const bfw_host *host, const served *self, const model_shape *shape)
+{
+    if (args_have(host, self->args.own, "--temp|--temperature"))
+        host->warn(host, "each request overrides --temp; set the parameter temperature instead");
+    if (shape && shape->trained_context && shape->trained_context < served_longest(host))
+        host->warn(host, host->format("the model was trained on %" PRId64 " tokens, and recent "
+                                      "builds give a slot no more, whatever -c says; lower depths",
+                                      shape->trained_context));
 }
 
 int32_t server_describe(const bfw_host *host, const llama_launcher *launcher)
@@ -30,12 +42,12 @@ int32_t server_describe(const bfw_host *host, const llama_launcher *launcher)
         status = engine_identify(&build);
     if (status != BFW_OK)
         return status;
-    if (args_have(host, self.args.own, "--temp|--temperature"))
-        host->warn(host, "each request overrides --temp; set the parameter temperature instead");
     setup placed;
     status = stages_describe(&build, line_spell, &placed);
-    if (status == BFW_OK || status == BFW_PENDING)
+    if (status == BFW_OK || status == BFW_PENDING) {
+        warn_of_load(host, &self, placed.models[0].shape);
         stages_detail_use(&placed, line_for_user(&placed));
+    }
     return status;
 }
 

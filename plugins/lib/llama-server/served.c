@@ -37,22 +37,26 @@ static int32_t read_draft(const bfw_host *host, served *out)
     return fault ? host->refuse(host, in_args ? "args" : "draft", fault) : BFW_OK;
 }
 
-static int64_t longest_exchange(const bfw_host *host)
+int64_t served_deepest(const bfw_host *host)
 {
     int64_t deepest = 0;
     EACH_ITEM (depth, host->get(host->params, "depths"))
         if (host->integer(depth) > deepest)
             deepest = host->integer(depth);
-    return deepest + host->integer(host->get(host->params, "prompt")) +
+    return deepest;
+}
+
+int64_t served_longest(const bfw_host *host)
+{
+    return served_deepest(host) + host->integer(host->get(host->params, "prompt")) +
            host->integer(host->get(host->params, "output"));
 }
 
 /* Slots divide the context among themselves, unless they share one cache. */
 static int32_t check_context(const bfw_host *host, const served *self, int64_t slots)
 {
-    int64_t users = serving_most_users(host), each = longest_exchange(host);
-    int64_t shares =
-        users < slots && args_have(host, self->args.own, "-kvu|--kv-unified") ? users : slots;
+    int64_t users = serving_most_users(host), each = served_longest(host);
+    int64_t shares = users < slots && served_shares_cache(host, self) ? users : slots;
     if (!self->asked.context || self->asked.context / shares >= each)
         return BFW_OK;
     return host->refuse(host, host->get(host->params, "context") ? "context" : "args",
@@ -94,6 +98,11 @@ int32_t served_read(const bfw_host *host, served *out)
         return BFW_FAILED;
     out->asked.unparsed = out->args.own;
     return size_server(host, out);
+}
+
+bool served_shares_cache(const bfw_host *host, const served *self)
+{
+    return args_have(host, self->args.own, "-kvu|--kv-unified");
 }
 
 bool served_places_draft(const bfw_host *host, const served *self)

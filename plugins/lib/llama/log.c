@@ -19,7 +19,7 @@ static const char OUT_OF_MEMORY[] =
     "insufficient memory|alloc(ation)?[ _]failed|cannot allocate memory";
 static const char COMPLAINT[] = "(?i)\\berror\\b|\\bfailed\\b|GGML_ASSERT|requires flash_attn|"
                                 "\\.(c|cpp|cu|h):[0-9]+: |what\\(\\)|^[0-9.]+ E |couldn't|"
-                                "(not |un)supported";
+                                "(not |un)supported|vocab must closely match";
 /* Metadata, tokens and paths may hold any words. llama.cpp carries on without pinned or locked
  * memory, and without a backend that it cannot load. */
 static const char HARMLESS[] =
@@ -36,6 +36,7 @@ static const char *const remedies[][2] = {
     {"illegal split file idx", "name the first part of the model"},
     {"invalid parameter for argument", "mend that flag in args"},
     {"invalid device", "llama-bench --list-devices names the devices"},
+    {"vocab must closely match", "use a draft with the model's vocabulary"},
 };
 
 static void add_bytes(const bfw_host *host, bfw_value *buffers, const char *device, const char *key,
