@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* With the same weights, a harmless change of kernels gives a KLD of about 0.005, and of 0.05 where
- * the cache has 4 bits. The limits are ten times that. Planted faults gave 1.1 and more. */
+/* With the same weights, a harmless change of kernels gives a KLD of up to 0.01, and of 0.05 where
+ * the cache has 4 bits. A broken kernel or matrix gives 1 and more. */
 static const double BROKEN_KLD = 0.05, BROKEN_KLD_WITH_COARSE_CACHE = 0.5, FAR_KLD = 1;
 
 int32_t quality_check(const bfw_host *host, const request *asked)
