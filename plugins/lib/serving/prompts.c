@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TAG_LETTERS = 7, SAMPLE_BYTES = 120, JOINT_BYTES = 64, MAX_TRIES = 48 };
+enum { TAG_LETTERS = 7, SAMPLE_BYTES = 180, JOINT_BYTES = 64, MAX_TRIES = 48 };
 enum { BYTES_PER_TOKEN = 4, MAX_BYTES_PER_TOKEN = 64 };
 
 /* FNV-1a. */
@@ -113,7 +113,8 @@ static int32_t count_tokens(const prompts *p, const char *text, int64_t *tokens)
 {
     if (p->server_tokenizes)
         return tokenize(p, text, tokens);
-    *tokens = llround(p->by_words ? count_words(text) : p->tokens_per_unit * count_pieces(text));
+    *tokens = llround(p->by_words ? count_words(text)
+                                  : count_pieces(text) * p->seen_tokens / p->seen_pieces);
     return BFW_OK;
 }
 
@@ -127,7 +128,8 @@ int32_t prompts_open(const bfw_host *host, client *c, const serving_server *serv
                      .model = server->model,
                      .tag = hash_of(life),
                      .origin = hash_of(round) % SIZE_MAX,
-                     .tokens_per_unit = 1};
+                     .seen_tokens = 1,
+                     .seen_pieces = 1};
     int64_t tokens = UNKNOWN;
     int32_t status = passage_load(host, "text", text_at(host, host->params, "text"), &out->text);
     if (status == BFW_OK && !server->ollama)
@@ -147,15 +149,12 @@ int32_t prompts_calibrate(prompts *p, const char *const *samples, const int64_t 
 {
     if (tokens[0] == UNKNOWN)
         return BFW_OK;
-    double added_tokens = 0, added_pieces = 0;
     p->by_words = count > 1; /* as simulators count */
     for (int i = 1; i < count; i++) {
-        added_tokens += (double)(tokens[i] - tokens[0]);
-        added_pieces += count_pieces(samples[i]) - 1;
+        p->seen_tokens += fmax((double)(tokens[i] - tokens[0]), 1);
+        p->seen_pieces += count_pieces(samples[i]) - 1;
         p->by_words &= (double)(tokens[i] - tokens[0]) == count_words(samples[i]) - 1;
     }
-    if (added_tokens > 0 && added_pieces > 0)
-        p->tokens_per_unit = added_tokens / added_pieces;
     int64_t own = 0;
     int32_t status = count_tokens(p, samples[0], &own);
     p->template_tokens = tokens[0] > own ? tokens[0] - own : 0;
@@ -164,8 +163,10 @@ int32_t prompts_calibrate(prompts *p, const char *const *samples, const int64_t 
 
 void prompts_refine(prompts *p, const prompt *whole, int64_t tokens)
 {
-    if (strlen(whole->text) > SAMPLE_BYTES * PROMPTS_SAMPLES && tokens > p->template_tokens)
-        p->tokens_per_unit = (double)(tokens - p->template_tokens) / count_pieces(whole->text);
+    if (tokens <= p->template_tokens)
+        return;
+    p->seen_tokens += (double)(tokens - p->template_tokens);
+    p->seen_pieces += count_pieces(whole->text);
 }
 
 bool prompts_are_exact(const prompts *p)

@@ -15,9 +15,9 @@ typedef struct prompts {
     uint64_t tag;
     size_t origin, used; /* in bytes of the text; `used` may pass its end */
 
-    /* How tokens are counted: by the server, or else as a multiple of the words or pieces. */
+    /* How tokens are counted: by the server, or else by words, or by the ratio seen so far. */
     bool server_tokenizes, by_words;
-    double tokens_per_unit;
+    double seen_tokens, seen_pieces;
     int64_t template_tokens; /* what the server adds to any prompt */
 } prompts;
 
