@@ -151,7 +151,9 @@ def time_compare(directory, commits, peer, rounds):
 def time_import(directory, commits):
     sizes = [commits[: len(commits) // 10], commits]
     few, many = (f"{len(size) * ROWS_PER_COMMIT:,} rows" for size in sizes)
-    print(f"| `bfw import` | {few}, s | {many}, s | Ratio (goal: about 10) | MB (goal: under 200) |")
+    print(
+        f"| `bfw import` | {few}, s | {many}, s | Ratio (goal: about 10) | MB (goal: under 200) |"
+    )
     print("|:--|--:|--:|--:|--:|")
     writers = {"JSON": write_json, "CSV": write_csv, "SQL": write_sql, "SQLite": write_sqlite}
     for name, write in writers.items():

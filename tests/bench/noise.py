@@ -32,7 +32,7 @@ def trace(model):
 
 
 def stream(model, trial):
-    """The log speed of each run of a trial."""
+    """The log speed of each run of a trial, for the models that do not depend on who runs."""
     draw = uniforms(next(splitmix64(trial + 2**32))).__next__
     start, level = draw(), 0
     for t in itertools.count():
@@ -49,6 +49,9 @@ def stream(model, trial):
             "bimodal": 0.005 * z - 0.08 * (u < 0.3),
             "periodic": 0.01 * z + 0.03 * math.sin(math.pi * t / 2 + 2 * math.pi * start),
             "position": 0.002 * z + 0.02 * (t % 2),
+            "stolen": 0.01 * z - 0.7 * (u < 0.5),
+            "busy": 0.35 * z,
+            "stall": 0.02 * z - (u < 0.3) * (1 + 1.5 * v),
         }
         if model in formulas:
             yield formulas[model]

@@ -6,17 +6,20 @@
 #include <bfw/plugin.h>
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_TRACE = 4096 };
+enum { LONGEST_TRACE = 4096, MOST_VALUES = 1024 };
 
 typedef struct trial {
     char name[128];
     uint64_t random;
     double start, level;
     long t;
+    bool after_first_side;
+    bool has_run[MOST_VALUES]; /* by side, or by the value of a bisection */
 } trial;
 
 static uint64_t splitmix64(uint64_t *state)
@@ -54,12 +57,15 @@ static double from_trace(const bfw_host *host, const char *model, const trial *n
     return length ? logs[((long)(now->start * (double)length) + now->t) % length] - logs[0] : NAN;
 }
 
-static double next_noise(const bfw_host *host, const char *model, trial *now)
+static double next_noise(const bfw_host *host, const char *model, trial *now, size_t variant)
 {
     double radius = sqrt(-2 * log(uniform(&now->random))),
            z = radius * cos(2 * M_PI * uniform(&now->random));
     double u = uniform(&now->random), v = uniform(&now->random), t = (double)now->t;
     now->level = now->t ? 0.9 * now->level + sqrt(0.19) * z : z;
+    bool cold = !now->has_run[variant], follows_first = now->after_first_side;
+    now->has_run[variant] = true;
+    now->after_first_side = variant == 0;
     const struct {
         const char *name;
         double noise;
@@ -73,6 +79,12 @@ static double next_noise(const bfw_host *host, const char *model, trial *now)
         {"bimodal", 0.005 * z - 0.08 * (u < 0.3)},
         {"periodic", 0.01 * z + 0.03 * sin(M_PI * t / 2 + 2 * M_PI * now->start)},
         {"position", 0.002 * z + 0.02 * (double)(now->t % 2)},
+        {"stolen", 0.01 * z - 0.7 * (u < 0.5)},
+        {"busy", 0.35 * z},
+        {"stall", 0.02 * z - (u < 0.3) * (1 + 1.5 * v)},
+        {"cold", 0.01 * z + cold * log(0.95 - 0.25 * u)},
+        {"carry", 0.01 * z - 0.02 * follows_first},
+        {"carry5", 0.01 * z - 0.05 * follows_first},
     };
     for (size_t i = 0; i < sizeof models / sizeof *models; i++)
         if (strcmp(models[i].name, model) == 0)
@@ -85,12 +97,29 @@ static double param(const bfw_host *host, const char *name)
     return host->number(host->get(host->params, name));
 }
 
+/* The file has a line "CELL SPEED" for each case that fits in memory. 0 for any other. */
+static double speed_of_cell(const char *path, const char *cell)
+{
+    FILE *file = fopen(path, "r");
+    double speed = 0;
+    size_t length = strlen(cell);
+    for (char line[256]; file && !speed && fgets(line, sizeof line, file);)
+        if (strncmp(line, cell, length) == 0 && line[length] == ' ')
+            speed = strtod(line + length, NULL);
+    if (file)
+        fclose(file);
+    return speed;
+}
+
 /* For tune, each contender has its own speed from 0.7 to 1; for bisect, a step at a random value.
  */
 static double true_speed(const bfw_host *host, double *step_at)
 {
     uint64_t random = (uint64_t)param(host, "trial") * 1000003U;
     *step_at = 1 + floor(uniform(&random) * param(host, "values"));
+    const char *cell = host->text(host->get(host->params, "cell"));
+    if (cell)
+        return speed_of_cell("landscape.txt", cell);
     if (param(host, "value") >= 0)
         return param(host, "value") >= *step_at ? param(host, "speed") : 1;
     random += (uint64_t)(param(host, "contender") + 1) << 40;
@@ -109,13 +138,16 @@ static int32_t run(const bfw_host *host)
         snprintf(now.name, sizeof now.name, "%s", name);
     }
     double step_at, speed = true_speed(host, &step_at);
+    if (!speed)
+        return host->stop(host, BFW_OOM, "it does not fit");
+    size_t variant = (size_t)fmax(param(host, "value"), param(host, "side")) % MOST_VALUES;
     host->detail(host, "speed", host->new_number(speed));
     host->detail(host, "step_at", host->new_number(step_at));
     for (int row = 0; row < param(host, "rows"); row++, now.t++) {
         bfw_value *labels = host->new_map();
         host->put(labels, "row", host->new_integer(row));
         double level = row ? speed : speed * param(host, "first_row");
-        double figure = round(1e6 * level * exp(next_noise(host, model, &now))) / 1e4;
+        double figure = round(1e6 * level * exp(next_noise(host, model, &now, variant))) / 1e4;
         const bfw_figure figures[] = {{"speed", figure, 1e-4}, {0}};
         host->record(host, &(bfw_record){sizeof(bfw_record), figures, labels});
     }
@@ -130,6 +162,8 @@ const bfw_plugin *bfw_plugin_v1(void)
         {"speed", BFW_REAL, 0, "1", "the true speed"},
         {"rows", BFW_INT, 0, "1", "series in a run"},
         {"first_row", BFW_REAL, 0, "1", "a further factor on the first of them"},
+        {"side", BFW_INT, 0, "0", "0 for A, 1 for B"},
+        {"cell", BFW_STRING, 0, NULL, "a case of ./landscape.txt"},
         {"contender", BFW_INT, 0, "-1", "one of a race"},
         {"value", BFW_INT, 0, "-1", "one of a bisection"},
         {"values", BFW_INT, 0, "0", "the last of those"},
