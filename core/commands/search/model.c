@@ -105,9 +105,12 @@ static void calibrate(model *state)
     fit_figures(state);
 }
 
-static void add_good(model *state)
+static void add_attempt(model *state, attempt next)
 {
-    size_t doubted = state->good_count, point = state->attempts[state->count - 1].point;
+    APPEND(state->attempts, state->count, next);
+    if (isnan(next.figure))
+        return;
+    size_t doubted = state->good_count, point = next.point;
     APPEND(state->doubt, doubted, 0);
     APPEND(state->good, state->good_count, state->count - 1);
     for (size_t j = 0; j < state->good_count; j++)
@@ -118,9 +121,7 @@ static void add_good(model *state)
 
 void model_record(model *state, attempt next)
 {
-    APPEND(state->attempts, state->count, next);
-    if (!isnan(next.figure))
-        add_good(state);
+    add_attempt(state, next);
     fit_slack(state);
     if (state->count < MODEL_FIRST_RUNS || !state->good_count)
         return;
@@ -132,6 +133,17 @@ void model_record(model *state, attempt next)
         if (state->doubt[state->good_count - 1])
             fit_figures(state);
     }
+}
+
+model model_of(const space *points, const attempt *attempts, size_t count)
+{
+    model made = {points};
+    for (size_t i = 0; i < count; i++)
+        add_attempt(&made, attempts[i]);
+    fit_slack(&made);
+    if (count >= MODEL_FIRST_RUNS && made.good_count)
+        calibrate(&made);
+    return made;
 }
 
 belief model_expect(const model *state, size_t point)

@@ -31,6 +31,8 @@ typedef struct model {
 } model;
 
 void model_record(model *state, attempt next);
+/* Of all these attempts at once, which is quicker than recording them one by one. */
+model model_of(const space *points, const attempt *attempts, size_t count);
 void model_free(model *state);
 
 /* Less the mean of the figures, and without drift. Only for a calibrated model. */

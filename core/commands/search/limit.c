@@ -1,0 +1,82 @@
+#include "search/limit.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <math.h>
+
+#define LEAST_EXCESS 1e-9
+
+static bool read_size(const char *text, double *bytes)
+{
+    int64_t whole = 0;
+    bool read = units_read_size(text, &whole);
+    *bytes = (double)whole;
+    return read;
+}
+
+/* A metric without a unit may have it in its name, as in ttft_ms. Else a size is in bytes. */
+static const char *implied_unit(const char *metric)
+{
+    return text_ends(metric, "_ms") ? "ms" : text_ends(metric, "_s") ? "s" : "B";
+}
+
+static bool read_bound(const char *text, const char *metric, const char *unit, double *bound)
+{
+    unit = unit && *unit ? unit : implied_unit(metric);
+    size_t length = strlen(text) - (text_ends(text, unit) ? strlen(unit) : 0);
+    while (length && text[length - 1] == ' ')
+        length--;
+    AUTO_FREE char *number = text_slice(text, length), *one = text_format("1%s", unit);
+    if (text_to_number(number, bound))
+        return isfinite(*bound);
+    double scale;
+    bool (*read)(const char *, double *) =
+        units_read_duration(one, &scale) ? units_read_duration : read_size;
+    if (!read(one, &scale) || !read(text, bound))
+        return false;
+    *bound /= scale;
+    return true;
+}
+
+bool limit_read(limit *out, const char *metric, const char *unit, const char *text, failure *why)
+{
+    static const struct {
+        const char *sign;
+        bool at_most, strict;
+    } signs[] = {{"<=", true}, {"≤", true},  {"<", true, true},
+                 {">=", false}, {"≥", false}, {">", false, true}};
+    const char *rest = text + strspn(text, " ");
+    size_t at = 0;
+    while (at < LENGTH(signs) && !text_starts(rest, signs[at].sign))
+        at++;
+    if (at == LENGTH(signs))
+        return FAIL(why, "the limit \"%s\" of %s needs <=, <, >= or > in front, as in \"<= 0.02\"",
+                    text, metric);
+    *out = (limit){metric, text, 0, signs[at].at_most, signs[at].strict};
+    rest += strlen(signs[at].sign);
+    rest += strspn(rest, " ");
+    size_t length = strlen(rest);
+    while (length && rest[length - 1] == ' ')
+        length--;
+    AUTO_FREE char *bound = text_slice(rest, length);
+    return read_bound(bound, metric, unit, &out->bound) ||
+           FAIL(why, "\"%s\" is no limit for %s; write a number%s%s, with a point for decimals",
+                bound, metric, unit && *unit ? " in " : "", text_or(unit, ""));
+}
+
+bool limit_holds(const limit *rule, double value)
+{
+    if (value == rule->bound)
+        return !rule->strict;
+    return rule->at_most ? value < rule->bound : value > rule->bound;
+}
+
+double limit_excess(const limit *rule, double value)
+{
+    if (isnan(value))
+        return 1;
+    double share = fabs(value - rule->bound) / fmax(fabs(value), fabs(rule->bound));
+    share = value == rule->bound ? 0 : fmin(1, share);
+    return limit_holds(rule, value) ? -share : fmax(LEAST_EXCESS, share);
+}
