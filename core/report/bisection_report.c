@@ -8,6 +8,9 @@
 #include <math.h>
 
 #define NOTABLE_STEP 0.02
+#define NOTABLE_ERRORS 5 /* times the median error of a run */
+#define GRADUAL_SHARE (1.0 / 3)
+#define MOST_CERTAIN 0.99 /* the weights are a model, and deserve no more digits */
 enum { COMMIT_DIGITS = 40, SHOWN_DIGITS = 10, MOST_SUSPECTS_NAMED = 10 };
 
 static char *value_title(const json_t *value, bool with_subject)
@@ -19,29 +22,88 @@ static char *value_title(const json_t *value, bool with_subject)
     return subject && with_subject ? text_format("%s (\"%s\")", shown, subject) : text_copy(shown);
 }
 
-static void conclude_bisection(result_set *results, const json_t *found)
+/* The median speedup of a value over the good end, or NaN if it has no probe. */
+static double level_of(const json_t *found, size_t index, size_t *count)
 {
-    const char *ending = value_get_text(found, "outcome");
-    double speedup = value_get_number(found, "speedup", 1);
-    AUTO_FREE char *within = value_show_pairs(value_get(found, "axes"));
-    AUTO_FREE char *place = text_format("%s%s", *within ? " for " : "", within);
+    const json_t *probes = value_get(found, "probes");
+    AUTO_FREE double *speedups = NEW(double, json_array_size(probes));
+    *count = 0;
+    EACH_ITEM (one, probes)
+        if ((size_t)value_get_integer(one, "index") == index)
+            speedups[(*count)++] = value_get_number(one, "speedup", NAN);
+    return index ? stats_median(speedups, *count) : 1;
+}
+
+/* The levels of the probed values on either side of the likeliest suspect, and of the far end. */
+typedef struct levels {
+    double before, after, end;
+} levels;
+
+static levels find_levels(const json_t *found)
+{
+    const json_t *values = value_get(found, "values");
+    levels seen = {1, NAN, NAN};
+    bool passed = false;
+    EACH_ITEM (value, values) {
+        size_t count;
+        double level = level_of(found, value_index, &count);
+        passed |= json_equal(value_get(value, "probability"), value_get(found, "probability"));
+        if (isnan(level))
+            continue;
+        seen.before = passed ? seen.before : level;
+        seen.after = passed && isnan(seen.after) ? level : seen.after;
+        seen.end = level;
+    }
+    return seen;
+}
+
+/* Release 1.0 stored as the step all that was lost up to the far end, which may be more. */
+static void correct_step(json_t *found)
+{
+    if (json_object_get(found, "total_speedup"))
+        return;
+    levels seen = find_levels(found);
+    double step = seen.after / seen.before;
+    value_set(found, "total_speedup", value_number(seen.end));
+    value_set(found, "gradual", json_boolean(log(step) / log(seen.end) < GRADUAL_SHARE));
+    if (fabs(log(step / value_get_number(found, "speedup", NAN))) > NOTABLE_STEP)
+        value_set(found, "speedup", value_number(step));
+}
+
+static char *name_suspects(const json_t *found)
+{
     AUTO_JSON json_t *named = json_array();
     EACH_ITEM (suspect, value_get(found, "suspects")) {
         AUTO_FREE char *title = value_title(suspect, true);
         if (suspect_index < MOST_SUSPECTS_NAMED)
-            value_push(named, value_format("%s, probability %.3f", title,
-                                           value_get_number(suspect, "probability", 0)));
+            value_push(named, value_format(
+                                  "%s, probability %.2f", title,
+                                  fmin(MOST_CERTAIN, value_get_number(suspect, "probability", 0))));
     }
-    AUTO_FREE char *suspects = words_join(named, "; ");
-    const char *direction = speedup < 1 ? "slow" : "fast";
-    if (text_equal(ending, "found"))
-        results_conclude(results, "The first %s value%s is %s: a step of %+.1f%%.", direction,
-                         place, suspects, 100 * (speedup - 1));
-    else if (text_equal(ending, "suspects"))
+    return words_join(named, "; ");
+}
+
+static void conclude_bisection(result_set *results, const json_t *found, bool is_speed)
+{
+    const char *ending = value_get_text(found, "outcome");
+    double step = 100 * (value_get_number(found, "speedup", 1) - 1),
+           total = 100 * (value_get_number(found, "total_speedup", 1) - 1);
+    AUTO_FREE char *place = findings_place(found), *suspects = name_suspects(found);
+    const char *direction = total < 0  ? (is_speed ? "slow" : "worse")
+                            : is_speed ? "fast"
+                                       : "better";
+    if (value_get_flag(found, "gradual"))
         results_conclude(results,
-                         "The first %s value%s, a step of %+.1f%%, is one of %zu suspects: %s.",
-                         direction, place, 100 * (speedup - 1),
-                         json_array_size(value_get(found, "suspects")), suspects);
+                         "The %s of %.1f%%%s is gradual: it is spread over many values, and none "
+                         "was seen to bring a third of it.",
+                         total < 0 ? "loss" : "gain", fabs(total), place);
+    else if (text_equal(ending, "found"))
+        results_conclude(results, "The first %s value%s is %s: a step of %+.1f%%.", direction,
+                         place, suspects, step);
+    else if (text_equal(ending, "suspects"))
+        results_conclude(
+            results, "The first %s value%s, a step of %+.1f%%, is one of %zu suspects: %s.",
+            direction, place, step, json_array_size(value_get(found, "suspects")), suspects);
     else if (text_equal(ending, "no_difference"))
         results_conclude(results,
                          "The two ends%s could not be shown to differ, so nothing was bisected.",
@@ -55,20 +117,16 @@ static void conclude_bisection(result_set *results, const json_t *found)
 static void add_probes_table(result_set *results, const json_t *found)
 {
     table grid = table_new();
-    const json_t *probes = value_get(found, "probes");
-    AUTO_FREE double *speedups = NEW(double, json_array_size(probes));
     EACH_ITEM (value, value_get(found, "values")) {
-        size_t count = 0;
-        EACH_ITEM (one, probes)
-            if ((size_t)value_get_integer(one, "index") == value_index)
-                speedups[count++] = value_get_number(one, "speedup", NAN);
+        size_t count;
+        double level = level_of(found, value_index, &count);
         double probability = value_get_number(value, "probability", 0);
         if (!count && value_index && probability < 0.01)
             continue;
         AUTO_FREE char *title = value_title(value, false),
                        *likely = probability >= 0.0005 ? text_format("%.3f", probability) : NULL;
-        AUTO_FREE char *ratio = count ? text_format("%.3f", stats_median(speedups, count))
-                                      : text_copy(value_index ? "" : "good end");
+        AUTO_FREE char *ratio =
+            count ? text_format("%.3f", level) : text_copy(value_index ? "" : "good end");
         table_add_row(&grid);
         table_set(&grid, (column){text_or(value_get_text(found, "axis"), "value"), COLUMN_TEXT},
                   title);
@@ -81,28 +139,34 @@ static void add_probes_table(result_set *results, const json_t *found)
     table_publish(&grid, results, "probes", "Probes against the good end");
 }
 
-/* The search assumes one step, so the value before the suspect should equal the good end. */
+/* The search assumes one step, so it should be all that sets the ends apart. */
 static void check_single_step(result_set *results, const json_t *found)
 {
-    size_t before = 0, count = 0;
-    EACH_ITEM (value, value_get(found, "values"))
-        if (value_index && value_get_number(value, "probability", 0) > 0.5)
-            before = value_index - 1;
-    AUTO_FREE double *logs = NEW(double, json_array_size(value_get(found, "probes")));
-    EACH_ITEM (one, value_get(found, "probes"))
-        if (before && (size_t)value_get_integer(one, "index") == before)
-            logs[count++] = log(value_get_number(one, "speedup", 1));
-    summary earlier = stats_moments(logs, count);
-    if (count > 1 &&
-        fabs(earlier.mean) > fmax(NOTABLE_STEP, stats_t_critical(0.01, earlier.n - 1) *
-                                                    sqrt(earlier.variance / earlier.n)))
-        results_note(results,
-                     "the value before the suspect already differs from the good end by %+.1f%%, "
-                     "so there is an earlier step too; bisect again up to that value",
-                     100 * expm1(earlier.mean));
+    if (!value_get(found, "probability") || value_get_flag(found, "gradual"))
+        return;
+    double step = log(value_get_number(found, "speedup", 1)),
+           total = log(value_get_number(found, "total_speedup", 1));
+    size_t count = 0;
+    AUTO_FREE double *errors = NEW(double, json_array_size(value_get(found, "probes")));
+    EACH_ITEM (one, value_get(found, "probes")) {
+        size_t of_value;
+        double level = level_of(found, value_get_integer(one, "index"), &of_value);
+        if (of_value > 1)
+            errors[count++] = fabs(log(value_get_number(one, "speedup", 1) / level));
+    }
+    double noise = count ? NOTABLE_ERRORS * stats_median(errors, count) : 0;
+    if (fabs(total - step) <= fmax(NOTABLE_STEP, noise))
+        return;
+    levels seen = find_levels(found);
+    bool earlier = fabs(log(seen.before)) > fabs(log(seen.end / seen.after));
+    results_note(results,
+                 "the ends differ by %+.1f%% and this step is %+.1f%%, so there is %s step too; "
+                 "bisect again %s the suspect",
+                 100 * expm1(total), 100 * expm1(step), earlier ? "an earlier" : "a later",
+                 earlier ? "up to the value before" : "from");
 }
 
-static void compare_ends(const section *where, const json_t *finding, bool conclude)
+static void compare_ends(const section *where, const json_t *finding)
 {
     const json_t *good = value_get(finding, "good"), *bad = value_get(finding, "bad");
     if (!findings_case(where, good) || !findings_case(where, bad))
@@ -112,14 +176,11 @@ static void compare_ends(const section *where, const json_t *finding, bool concl
     pairing_add(&pairs, findings_index(where, good), &where->figures[json_integer_value(good)],
                 findings_index(where, bad), &where->figures[json_integer_value(bad)],
                 value_get_text(definition, "metric"), value_get(definition, "labels"));
-    size_t first = where->results->pair_count;
     group_rules rules = group_rules_read(where->loaded->settings, NAN);
     rules.ignores_carry_over = true;
     judge_group(&pairs, &rules);
     EACH_COMPARISON (pair, pairs)
         comparisons_add(where->results, pair, NULL);
-    if (conclude)
-        conclusion_add(where->results, first);
 }
 
 void bisection_report_add(const section *where, const json_t *finding)
@@ -132,8 +193,13 @@ void bisection_report_add(const section *where, const json_t *finding)
     where->results->has_wrong = where->results->has_pending = false;
     EACH_ITEM (one, results_list(where->results, "first_bad"))
         where->results->has_wrong |= text_equal(value_get_text(one, "outcome"), "unfinished");
-    conclude_bisection(where->results, found);
-    compare_ends(where, finding, text_equal(value_get_text(found, "outcome"), "no_difference"));
+    size_t first = where->results->pair_count;
+    compare_ends(where, finding);
+    bool compared = where->results->pair_count > first;
+    correct_step(found);
+    conclude_bisection(where->results, found, !compared || where->results->pairs[first].is_speed);
+    if (compared && text_equal(value_get_text(found, "outcome"), "no_difference"))
+        conclusion_add(where->results, first);
     add_probes_table(where->results, found);
     check_single_step(where->results, found);
 }

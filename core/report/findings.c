@@ -1,6 +1,6 @@
 #include "report/findings.h"
 
-#include "report/results.h"
+#include "report/cases.h"
 
 size_t findings_index(const section *where, const json_t *position)
 {
@@ -24,4 +24,26 @@ json_t *findings_renumber(const section *where, const json_t *members)
         value_push(copies, copy);
     }
     return copies;
+}
+
+char *findings_title(const json_t *finding, const json_t *reported)
+{
+    AUTO_JSON json_t *axes = json_object();
+    EACH_ITEM (axis, value_get(finding, value_get(finding, "varied") ? "varied" : "over")) {
+        const json_t *value = value_get(value_get(reported, "axes"), json_string_value(axis));
+        if (value)
+            value_set(axes, json_string_value(axis), value_share(value));
+    }
+    return json_object_size(axes) ? value_show_pairs(axes) : cases_title(reported);
+}
+
+char *findings_place(const json_t *finding)
+{
+    AUTO_FREE char *within = value_show_pairs(value_get(finding, "axes"));
+    return text_format("%s%s", *within ? " for " : "", within);
+}
+
+short_text findings_figure(double value, const char *unit)
+{
+    return text_equal(unit, "B") ? units_show_size(value) : units_show_figure(value);
 }

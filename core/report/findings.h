@@ -2,6 +2,7 @@
 #ifndef REPORT_FINDINGS_H
 #define REPORT_FINDINGS_H
 
+#include "base/units.h"
 #include "report/results.h"
 
 /* One campaign while it is being reported. */
@@ -17,5 +18,10 @@ size_t findings_index(const section *where, const json_t *position);
 json_t *findings_case(const section *where, const json_t *position);
 /* Copies a list of maps, numbering their `case` as the report does. */
 json_t *findings_renumber(const section *where, const json_t *members);
+/* A case by what sets it apart in a tune: the axes that were searched. */
+char *findings_title(const json_t *finding, const json_t *reported);
+/* " for model=a", from the `axes` that a search left alone, or nothing. */
+char *findings_place(const json_t *finding);
+short_text findings_figure(double value, const char *unit);
 
 #endif

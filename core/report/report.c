@@ -7,8 +7,8 @@
 #include "report/gating.h"
 #include "report/groups.h"
 #include "report/notes.h"
-#include "report/race_report.h"
 #include "report/tables.h"
+#include "report/tune_report.h"
 
 #include <math.h>
 
@@ -67,6 +67,7 @@ static void add_campaign(result_set *results, const campaign *loaded, double gat
                          bool with_hosts)
 {
     size_t first_case = json_array_size(results_list(results, "cases"));
+    bool by_model = loaded->kind == SITTING_TUNE && tune_report_hide_untried(loaded);
     AUTO_FREE series_set *figures = NEW(series_set, loaded->count);
     AUTO_FREE size_t *reported_as = NEW(size_t, loaded->count);
     for (size_t i = 0, next = first_case; i < loaded->count; i++) {
@@ -79,10 +80,10 @@ static void add_campaign(result_set *results, const campaign *loaded, double gat
     else
         add_cases(&part);
     EACH_ITEM (finding, loaded->findings)
-        (loaded->kind == SITTING_TUNE ? race_report_add : bisection_report_add)(&part, finding);
+        (loaded->kind == SITTING_TUNE ? tune_report_add : bisection_report_add)(&part, finding);
     note_hidden_machines(results, loaded);
     bool bisected = loaded->kind == SITTING_BISECT;
-    if (!bisected)
+    if (!bisected && !by_model)
         tables_add_figures(results, first_case,
                            value_get(value_get(loaded->settings, "tool"), "titles"), with_hosts);
     tables_add_problems(results, first_case,

@@ -63,3 +63,6 @@ refused() {
     contains "$output" "$1"
     [[ ! -e calls ]]
 }
+
+# search tune|bisect [ARGUMENTS]: searches t.cfg; the JSON report is in $output.
+search() { run --separate-stderr bfw "$1" -c t.cfg -r json "${@:2}"; }

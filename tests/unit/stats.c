@@ -1,7 +1,7 @@
 /* The statistics against vectors worked out independently. */
 #include "judge/stats.h"
 #include "judge/pairing.h"
-#include "search/search.h"
+#include "search/race_rules.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -146,7 +146,7 @@ static void races(void **state)
     EACH_ITEM (one, section("race_plan")) {
         const json_t *sizes = value_get(one, "sizes");
         for (size_t round = 0; round <= json_array_size(sizes); round++)
-            assert_int_equal(search_race_size(value_get_integer(one, "k"), round),
+            assert_int_equal(race_rules_size(value_get_integer(one, "k"), round),
                              json_integer_value(json_array_get(sizes, round)));
     }
     const json_t *one = json_array_get(section("race_scores"), 0);
@@ -154,25 +154,9 @@ static void races(void **state)
     EACH_ITEM (row, value_get(one, "figures"))
         EACH_ITEM (speed, row)
             logs[row_index][speed_index] = log(json_number_value(speed));
-    search_race_scores((const double *[]){logs[0], logs[1], logs[2]}, 3, 3, scores);
+    race_rules_scores((const double *[]){logs[0], logs[1], logs[2]}, 3, 3, scores);
     EACH_ITEM (expected, value_get(one, "scores"))
         expect_close(scores[expected_index], json_number_value(expected));
-}
-
-static void bisections(void **state)
-{
-    (void)state;
-    const json_t *one = json_array_get(section("bisect_posterior"), 0),
-                 *listed = value_get(one, "probes");
-    AUTO_FREE trial *probes = NEW(trial, json_array_size(listed));
-    AUTO_FREE double *posterior = NEW(double, value_get_integer(one, "commits") + 1);
-    EACH_ITEM (pair, listed)
-        probes[pair_index] = (trial){json_integer_value(json_array_get(pair, 0)),
-                                     json_number_value(json_array_get(pair, 1))};
-    search_bisect_posterior(probes, json_array_size(listed), number(one, "step"),
-                            value_get_integer(one, "commits"), posterior);
-    EACH_ITEM (expected, value_get(one, "posterior"))
-        expect_close(posterior[expected_index + 1], json_number_value(expected));
 }
 
 int main(void)
@@ -186,7 +170,6 @@ int main(void)
         cmocka_unit_test(unpaired),
         cmocka_unit_test(gates),
         cmocka_unit_test(races),
-        cmocka_unit_test(bisections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,6 +73,8 @@ static void add_configurations(bundle_files *files, store *db, buffer *readme)
             value_push(words, value_format("--range=%s", value_get_text(as_run, "range")));
         EACH_ITEM (axis, value_get(value_get(one, "settings"), "over"))
             value_push(words, value_format("--over=%s", json_string_value(axis)));
+        if (value_get(value_get(one, "settings"), "race"))
+            value_push(words, value_text("--race"));
         AUTO_FREE char *line = words_quote(words);
         buffer_format(readme, "To repeat %s: %s\n", name, line);
     }

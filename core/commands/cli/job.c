@@ -64,6 +64,7 @@ static bool read_options(job *out, const arguments *given, sitting_kind kind, fa
                                 value_get_flag(given, "retry"), value_get_flag(given, "keep-stale"),
                                 value_get_flag(given, "any-machine")};
     chosen->shared = chosen->any_machine || value_get(given, "shard");
+    chosen->race = value_get_flag(given, "race");
     AUTO_FREE char *over = words_join(value_get(given, "over"), ",");
     chosen->over = out->over = *over ? words_split(over, ",") : NULL;
     const char *as_of = value_get_text(given, "as-of");

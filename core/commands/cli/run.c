@@ -35,7 +35,7 @@ static bool has_stored_runs(const sitting *in)
     return false;
 }
 
-static int measure(const job *wanted, const arguments *given, strategy run_all)
+static int measure(const job *wanted, const arguments *given, strategy describe, strategy run_all)
 {
     failure why;
     AUTO_STORE store *db = open_store(wanted->store_path, &why);
@@ -46,8 +46,7 @@ static int measure(const job *wanted, const arguments *given, strategy run_all)
     shown.on_run = display_run;
     CLEANUP(sitting_free) sitting current;
     sitting_open(&current, &wanted->plan, db, wanted->options, &shown);
-    /* A bisection looks at few of its many values, and at those only when it needs them. */
-    if (run_all != bisect_run && !sweep_describe(&current, &why))
+    if (describe && !describe(&current, &why))
         return command_fail(EXIT_USAGE, &why);
     interrupt_catch();
     display_follow(&shown, wanted->plan.settings.name);
@@ -76,7 +75,8 @@ int command_run(const arguments *given)
     failure why;
     AUTO_JOB job wanted;
     bool usable = job_read(&wanted, given, SITTING_RUN, &why);
-    return usable ? measure(&wanted, given, sweep_run) : command_fail(EXIT_USAGE, &why);
+    return usable ? measure(&wanted, given, sweep_describe, sweep_run)
+                  : command_fail(EXIT_USAGE, &why);
 }
 
 int command_tune(const arguments *given)
@@ -85,7 +85,8 @@ int command_tune(const arguments *given)
     AUTO_JOB job wanted;
     bool usable =
         job_read(&wanted, given, SITTING_TUNE, &why) && tune_check(&wanted.plan, wanted.over, &why);
-    return usable ? measure(&wanted, given, tune_run) : command_fail(EXIT_USAGE, &why);
+    return usable ? measure(&wanted, given, tune_describe, tune_run)
+                  : command_fail(EXIT_USAGE, &why);
 }
 
 int command_bisect(const arguments *given)
@@ -94,5 +95,6 @@ int command_bisect(const arguments *given)
     AUTO_JOB job wanted;
     bool usable =
         job_read(&wanted, given, SITTING_BISECT, &why) && bisect_check(&wanted.plan, &why);
-    return usable ? measure(&wanted, given, bisect_run) : command_fail(EXIT_USAGE, &why);
+    /* A bisection looks at few of its many values, and at those only when it needs them. */
+    return usable ? measure(&wanted, given, NULL, bisect_run) : command_fail(EXIT_USAGE, &why);
 }

@@ -1,4 +1,4 @@
-/* `bfw bisect`: noisy probes against the good end, until one value holds the probability. */
+/* `bfw bisect`: the ends in paired rounds, then single runs until one value holds the weight. */
 #ifndef SEARCH_BISECT_H
 #define SEARCH_BISECT_H
 

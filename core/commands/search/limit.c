@@ -44,7 +44,7 @@ bool limit_read(limit *out, const char *metric, const char *unit, const char *te
     static const struct {
         const char *sign;
         bool at_most, strict;
-    } signs[] = {{"<=", true}, {"≤", true},  {"<", true, true},
+    } signs[] = {{"<=", true},  {"≤", true},  {"<", true, true},
                  {">=", false}, {"≥", false}, {">", false, true}};
     const char *rest = text + strspn(text, " ");
     size_t at = 0;

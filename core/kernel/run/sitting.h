@@ -17,6 +17,7 @@ typedef struct sitting_options {
     int64_t as_of;      /* --fresh and --retry concern only what is older; 0 for now */
     double gate_margin; /* NaN without --gate */
     const json_t *over; /* the axes of `tune --over` */
+    bool race;          /* `tune --race` */
 } sitting_options;
 
 typedef struct sitting {
@@ -34,7 +35,8 @@ typedef struct sitting {
     double last_ended_s;  /* and when that ended, on the steady clock */
 } sitting;
 
-void sitting_open(sitting *out, const plan *whole, store *db, sitting_options options, progress *shown);
+void sitting_open(sitting *out, const plan *whole, store *db, sitting_options options,
+                  progress *shown);
 void sitting_free(sitting *in);
 /* Writes the sitting itself, once. Inside a transaction. */
 void sitting_write(sitting *in);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bfw tune, and bfw bisect over listed values.
+# bfw tune by a race, and its confirmation.
 # shellcheck disable=SC2016,SC2154
 load common
 load scripted
@@ -12,8 +12,6 @@ setup() {
                 *) echo "speed $(($1 * ${2:-1})).000" ;;
             esac'
 }
-
-search() { run --separate-stderr bfw "$1" -c t.cfg -r json "${@:2}"; }
 
 # The faster of two cases fails from the fifth call on, until the file `mended` exists.
 fastest_fails_late() {
@@ -72,21 +70,6 @@ fastest_fails_late() {
     [[ $(calls) == 4 ]]
 }
 
-@test "bisect finds a step among integers, of which most cannot be run" {
-    engine '(($1 % 4)) && { echo no image; exit 1; }; echo "speed $(($1 < 24 ? 100 : 90)).000"'
-    versus '0' '' 'unavailable = "no image";'
-    search bisect --range 3..41
-    [[ $status == 0 ]]
-    holds "$output" '.first_bad[0] | .outcome == "suspects" and [.suspects[].value] == [21, 22, 23, 24] and .values[0].value == 4'
-}
-
-@test "bisect says so when the ends do not differ" {
-    versus '1000, 500, 1001'
-    search bisect
-    holds "$output" '.first_bad[0] | .outcome == "no_difference" and .value == null'
-    run ! grep -x 500 calls
-}
-
 @test "a pick that fails in the confirmation is reported as failed" {
     fastest_fails_late
     search tune
@@ -104,8 +87,47 @@ fastest_fails_late() {
     holds "$output" '.best[0].axes.v == 200'
 }
 
-@test "bisect points out an earlier step" {
-    versus '100, 101, 90, 91, 92, 50, 51'
-    search bisect
-    holds "$output" '.first_bad[0].value == 50 and any(.notes[]; contains("earlier step"))'
+@test "the failed runs of a confirmation are counted and named" {
+    engine '[[ $1 == 200 && $n -gt 4 ]] && { echo "error: lost the device" >&2; exit 1; }; echo "speed $1.000"'
+    config 'matrix = { v = [100, 200]; };'
+    search tune
+    holds "$output" '.cases[1].failed_runs == 1'
+    holds "$output" 'any(.notes[]; startswith("v=200 failed in 1 of its 1 runs") and contains("lost the device"))'
+}
+
+@test "cases of unlike metrics are not raced" {
+    config 'matrix = { v = [1]; what = { speed = {}; quality = {
+        metrics = ( { name = "ppl"; pattern = "(\d+)"; better = "lower"; } ); }; }; };'
+    run -2 bfw tune -c t.cfg
+    contains "$output" 'what=speed measures speed (higher is better) but what=quality measures ppl (lower is better)'
+    [[ ! -e calls ]]
+}
+
+@test "two cases that noise hides get few rounds, and are not called tied" {
+    engine 'echo "speed $((1000 + n * 37 % 100)).000"'
+    config 'matrix = { v = [1, 2]; }; measure = { seed = 1; };'
+    search tune
+    holds "$output" '.comparisons[0] | .verdict == "inconclusive" and .rounds <= 5'
+    holds "$output" '.best[0].tied and (.conclusions[0] | contains("not told apart from") and (contains("tied") | not))'
+    (($(calls) <= 16))
+}
+
+@test "the best by a metric that is no speed is better, not faster" {
+    engine 'echo "loss $1.000"'
+    config 'matrix = { v = [30, 20]; };'
+    sed -i 's/speed/loss/g; s/higher/lower/' t.cfg
+    search tune
+    holds "$output" '.comparisons[0].verdict == "faster"'
+    holds "$output" '.conclusions[0] == "The best is v=20; better than v=30 (by a factor of 1.50)."'
+}
+
+@test "a budget ends a race within its first round, and a second sitting adds nothing" {
+    engine 'sleep 0.2; echo "speed $1.000"'
+    config "matrix = { v = [$(seq -s, 101 116)]; }; measure = { budget = \"1s\"; };"
+    search tune
+    made=$(calls)
+    ((made >= 1 && made <= 5))
+    holds "$output" '.best[0].out_of_time and (.conclusions[0] | startswith("The best so far is"))'
+    search tune
+    [[ $(calls) == "$made" ]]
 }

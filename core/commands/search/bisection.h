@@ -1,0 +1,28 @@
+/* One search of `bfw bisect`: its values, and what their runs show. */
+#ifndef SEARCH_BISECTION_H
+#define SEARCH_BISECTION_H
+
+#include "run/sitting.h"
+#include "search/locate.h"
+
+typedef struct bisection {
+    sitting *in;
+    player *values; /* from the good end to the bad one, once those are known */
+    size_t last;
+    identifier scope;
+    json_t *labels; /* of the series in which the ends differ most; NULL while they do not */
+    sighting *runs;
+    bool *usable;
+    evidence seen; /* of those two */
+    location where;
+    const char *outcome, *reason;
+} bisection;
+
+/* A value that failed to build or run stays out, in later sittings too, unless it is retried. */
+bool bisection_can_use(const bisection *state, player value);
+/* Reads the runs of all values, in the order in which they were made, and weighs them. */
+void bisection_weigh(bisection *state);
+/* {good, bad, report}, where `report` is an item of `first_bad`. */
+json_t *bisection_finding(const bisection *state, const json_t *axes);
+
+#endif

@@ -1,0 +1,125 @@
+#include "search/goal.h"
+
+#include "base/words.h"
+
+typedef struct field {
+    const plan *in;
+    const size_t *cases;
+    size_t count;
+} field;
+
+static bool refuse_unknown(const field *all, const char *path, const char *name, failure *why)
+{
+    const recipe *first = &all->in->cases[all->cases[0]].recipe;
+    AUTO_JSON json_t *names = json_array();
+    plugin_add_metric_names(first->runner, first->metrics, names);
+    probe_list_add_names(&all->in->probes, names);
+    return words_unknown(why, config_place(&all->in->file, path), "metric", name, names);
+}
+
+static char *describe_metric(const char *name, const json_t *metric)
+{
+    const char *unit = text_or(value_get_text(metric, "unit"), "");
+    return text_format("%s (%s%s%s is better)", name, unit, *unit ? ", " : "",
+                       text_or(value_get_text(metric, "better"), "neither end"));
+}
+
+/* The description that the cases share of a metric, or for NULL of the one that is compared. */
+static const json_t *shared_metric(const field *all, const char *path, const char *name,
+                                   failure *why)
+{
+    const json_t *shared = NULL;
+    AUTO_FREE char *expected = NULL;
+    for (size_t i = 0, first = 0; i < all->count; i++) {
+        const bench_case *planned = &all->in->cases[all->cases[i]];
+        const json_t *own = plan_metric(all->in, planned, text_or(name, planned->metric));
+        if (!own)
+            continue;
+        AUTO_FREE char *described = describe_metric(text_or(name, planned->metric), own);
+        if (!shared) {
+            shared = own;
+            first = i;
+            expected = text_copy(described);
+        } else if (!text_equal(described, expected)) {
+            AUTO_FREE char *a = plan_case_title(all->in, all->cases[first]),
+                           *b = plan_case_title(all->in, all->cases[i]);
+            config_refuse(&all->in->file, path, NULL, why,
+                          "%s measures %s but %s measures %s, so they cannot be ranked; give them "
+                          "one metric, or leave that axis out of --over",
+                          a, expected, b, described);
+            return NULL;
+        }
+    }
+    if (!shared)
+        refuse_unknown(all, path, text_or(name, ""), why);
+    return shared;
+}
+
+static bool check_compared_metric(const field *all, failure *why)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        const bench_case *planned = &all->in->cases[all->cases[i]];
+        if (!value_get(plan_metric(all->in, planned, text_or(planned->metric, "")), "better"))
+            return FAIL(why,
+                        "%s has no metric that is better when higher or lower; set compare.metric",
+                        all->in->file.path);
+    }
+    return shared_metric(all, "compare", NULL, why) != NULL;
+}
+
+static bool read_limits(goal *out, const field *all, failure *why)
+{
+    const config *file = &all->in->file;
+    EACH_MEMBER (name, text, all->in->settings.compare.limits) {
+        const json_t *metric = shared_metric(all, "compare.limits", name, why);
+        if (!metric)
+            return false;
+        if (!json_is_string(text))
+            return config_refuse(file, "compare.limits", name, why,
+                                 "a limit is a text, as in %s = \"<= 0.02\";", name);
+        limit read;
+        if (!limit_read(&read, name, value_get_text(metric, "unit"), json_string_value(text), why))
+            return config_refuse(file, "compare.limits", name, why, "%s", why->text);
+        read.exact = value_get_flag(metric, "exact");
+        APPEND(out->limits, out->limit_count, read);
+    }
+    return true;
+}
+
+static bool read_aims(goal *out, const field *all, failure *why)
+{
+    const config *file = &all->in->file;
+    AUTO_JSON json_t *seen = json_array();
+    EACH_ITEM (item, all->in->settings.compare.aims) {
+        const char *name = json_string_value(item);
+        if (!name || item_index == MOST_AIMS || value_has_text(seen, name))
+            return config_refuse(
+                file, "compare", "aims", why,
+                "aims names up to %d metrics, each once, as in [\"tok_s\", \"kld\"]", MOST_AIMS);
+        const json_t *metric = shared_metric(all, "compare.aims", name, why);
+        if (!metric)
+            return false;
+        if (!value_get(metric, "better"))
+            return config_refuse(
+                file, "compare", "aims", why,
+                "\"%s\" is neither better when higher nor when lower, so it cannot be an aim",
+                name);
+        value_push(seen, value_share(item));
+        out->exact_aims[out->aim_count] = value_get_flag(metric, "exact");
+        out->aims[out->aim_count++] = name;
+    }
+    return true;
+}
+
+bool goal_read(goal *out, const plan *in, const size_t *cases, size_t count, failure *why)
+{
+    *out = (goal){0};
+    const field all = {in, cases, count};
+    return !count || (check_compared_metric(&all, why) && read_limits(out, &all, why) &&
+                      read_aims(out, &all, why));
+}
+
+void goal_free(goal *in)
+{
+    free(in->limits);
+}

@@ -1,0 +1,42 @@
+/* One search of `bfw tune`: what its stages share, its time, and the finding that they write. */
+#ifndef SEARCH_TUNING_H
+#define SEARCH_TUNING_H
+
+#include "run/sitting.h"
+#include "search/case_space.h"
+#include "search/reading.h"
+
+#define NEAR_MISS_EXCESS 0.05 /* noise may explain it, so the case gets another chance */
+
+typedef struct tuning {
+    sitting *in;
+    goal aim;
+    player *members; /* a member's place here is its point of `grid` */
+    size_t count;
+    case_space grid;
+    steering guide; /* empty in a race */
+    bool raced;
+    identifier scope;
+    player *ranked; /* what the search leaves to the confirmation, best first */
+    size_t ranked_count;
+    const json_t *earlier; /* the stored finding, or NULL */
+    json_t *finding;
+    double budget_s, spent_s, charged_at_s; /* the first is 0 for none */
+    size_t runs;                            /* that `spent_s` has paid for */
+} tuning;
+
+/* Goes on from the time that the earlier finding had spent. */
+void tuning_continue(tuning *search);
+/* Adds the time since the last call to what has been spent. */
+void tuning_charge(tuning *search, size_t runs);
+/* Whether so many runs fit in the budget, with time left for a confirmation if `searching`. If
+ * not, the finding says so. */
+bool tuning_has_time(tuning *search, size_t runs, bool searching);
+bool tuning_publish(tuning *search, failure *why);
+
+/* Checks a case against the limits, and keeps what it misses in the finding. */
+compliance tuning_check_limits(tuning *search, const case_state *state, const series_set *figures);
+/* Whether it misses them by more than noise could explain. */
+bool tuning_rules_out(compliance found);
+
+#endif

@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# bfw bisect over listed values and ranges of integers.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+setup() {
+    common_setup
+    steady_engine
+}
+
+@test "bisect finds a step among integers, of which most cannot be run" {
+    engine '(($1 % 4)) && { echo no image; exit 1; }; echo "speed $(($1 < 24 ? 100 : 90)).000"'
+    versus '0' '' 'unavailable = "no image";'
+    search bisect --range 3..41
+    [[ $status == 0 ]]
+    holds "$output" '.first_bad[0] | .outcome == "suspects" and [.suspects[].value] == [21, 22, 23, 24] and .values[0].value == 4'
+}
+
+@test "bisect says so when the ends do not differ" {
+    versus '1000, 500, 1001'
+    search bisect
+    holds "$output" '.first_bad[0] | .outcome == "no_difference" and .value == null'
+    run ! grep -x 500 calls
+}
+
+@test "bisect points out an earlier step" {
+    versus '100, 101, 90, 91, 92, 50, 51'
+    search bisect
+    holds "$output" '.first_bad[0].value == 50 and any(.notes[]; contains("earlier step"))'
+}
+
+@test "bisect runs no more values than halving needs, and resumes with nothing to run" {
+    engine 'echo "speed $(($1 < 617 ? 100 : 70)).000"'
+    versus 0
+    search bisect --range 0..999
+    holds "$output" '.first_bad[0] | .outcome == "found" and .value == 617 and (.speedup - 0.7 | fabs) < 1e-9'
+    (($(sort -u calls | wc -l) <= 12 && $(calls) <= 30))
+    first=$output
+    rm calls
+    search bisect --range 0..999
+    [[ $(calls) == 0 && $output == "$first" ]]
+}
+
+@test "the step is that of the value that is named, not of the whole range" {
+    engine 'echo "speed $(($1 < 5 ? 1000 : $1 < 20 ? 900 : 702)).000"'
+    versus 0
+    search bisect --range 0..30
+    holds "$output" '.first_bad[0] | .value == 20 and (.speedup - 0.78 | fabs) < 1e-9 and (.total_speedup - 0.702 | fabs) < 1e-9'
+    holds "$output" '.conclusions[0] | endswith("a step of -22.0%.")'
+}
+
+@test "a gradual loss is called that, and blamed on no value" {
+    engine 'echo "speed $((1000 - 10 * $1)).000"'
+    versus 0
+    search bisect --range 0..30
+    holds "$output" '.first_bad[0] | .gradual and .value == null and .suspects == []'
+    holds "$output" '.conclusions[0] | startswith("The loss of 30.0% is gradual")'
+}
+
+@test "a slow first run of every value does not mislead a bisection" {
+    engine 'cold=$(($(grep -cx "$1" calls) == 1 ? 20 : 0)); echo "speed $((($1 < 41 ? 100 : 95) - cold)).000"'
+    versus 0
+    search bisect --range 0..63
+    holds "$output" '.first_bad[0].value == 41'
+}
+
+@test "an interrupted bisection goes on" {
+    engine '((n == 12)) && { kill -INT "$(cat pid)"; sleep 60; }; echo "speed $(($1 < 41 ? 100 : 70)).000"'
+    versus 0 'measure = { seed = 1; };'
+    run -130 sh -c 'echo $$ >pid; exec bfw bisect -c t.cfg --range 0..63'
+    before=$(calls_with 0)
+    search bisect --range 0..63
+    holds "$output" '.first_bad[0].value == 41'
+    [[ $(calls_with 0) == "$before" ]]
+}
