@@ -69,7 +69,7 @@ grid() {
 }
 
 @test "each input file is warmed once" {
-    touch a b c
+    echo 1 >a; echo 22 >b; echo 333 >c
     grid 'search_runs = 20;' 'inputs = ["${idle}"];'
     search tune
     [[ $(sqlite3 bfw.sqlite "SELECT count(*) FROM runs WHERE role = 'warmup' AND status = 'ok'") == 3 ]]

@@ -53,10 +53,10 @@ static void check_model(const json_t *vector)
         bool failed = json_is_null(json_array_get(one, 1));
         double figure = failed ? NAN : json_number_value(json_array_get(one, 1));
         size_t point = point_at(&points, json_array_get(one, 0));
-        model_record(&known, (attempt){point, figure, failed ? -1 : 1, failed});
+        model_record(&known, (attempt){point, figure, failed});
     }
     assert_near(known.noise, value_get(vector, "noise"));
-    assert_int_equal(model_leader(&known, NULL), point_at(&points, value_get(vector, "leader")));
+    assert_int_equal(model_leader(&known), point_at(&points, value_get(vector, "leader")));
     EACH_ITEM (one, value_get(vector, "expect")) {
         size_t point = point_at(&points, value_get(one, "levels"));
         assert_near(model_expect(&known, point).mean, value_get(one, "mean"));
@@ -90,9 +90,9 @@ static void a_grid_with_holes_is_searched(void **state)
     while (known.count < 50) {
         size_t point = proposal_next(&known, 0, 7);
         const int32_t *at = space_levels(&points, point);
-        model_record(&known, (attempt){point, -hypot(at[0] - 21, at[1] - 9) / 30, 1});
+        model_record(&known, (attempt){point, -hypot(at[0] - 21, at[1] - 9) / 30});
     }
-    assert_int_equal(model_leader(&known, NULL), space_find(&points, (int32_t[]){21, 9}));
+    assert_int_equal(model_leader(&known), space_find(&points, (int32_t[]){21, 9}));
     assert_int_equal(space_find(&points, (int32_t[]){21, 8}), NO_POINT);
 }
 

@@ -74,6 +74,9 @@ static bool read_limits(goal *out, const field *all, failure *why)
         const json_t *metric = shared_metric(all, "compare.limits", name, why);
         if (!metric)
             return false;
+        if (out->limit_count == MOST_LIMITS)
+            return config_refuse(file, "compare.limits", name, why,
+                                 "there can be at most %d limits", MOST_LIMITS);
         if (!json_is_string(text))
             return config_refuse(file, "compare.limits", name, why,
                                  "a limit is a text, as in %s = \"<= 0.02\";", name);
@@ -81,7 +84,7 @@ static bool read_limits(goal *out, const field *all, failure *why)
         if (!limit_read(&read, name, value_get_text(metric, "unit"), json_string_value(text), why))
             return config_refuse(file, "compare.limits", name, why, "%s", why->text);
         read.exact = value_get_flag(metric, "exact");
-        APPEND(out->limits, out->limit_count, read);
+        out->limits[out->limit_count++] = read;
     }
     return true;
 }
@@ -117,9 +120,4 @@ bool goal_read(goal *out, const plan *in, const size_t *cases, size_t count, fai
     const field all = {in, cases, count};
     return !count || (check_compared_metric(&all, why) && read_limits(out, &all, why) &&
                       read_aims(out, &all, why));
-}
-
-void goal_free(goal *in)
-{
-    free(in->limits);
 }

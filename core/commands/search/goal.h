@@ -7,15 +7,14 @@
 #include "search/steering.h"
 
 typedef struct goal {
-    limit *limits;
+    limit limits[MOST_LIMITS];
     size_t limit_count;
     const char *aims[MOST_AIMS];
     bool exact_aims[MOST_AIMS];
     size_t aim_count;
 } goal;
 
-/* For the cases of one search, which must measure alike. *out is to be freed in any case. */
+/* For the cases of one search, which must measure alike. */
 bool goal_read(goal *out, const plan *in, const size_t *cases, size_t count, failure *why);
-void goal_free(goal *in);
 
 #endif

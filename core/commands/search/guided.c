@@ -26,44 +26,43 @@ static identifier identify(const tuning *search)
     return identifier_of_value(whole);
 }
 
-static void record_run(tuning *search, size_t member, const run *ran)
+/* `figures` are those of one run, or none. */
+static void record_figures(tuning *search, size_t member, const series_set *figures, bool failed)
 {
     player who = search->members[member];
     const bench_case *planned = who.state->planned;
-    AUTO_SERIES series_set figures = reading_figures_of(ran->excluded ? NULL : ran);
-    AUTO_SERIES series_set all = series_collect(&who.take->runs, NULL);
-    reading read = reading_of(&figures, planned, planned->metric);
-    sample next = {member, read.figure, .coverage = read.coverage, .excess = NAN, .final = true};
+    reading read = reading_of(figures, planned, planned->metric);
+    compliance found = reading_compliance(figures, who.state, &search->aim, NULL);
+    sample next = {member, read.figure,  .coverage = read.coverage,
+                   failed, found.excess, .sure = found.sure};
+    memcpy(next.excesses, found.excesses, sizeof next.excesses);
     for (size_t aim = 0; aim < search->aim.aim_count; aim++)
-        next.aims[aim] = reading_of(&figures, planned, search->aim.aims[aim]).figure;
-    if (!isnan(read.figure)) {
-        compliance found = reading_compliance(&figures, who.state, &search->aim, NULL);
-        next.excess = found.excess;
-        next.final = found.excess > 0 && found.sure;
-        tuning_check_limits(search, who.state, &all);
-    }
+        next.aims[aim] = reading_of(figures, planned, search->aim.aims[aim]).figure;
     steering_record(&search->guide, next);
+    AUTO_SERIES series_set all = series_collect(&who.take->runs, NULL);
+    if (!failed)
+        tuning_check_limits(search, who.state, &all);
+}
+
+static const run *run_of_step(player who, const json_t *step)
+{
+    EACH_RUN (ran, who.take->runs)
+        if (text_equal(ran->id.hex, value_get_text(step, "run")))
+            return ran;
+    return NULL;
 }
 
 /* A step is {case, run}, or for a case that did not get as far {case, fingerprint, exact}. */
 static void record_step(tuning *search, size_t member, const json_t *step)
 {
     player who = search->members[member];
+    const json_t *exact = value_get(step, "exact");
     who.state->finished = true;
     value_push(value_list_at(search->finding, "trail"), value_share(step));
-    EACH_RUN (ran, who.take->runs)
-        if (text_equal(ran->id.hex, value_get_text(step, "run"))) {
-            record_run(search, member, ran);
-            return;
-        }
-    sample next = {member, NAN, .excess = NAN, .final = true};
-    for (size_t aim = 0; aim < search->aim.aim_count; aim++)
-        next.aims[aim] = NAN;
-    if (value_get(step, "exact")) {
-        value_set(who.state->details, "exact", value_share(value_get(step, "exact")));
-        next.excess = tuning_check_limits(search, who.state, &(series_set){0}).excess;
-    }
-    steering_record(&search->guide, next);
+    if (exact)
+        value_set(who.state->details, "exact", value_share(exact));
+    AUTO_SERIES series_set figures = reading_figures_of(run_of_step(who, step));
+    record_figures(search, member, &figures, !figures.count && !exact);
 }
 
 static size_t point_of(const tuning *search, const json_t *step)
@@ -92,9 +91,7 @@ static bool check_step(tuning *search, const json_t *step, bool *stands, failure
     if (!case_settle(in, who.state, why))
         return false;
     takes_attach(in, who, TAKE_RACE, search->scope);
-    EACH_RUN (ran, who.take->runs)
-        *stands |= text_equal(ran->id.hex, value_get_text(step, "run"));
-    *stands &= !in->options.retry || !reading_dropped_out(who, INT64_MAX);
+    *stands = run_of_step(who, step) && !(in->options.retry && reading_dropped_out(who, INT64_MAX));
     return true;
 }
 
@@ -204,7 +201,7 @@ static size_t baseline_point(const tuning *search)
 
 static void show_leader(const tuning *search)
 {
-    size_t leader = model_leader(&search->guide.main, NULL);
+    size_t leader = model_leader(&search->guide.main);
     if (leader == NO_POINT)
         return;
     size_t index = search->members[leader].state->index;
@@ -217,10 +214,8 @@ static void show_leader(const tuning *search)
 bool guided_run(tuning *search, failure *why)
 {
     sitting *in = search->in;
-    search->guide = (steering){{&search->grid.points},
-                               search->aim.aim_count,
-                               baseline_point(search),
-                               in->plan->settings.measure.seed};
+    steering_open(&search->guide, &search->grid.points, search->aim.limit_count,
+                  search->aim.aim_count, baseline_point(search), in->plan->settings.measure.seed);
     AUTO_JSON json_t *warm = json_object();
     bool going = resume(search, why);
     show_leader(search);

@@ -5,13 +5,12 @@
 #include <math.h>
 
 #define FIGURE_WEIGHT 0.1
-#define SLACK_WEIGHT 0.25
-#define SLACK_VARIANCE 0.01
+#define WORKS_WEIGHT 0.25
+#define WORKS_VARIANCE 0.01
 #define DRIFT 0.02
 #define DRIFT_RUNS 30.0
 #define LEAST_SPREAD 0.05
 #define OUTLIER_DEVIATIONS 3
-#define NEAR_MISS (-0.5) /* a slack that noise may explain */
 
 static const attempt *good_attempt(const model *state, size_t i)
 {
@@ -27,12 +26,12 @@ static double figure_covariance(const void *user, size_t i, size_t j)
            (i == j ? state->noise * state->noise + state->doubt[i] : 0);
 }
 
-static double slack_covariance(const void *user, size_t i, size_t j)
+static double works_covariance(const void *user, size_t i, size_t j)
 {
     const model *state = user;
     return space_similarity(state->points, state->attempts[i].point, state->attempts[j].point,
-                            SLACK_WEIGHT) +
-           SLACK_VARIANCE * (i == j);
+                            WORKS_WEIGHT) +
+           WORKS_VARIANCE * (i == j);
 }
 
 static double *centred_figures(const model *state)
@@ -50,17 +49,17 @@ static void fit_figures(model *state)
     state->figure = gaussian_fit(figure_covariance, state, figures, state->good_count);
 }
 
-static void fit_slack(model *state)
+static void fit_works(model *state)
 {
-    AUTO_FREE double *slacks = NEW(double, state->count);
-    bool any_missed = false;
+    AUTO_FREE double *signs = NEW(double, state->count);
+    bool any_failed = false;
     for (size_t i = 0; i < state->count; i++) {
-        slacks[i] = state->attempts[i].slack;
-        any_missed |= slacks[i] < 0;
+        signs[i] = state->attempts[i].failed ? -1 : 1;
+        any_failed |= state->attempts[i].failed;
     }
-    gaussian_free(&state->fit);
-    if (any_missed)
-        state->fit = gaussian_fit(slack_covariance, state, slacks, state->count);
+    gaussian_free(&state->works);
+    if (any_failed)
+        state->works = gaussian_fit(works_covariance, state, signs, state->count);
 }
 
 /* Only a run that is too slow is doubted: a busy machine never makes one faster. */
@@ -122,7 +121,7 @@ static void add_attempt(model *state, attempt next)
 void model_record(model *state, attempt next)
 {
     add_attempt(state, next);
-    fit_slack(state);
+    fit_works(state);
     if (state->count < MODEL_FIRST_RUNS || !state->good_count)
         return;
     if (state->count % MODEL_FIRST_RUNS == 0 || !state->noise) {
@@ -140,7 +139,7 @@ model model_of(const space *points, const attempt *attempts, size_t count)
     model made = {points};
     for (size_t i = 0; i < count; i++)
         add_attempt(&made, attempts[i]);
-    fit_slack(&made);
+    fit_works(&made);
     if (count >= MODEL_FIRST_RUNS && made.good_count)
         calibrate(&made);
     return made;
@@ -167,34 +166,49 @@ size_t model_runs_of(const model *state, size_t point)
 
 static double chance_of_tried(const model *state, size_t point, size_t runs)
 {
-    double slack = 0;
-    for (const attempt *one = state->attempts; one < state->attempts + state->count; one++) {
-        if (one->point == point && one->final)
-            return 0;
-        slack += one->point == point ? one->slack / (double)runs : 0;
-    }
-    return slack >= 0 ? 1 : slack > NEAR_MISS ? 0.5 : 0;
+    double excess = 0;
+    EACH_OF (const attempt, one, state->attempts, state->count)
+        if (one->point == point)
+            excess += one->failed ? INFINITY : one->excess / (double)runs;
+    return excess <= 0 ? 1 : excess <= NEAR_MISS_EXCESS ? 0.5 : 0;
+}
+
+static double chance_above_zero(double mean, double deviation)
+{
+    return erfc(-mean / deviation / M_SQRT2) / 2;
+}
+
+static double chance_to_work(const model *state, size_t point)
+{
+    AUTO_FREE double *to_data = NEW(double, state->count);
+    for (size_t i = 0; i < state->count; i++)
+        to_data[i] = space_similarity(state->points, point, state->attempts[i].point, WORKS_WEIGHT);
+    belief sign = gaussian_predict(&state->works, to_data, 1);
+    return chance_above_zero(sign.mean, sign.deviation);
 }
 
 double model_chance(const model *state, size_t point)
 {
     size_t runs = model_runs_of(state, point);
-    if (runs || !state->fit.count)
-        return runs ? chance_of_tried(state, point, runs) : 1;
-    AUTO_FREE double *to_data = NEW(double, state->count);
-    for (size_t i = 0; i < state->count; i++)
-        to_data[i] = space_similarity(state->points, point, state->attempts[i].point, SLACK_WEIGHT);
-    belief slack = gaussian_predict(&state->fit, to_data, 1);
-    return erfc(-slack.mean / slack.deviation / M_SQRT2) / 2;
+    if (runs)
+        return chance_of_tried(state, point, runs);
+    double chance = state->works.count ? chance_to_work(state, point) : 1;
+    EACH_OF (const model, bound, state->bounds, state->bound_count) {
+        if (!bound->noise)
+            continue;
+        belief room = model_expect(bound, point);
+        chance *= chance_above_zero(bound->mean + room.mean, hypot(room.deviation, bound->noise));
+    }
+    return chance;
 }
 
-size_t model_leader(const model *state, const bool *passed_over)
+size_t model_leader(const model *state)
 {
     size_t leader = NO_POINT;
     double best = -INFINITY;
     for (size_t i = 0; i < state->good_count; i++) {
         const attempt *one = good_attempt(state, i);
-        if ((passed_over && passed_over[one->point]) || model_chance(state, one->point) < 1)
+        if (model_chance(state, one->point) < 1)
             continue;
         double expected = state->noise ? model_expect(state, one->point).mean : one->figure;
         if (expected > best) {
@@ -212,5 +226,5 @@ void model_free(model *state)
     free(state->doubt);
     free(state->alike);
     gaussian_free(&state->figure);
-    gaussian_free(&state->fit);
+    gaussian_free(&state->works);
 }

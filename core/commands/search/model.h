@@ -6,28 +6,30 @@
 #include "search/gaussian.h"
 #include "search/space.h"
 
+#define NEAR_MISS_EXCESS 0.05   /* noise may explain it, so the point gets another chance */
 enum { MODEL_FIRST_RUNS = 10 }; /* it says nothing before it has had so many */
 
 typedef struct attempt {
     size_t point;
-    double figure; /* NaN if the run failed, or none could be made */
-    /* How far inside the limits it lay, from -1 to 1. It is 1 without limits, -1 after a failure.
-     */
-    double slack;
-    bool final; /* the point is out, whatever other runs say */
+    double figure; /* NaN if there is none */
+    bool failed;   /* the point cannot run */
+    double excess; /* above 0 outside the limits, as from limit_excess(); infinite if for sure */
 } attempt;
 
 typedef struct model {
     const space *points;
+    /* Borrowed: models whose figure is not negative where a point is within a limit. */
+    const struct model *bounds;
+    size_t bound_count;
     attempt *attempts;
     size_t count;
     size_t *good, good_count; /* the attempts with a figure */
     double *doubt;            /* their extra variance, as outliers */
     double *alike;            /* their similarities, as a lower triangle */
     size_t alike_count;
-    double mean, noise;   /* `noise` is 0 until the model is calibrated */
-    double shared, own;   /* the variance that the axes explain, and each point's own */
-    gaussian figure, fit; /* of the figures and of the slack; the second may be empty */
+    double mean, noise;     /* `noise` is 0 until the model is calibrated */
+    double shared, own;     /* the variance that the axes explain, and each point's own */
+    gaussian figure, works; /* the second is empty while nothing has failed */
 } model;
 
 void model_record(model *state, attempt next);
@@ -40,7 +42,7 @@ belief model_expect(const model *state, size_t point);
 /* That the point runs, and within the limits. */
 double model_chance(const model *state, size_t point);
 size_t model_runs_of(const model *state, size_t point);
-/* The best usable point that has run, or NO_POINT. `passed_over` may be NULL, or flags points. */
-size_t model_leader(const model *state, const bool *passed_over);
+/* The best usable point that has run, or NO_POINT. */
+size_t model_leader(const model *state);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { CANDIDATES = 128, MOST_NEIGHBOURS = 96, MOST_REPEATS = 3 };
+enum { CANDIDATES = 128, MOST_NEIGHBOURS = 96, MOST_REPEATS = 3, MOST_REPEATS_AMONG_FEW = 5 };
 
 typedef struct dice {
     unsigned short state[3];
@@ -82,7 +82,7 @@ size_t proposal_next(const model *state, size_t first, uint64_t seed)
 {
     const space *points = state->points;
     dice random = dice_for(seed, state->count);
-    size_t leader = state->noise ? model_leader(state, NULL) : NO_POINT;
+    size_t leader = state->noise ? model_leader(state) : NO_POINT;
     if (leader == NO_POINT)
         return state->count ? untried_point(state, &random) : first;
     size_t candidates[CANDIDATES], chosen = leader;
@@ -93,7 +93,7 @@ size_t proposal_next(const model *state, size_t first, uint64_t seed)
     for (size_t i = 0; i < (all ? points->count : CANDIDATES); i++) {
         size_t point = all ? i : candidates[i];
         double chance = model_chance(state, point);
-        if (!chance || (!all && model_runs_of(state, point) >= MOST_REPEATS))
+        if (!chance || model_runs_of(state, point) >= (all ? MOST_REPEATS_AMONG_FEW : MOST_REPEATS))
             continue;
         double promise = chance * proposal_promise(state, point, bar);
         if (promise > most) {

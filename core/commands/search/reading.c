@@ -89,6 +89,7 @@ compliance reading_compliance(const series_set *figures, const case_state *state
                               json_t *misses)
 {
     compliance all = {-1, true};
+    double excesses[MOST_LIMITS] = {0};
     EACH_OF (const limit, rule, aim->limits, aim->limit_count) {
         double value = value_get_number(value_get(state->details, "exact"), rule->metric, NAN);
         compliance own = {-1, false};
@@ -101,7 +102,9 @@ compliance reading_compliance(const series_set *figures, const case_state *state
                        json_pack("{s:o, s:o, s:o}", "metric", value_text(rule->metric), "limit",
                                  value_text(rule->text), "value", value_number(value)));
         all = worse_of(all, own);
+        excesses[rule - aim->limits] = isnan(value) ? NAN : own.excess;
     }
+    memcpy(all.excesses, excesses, sizeof excesses);
     return all;
 }
 

@@ -20,6 +20,7 @@ series_set reading_figures_of(const run *ran);
 typedef struct compliance {
     double excess; /* the largest over the limits, as limit_excess(); -1 without any */
     bool sure;     /* more runs would not change its sign */
+    double excesses[MOST_LIMITS]; /* NaN where nothing is known yet */
 } compliance;
 
 /* A limit applies to the worst of the deciding series. Without figures, only the limits count that

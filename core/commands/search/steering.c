@@ -5,16 +5,24 @@
 
 #include <math.h>
 
-#define FULL_SLACK_AT 0.1 /* an excess beyond which more makes no difference */
 #define AS_GOOD 0.02
-enum { FRONT_EVERY = 3 };
+enum { FRONT_EVERY = 3, FRONT_TRIES = 7 };
+
+void steering_open(steering *out, const space *points, size_t limit_count, size_t aim_count,
+                   size_t first, uint64_t seed)
+{
+    *out = (steering){
+        {points, out->bounds, limit_count}, .limit_count = limit_count, aim_count, first, seed};
+    EACH_OF (model, bound, out->bounds, limit_count)
+        bound->points = points;
+}
 
 static attempt attempt_of(const steering *state, const sample *one)
 {
-    bool partial = !isnan(one->figure) && one->coverage < state->fullest;
-    if (partial || one->final)
-        return (attempt){one->point, partial ? NAN : one->figure, -1, true};
-    return (attempt){one->point, one->figure, fmax(-1, fmin(1, -one->excess / FULL_SLACK_AT))};
+    if (one->failed || (!isnan(one->figure) && one->coverage < state->fullest))
+        return (attempt){one->point, NAN, true};
+    return (attempt){one->point, one->figure, false,
+                     one->sure && one->excess > 0 ? INFINITY : one->excess};
 }
 
 static attempt *attempts_of(const steering *state)
@@ -28,6 +36,9 @@ static attempt *attempts_of(const steering *state)
 void steering_record(steering *state, sample next)
 {
     APPEND(state->samples, state->count, next);
+    for (size_t i = 0; i < state->limit_count; i++)
+        model_record(&state->bounds[i],
+                     (attempt){next.point, next.failed ? NAN : -next.excesses[i]});
     bool fuller = next.coverage > state->fullest;
     state->fullest = fmax(state->fullest, next.coverage);
     if (!fuller) {
@@ -38,13 +49,18 @@ void steering_record(steering *state, sample next)
     model anew = model_of(state->main.points, attempts, state->count);
     model_free(&state->main);
     state->main = anew;
+    state->main.bounds = state->bounds;
+    state->main.bound_count = state->limit_count;
 }
 
 /* Frees `attempts`. */
-static size_t propose_from(const steering *state, attempt *attempts)
+static size_t propose_from(const steering *state, attempt *attempts, const model *bounds,
+                           size_t bound_count)
 {
     CLEANUP(model_free) model other = model_of(state->main.points, attempts, state->count);
     free(attempts);
+    other.bounds = bounds;
+    other.bound_count = bound_count;
     size_t point = proposal_next(&other, state->first, state->seed);
     return point != NO_POINT && model_chance(&state->main, point) > 0 ? point : NO_POINT;
 }
@@ -52,13 +68,12 @@ static size_t propose_from(const steering *state, attempt *attempts)
 /* While no point is within the limits, the search is for the least excess. */
 static size_t approach_limits(const steering *state)
 {
-    attempt *attempts = NEW(attempt, state->count);
+    attempt *attempts = attempts_of(state);
     for (size_t i = 0; i < state->count; i++) {
-        const sample *one = &state->samples[i];
-        bool failed = isnan(one->excess);
-        attempts[i] = (attempt){one->point, -one->excess, failed ? -1 : 1, failed};
+        attempts[i].figure = attempts[i].failed ? NAN : -state->samples[i].excess;
+        attempts[i].excess = 0;
     }
-    return propose_from(state, attempts);
+    return propose_from(state, attempts, NULL, 0);
 }
 
 /* The samples that are usable and on the front, as far as single runs tell. */
@@ -81,6 +96,18 @@ static size_t find_front(const steering *state, size_t *members)
     return count;
 }
 
+/* Makes being as good as `anchor` in an aim one more limit on the attempts, and gives its model. */
+static model bound_by(const steering *state, const sample *anchor, size_t aim, attempt *attempts)
+{
+    AUTO_FREE attempt *rooms = NEW(attempt, state->count);
+    for (size_t i = 0; i < state->count; i++) {
+        double room = state->samples[i].aims[aim] - anchor->aims[aim] + AS_GOOD;
+        rooms[i] = (attempt){state->samples[i].point, isnan(room) ? NAN : tanh(room)};
+        attempts[i].excess = room >= 0 ? attempts[i].excess : INFINITY;
+    }
+    return model_of(state->main.points, rooms, state->count);
+}
+
 /* In turn for each aim, and each member of the front: the best point by that aim, among those that
  * are as good as the member in all others. Once in each lap there is no such member. */
 static size_t extend_front(const steering *state, size_t turn)
@@ -90,30 +117,40 @@ static size_t extend_front(const steering *state, size_t turn)
     size_t place = turn / state->aim_count % (count + 1);
     const sample *anchor = place ? &state->samples[members[place - 1]] : NULL;
     attempt *attempts = attempts_of(state);
-    for (size_t i = 0; i < state->count; i++) {
-        const double *aims = state->samples[i].aims;
-        attempts[i].figure = isnan(attempts[i].figure) ? NAN : aims[aimed];
-        for (size_t aim = 0; anchor && aim < state->aim_count; aim++)
-            if (aim != aimed && !(aims[aim] >= anchor->aims[aim] - AS_GOOD))
-                attempts[i].slack = -1;
-    }
-    size_t point = propose_from(state, attempts);
+    for (size_t i = 0; i < state->count; i++)
+        attempts[i].figure = attempts[i].failed ? NAN : state->samples[i].aims[aimed];
+    model bounds[MOST_LIMITS + MOST_AIMS];
+    size_t bound_count = state->limit_count;
+    memcpy(bounds, state->bounds, sizeof state->bounds);
+    for (size_t aim = 0; anchor && aim < state->aim_count; aim++)
+        if (aim != aimed)
+            bounds[bound_count++] = bound_by(state, anchor, aim, attempts);
+    size_t point = propose_from(state, attempts, bounds, bound_count);
+    for (size_t i = state->limit_count; i < bound_count; i++)
+        model_free(&bounds[i]);
     return point != NO_POINT && !model_runs_of(&state->main, point) ? point : NO_POINT;
 }
 
 size_t steering_next(const steering *state)
 {
-    bool begun = state->count >= MODEL_FIRST_RUNS;
-    size_t point = NO_POINT;
-    if (begun && model_leader(&state->main, NULL) == NO_POINT)
-        point = approach_limits(state);
-    else if (begun && state->aim_count > 1 && state->count % FRONT_EVERY == 0)
-        point = extend_front(state, (state->count - MODEL_FIRST_RUNS) / FRONT_EVERY);
-    return point != NO_POINT ? point : proposal_next(&state->main, state->first, state->seed);
+    size_t usual = proposal_next(&state->main, state->first, state->seed), other = NO_POINT;
+    if (state->count < MODEL_FIRST_RUNS || usual == NO_POINT)
+        return usual;
+    if (model_leader(&state->main) == NO_POINT) {
+        other = approach_limits(state);
+    } else if (state->aim_count > 1 &&
+               (state->count % FRONT_EVERY == 0 || model_runs_of(&state->main, usual))) {
+        /* The confirmation repeats the leader anyway, so a repeat gives way to the front. */
+        for (size_t turn = 0; turn < FRONT_TRIES && other == NO_POINT; turn++)
+            other = extend_front(state, state->count * FRONT_TRIES + turn);
+    }
+    return other != NO_POINT ? other : usual;
 }
 
 void steering_free(steering *state)
 {
     model_free(&state->main);
+    EACH_OF (model, bound, state->bounds, state->limit_count)
+        model_free(bound);
     free(state->samples);
 }

@@ -68,7 +68,7 @@ bool tune_check(const plan *in, const json_t *over, failure *why)
     CLEANUP(division_list_free) division_list parts = divide(in, over);
     bool varies = false;
     EACH_OF (const division, part, parts.items, parts.count) {
-        CLEANUP(goal_free) goal aim;
+        goal aim;
         if (!goal_read(&aim, in, part->cases, part->count, why))
             return false;
         varies |= part->count + part->skipped_count > 1;
@@ -188,7 +188,7 @@ static bool tune_one(sitting *in, const division *part, double *budget_s, failur
                  search_and_confirm(&search, part, why);
     in->options.fresh = fresh;
     *budget_s = search.spent_s;
-    goal_free(&search.aim);
+
     steering_free(&search.guide);
     case_space_free(&search.grid);
     return going;

@@ -6,8 +6,6 @@
 #include "search/case_space.h"
 #include "search/reading.h"
 
-#define NEAR_MISS_EXCESS 0.05 /* noise may explain it, so the case gets another chance */
-
 typedef struct tuning {
     sitting *in;
     goal aim;
