@@ -100,8 +100,7 @@ static bool resume(tuning *search, failure *why)
 {
     identifier identity = identify(search);
     const json_t *trail = value_get(search->earlier, "trail");
-    bool stands = !search->in->options.fresh &&
-                  text_equal(identity.hex, value_get_text(search->earlier, "identity"));
+    bool stands = text_equal(identity.hex, value_get_text(search->earlier, "identity"));
     search->scope = identifier_from(value_get_text(search->earlier, "scope"));
     EACH_ITEM (step, trail)
         if (stands && !check_step(search, step, &stands, why))

@@ -110,8 +110,7 @@ static bool publish_skipped(sitting *in, const division *part, failure *why)
 static bool choose_method(tuning *search, const division *part, failure *why)
 {
     const json_t *earlier = search->earlier;
-    bool inherited = earlier && !search->in->options.fresh &&
-                     (!value_get(earlier, "method") || value_get(earlier, "inherited"));
+    bool inherited = earlier && (!value_get(earlier, "method") || value_get(earlier, "inherited"));
     search->raced = is_raced(search->in, part);
     if ((search->raced || inherited) && !race_enter(search, why))
         return false;
@@ -151,12 +150,15 @@ static bool search_and_confirm(tuning *search, const division *part, failure *wh
 static json_t *earlier_finding(const sitting *in, const json_t *axes)
 {
     identifier slot = identifier_of_value(axes);
-    if (value_get(in->known_findings, slot.hex))
-        return value_share(value_get(value_get(in->known_findings, slot.hex), "finding"));
-    AUTO_JSON json_t *all = store_sittings(in->db), *together = sittings_together(all, in->row);
-    json_object_del(together, value_get_text(in->row, "id"));
-    AUTO_JSON json_t *findings = store_newest_findings(in->db, together);
-    return json_incref(value_get(value_get(findings, slot.hex), "finding"));
+    AUTO_JSON json_t *row = json_incref(value_get(in->known_findings, slot.hex));
+    if (!row) {
+        AUTO_JSON json_t *all = store_sittings(in->db), *together = sittings_together(all, in->row);
+        json_object_del(together, value_get_text(in->row, "id"));
+        AUTO_JSON json_t *findings = store_newest_findings(in->db, together);
+        row = json_incref(value_get(findings, slot.hex));
+    }
+    bool given_up = in->options.fresh && value_get_integer(row, "stamp") < in->options.as_of;
+    return given_up ? NULL : json_incref(value_get(row, "finding"));
 }
 
 /* `*budget_s` is this search's share, and comes back as what it has spent. */
