@@ -62,6 +62,13 @@ refuses() {
         and (.series | map(.labels) | any(. == {test: "pp4+tg2", n_ubatch: 32, flash_attn: "1"}))'
 }
 
+@test "a semicolon gives several -pg tests" {
+    need_llama
+    llama_config 'args = "-p 0 -n 0 -r 1 -t 1 -pg 4,2;8,1";'
+    llama_report 0 run
+    holds "$output" '.cases[0].series | map(.labels.test) == ["pp4+tg2", "pp8+tg1"]'
+}
+
 @test "-m in args stands for model, and may sweep" {
     need_llama
     cp "$(tiny_model)" "größe 'a'.gguf"

@@ -221,6 +221,7 @@ static void note_replaced(const bfw_host *host, const bfw_value *before, const b
         const flag *known = flags_find(name);
         flag_kind kind = known ? known->kind : FLAG_TEXT;
         const char *remedy = kind == FLAG_RULES     ? "to keep both, join their rules with a comma"
+                             : kind == FLAG_PAIR    ? "to measure both, join them with a semicolon"
                              : kind >= FLAG_NUMBERS ? "to measure both, join them with a comma"
                                                     : "to measure both, make it an axis";
         /* What bfw does not know may be a secret. */

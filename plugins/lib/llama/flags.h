@@ -21,7 +21,7 @@ typedef enum flag_kind {
     FLAG_BARE,  /* no value */
     FLAG_TEXT,  /* one value, commas and all */
     FLAG_COUNT, /* one whole number */
-    FLAG_PAIR,  /* -pg, -gp: two whole numbers */
+    FLAG_PAIR,  /* -pg, -gp: two whole numbers; ";" parts several pairs */
     /* Commas join these, unless the value has llama-bench's own joint. */
     FLAG_SPLIT,   /* -ts */
     FLAG_DEVICES, /* -dev */

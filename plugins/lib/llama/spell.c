@@ -107,6 +107,11 @@ static const char *spell_flag(const bfw_host *host, const bfw_value *help, const
                             name,
                             known && *known->aliases ? host->format(" (%s)", known->aliases) : "");
     }
+    if (known && known->kind == FLAG_PAIR) {
+        EACH_ITEM (pair, values)
+            words_add(host, words, name, host->text(pair));
+        return NULL;
+    }
     const bfw_value *entry = host->get(help, name);
     const char *offered = text_at(host, entry, "values");
     /* A fork's own switch is translated like a known one, since a word would read as 0. */

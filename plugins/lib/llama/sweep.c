@@ -29,8 +29,8 @@ static const test_label *workloads(const bfw_host *host, const bfw_value *flags)
 {
     numbers prompts = numbers_of(host, host->get(flags, "-p"), DEFAULT_PROMPT);
     numbers generated = numbers_of(host, host->get(flags, "-n"), DEFAULT_GENERATED);
-    const bfw_value *pair = words_split(host, flags_first(host, flags, "-pg"), ",");
-    test_label *tests = host->alloc((prompts.count + generated.count + 3) * sizeof *tests);
+    size_t pairs = flags_count(host, flags, "-pg") + flags_count(host, flags, "-gp");
+    test_label *tests = host->alloc((prompts.count + generated.count + pairs + 1) * sizeof *tests);
     test_label *end = tests;
     for (size_t i = 0; i < prompts.count; i++)
         if (prompts.at[i])
@@ -38,10 +38,16 @@ static const test_label *workloads(const bfw_host *host, const bfw_value *flags)
     for (size_t i = 0; i < generated.count; i++)
         if (generated.at[i])
             end++->generated = generated.at[i];
-    *end = (test_label){host->integer(host->at(pair, 0)), host->integer(host->at(pair, 1))};
-    end += end->prompt || end->generated;
-    pair = words_split(host, flags_first(host, flags, "-gp"), ",");
-    *end = (test_label){0, host->integer(host->at(pair, 1)), host->integer(host->at(pair, 0))};
+    EACH_ITEM (text, host->get(flags, "-pg")) {
+        numbers pair = numbers_of(host, words_split(host, host->text(text), ","), 0);
+        if (pair.at[0] || pair.at[1])
+            *end++ = (test_label){.prompt = pair.at[0], .generated = pair.at[1]};
+    }
+    EACH_ITEM (text, host->get(flags, "-gp")) {
+        numbers pair = numbers_of(host, words_split(host, host->text(text), ","), 0);
+        if (pair.at[1])
+            *end++ = (test_label){.depth = pair.at[0], .generated = pair.at[1]};
+    }
     return tests;
 }
 

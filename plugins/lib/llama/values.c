@@ -113,11 +113,11 @@ const char *values_parse(const bfw_host *host, flag_kind kind, const char *text,
         return text ? "takes no value" : NULL;
     if (!text && (kind == FLAG_SWITCH || kind == FLAG_CHOICE))
         text = "1";
-    if (!text || !text[strspn(text, ",")])
+    if (!text || !text[strspn(text, ",;")])
         return "needs a value";
-    if (!commas_sweep(host, kind, text))
+    if (kind != FLAG_PAIR && !commas_sweep(host, kind, text))
         return read_single(host, kind, text, values);
-    const bfw_value *parts = words_split(host, text, ",");
+    const bfw_value *parts = words_split(host, text, kind == FLAG_PAIR ? ";" : ",");
     if (host->count(parts) > FLAGS_MAX_TESTS)
         return host->format("has over %d values; take larger steps", FLAGS_MAX_TESTS);
     const char *fault = NULL;
