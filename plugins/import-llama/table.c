@@ -25,17 +25,15 @@ const char *table_split_row(const bfw_host *host, const table *found, const tabl
     const heading *patterns = table_column(found, "tensor_buft_overrides");
     if (count < needed || (count > needed && !patterns))
         return host->format("%zu cells under %zu headings", count, found->width);
+    const char *above[MOST_COLUMNS] = {0};
+    bool repeats = row->leader && !table_split_row(host, found, row->leader, above);
     EACH_COLUMN (column, found) {
         const char *text = *cell ? *cell++ : "";
         for (; count > needed && column == patterns; count--)
             text = host->format("%.4000s|%s", text, *cell++);
-        cells[column - found->headings] = text;
+        repeats = repeats && !*text && !heading_is_figure(column);
+        *cells++ = repeats ? above[column - found->headings] : text;
     }
-    const char *above[MOST_COLUMNS];
-    if (row->leader && !table_split_row(host, found, row->leader, above))
-        for (size_t i = 0;
-             i < found->width && !*cells[i] && !heading_is_figure(&found->headings[i]); i++)
-            cells[i] = above[i];
     return NULL;
 }
 
@@ -83,7 +81,7 @@ static void see_cells(const bfw_host *host, table *found)
         if (!table_split_row(host, found, row, cells)) {
             EACH_COLUMN (column, found)
                 heading_see_cell(host, column, cells[column - found->headings]);
-            if (*cells[0])
+            if (!text_is(cells[0], ""))
                 leader = row;
             else
                 row->leader = leader;
