@@ -101,3 +101,12 @@ grid() {
     search tune --race
     holds "$output" '.best[0] | .method == "race" and .axes.v == 120 and (.race[0].entries | length) == 20'
 }
+
+@test "--fresh starts again" {
+    grid 'search_runs = 12;'
+    search tune
+    rm calls
+    search tune --fresh
+    holds "$output" '([.cases[].runs[]] | length) == 12'
+    (($(calls) > 12))
+}

@@ -104,7 +104,7 @@ json_t *store_newest_outcomes(store *db, const json_t *sittings)
 
 json_t *store_newest_findings(store *db, const json_t *sittings)
 {
-    return newest_rows(db, "SELECT sitting, slot, finding FROM findings ORDER BY stamp, id",
+    return newest_rows(db, "SELECT sitting, slot, finding, stamp FROM findings ORDER BY stamp, id",
                        sittings);
 }
 
