@@ -51,7 +51,9 @@ static void add_clause(buffer *out, const result_set *results, const char *lead,
                    *place = name_place(pair, with_axes);
     buffer_separate(out, "; ");
     buffer_text(out, lead);
-    if (pair->verdict == VERDICT_SAME)
+    if (pair->verdict == VERDICT_SAME && isnan(pair->speedup.estimate))
+        buffer_format(out, "%s and %s are both close to the reference", variant, baseline);
+    else if (pair->verdict == VERDICT_SAME)
         buffer_format(out, "%s is the same as %s to within %s", variant, baseline,
                       units_show_percent(pair->margin).text);
     else if (pair->verdict == VERDICT_INCONCLUSIVE)

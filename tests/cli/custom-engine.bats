@@ -163,3 +163,10 @@ REPLAY_LINE='REPLAY decode: 32 tokens in 2.000s | 16.00 tok/s | expert hit 50.0%
     contains "$output" "$(grep checksum stream.log)"
     [ "$(grep checksum all.log)" = "$(grep checksum stream.log)" ]
 }
+
+@test "--set picks modes of glm-ab.cfg, though only the others read some variables" {
+    bfw-demo-engine --make-model model
+    run -0 --separate-stderr bfw plan -c glm-ab --set engine=bfw-demo-engine --set model=model \
+        --set mode=cpu_stream,cpu_pin -r json
+    holds "$output" '[.cases[].axes.mode] == ["cpu_stream", "cpu_pin"]'
+}

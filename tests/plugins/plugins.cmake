@@ -13,6 +13,9 @@ endfunction()
 test_plugin(faulty faulty.c)
 target_link_libraries(test-plugin-faulty PRIVATE bfw_abi)
 
+test_plugin(beside beside.c)
+target_link_libraries(test-plugin-beside PRIVATE bfw_abi)
+
 unloadable_plugin(no-symbol some_other_function getpid)
 unloadable_plugin(next-abi bfw_plugin_v2 getpid)
 unloadable_plugin(undefined bfw_plugin_v1 nowhere_defined)

@@ -167,7 +167,7 @@ static void compare_sums(const reader *job, json_t *problems)
     }
 }
 
-static bool judge(const reader *job, json_t *problems, failure *why)
+static bool check_entries(const reader *job, json_t *problems, failure *why)
 {
     AUTO_JSON json_t *manifest = value_parse(buffer_view(&job->manifest));
     const char *format = value_get_text(manifest, "format");
@@ -188,7 +188,7 @@ bool bundle_verify(const char *path, json_t *problems, size_t *file_count, failu
     if (!read_entries(&job, why))
         return false;
     *file_count = json_object_size(job.hashes);
-    return judge(&job, problems, why);
+    return check_entries(&job, problems, why);
 }
 
 bool bundle_import(const char *path, store *db, size_t *new_runs, failure *why)
@@ -198,7 +198,8 @@ bool bundle_import(const char *path, store *db, size_t *new_runs, failure *why)
     if (!bundle_verify(path, problems, &file_count, why))
         return false;
     CLEANUP(reader_free) reader job = {.path = path, .db = db, .new_runs = new_runs};
-    if (!json_array_size(problems) && (!read_entries(&job, why) || !judge(&job, problems, why)))
+    if (!json_array_size(problems) &&
+        (!read_entries(&job, why) || !check_entries(&job, problems, why)))
         return false;
     AUTO_FREE char *listed = words_join(problems, "; ");
     return !*listed || FAIL(why, "%s fails its check: %s", path, listed);

@@ -17,21 +17,21 @@
 #include <math.h>
 #include <stdio.h>
 
-static int print_summary(const job *in)
+static int print_summary(const job *wanted)
 {
     size_t cases = 0, groups = 0;
-    for (size_t i = 0; i < in->plan.case_count; i++)
-        cases += in->plan.cases[i].selected;
-    for (size_t g = 0; g < in->plan.group_count; g++) {
+    for (size_t i = 0; i < wanted->plan.case_count; i++)
+        cases += wanted->plan.cases[i].selected;
+    for (size_t g = 0; g < wanted->plan.group_count; g++) {
         bool any = false;
-        for (size_t i = 0; i < in->plan.groups[g].count; i++)
-            any |= in->plan.cases[in->plan.groups[g].members[i]].selected;
+        for (size_t i = 0; i < wanted->plan.groups[g].count; i++)
+            any |= wanted->plan.cases[wanted->plan.groups[g].members[i]].selected;
         groups += any;
     }
     AUTO_JSON json_t *facts =
-        json_pack("{s:s, s:s, s:I, s:I, s:o}", "name", in->plan.settings.name, "store",
-                  in->store_path, "cases", (json_int_t)cases, "groups", (json_int_t)groups, "cache",
-                  value_text(cache_directory()));
+        json_pack("{s:s, s:s, s:I, s:I, s:o}", "name", wanted->plan.settings.name, "store",
+                  wanted->store_path, "cases", (json_int_t)cases, "groups", (json_int_t)groups,
+                  "cache", value_text(cache_directory()));
     AUTO_FREE char *text = value_dump(facts, VALUE_PRETTY);
     puts(text);
     return 0;

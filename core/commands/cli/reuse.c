@@ -1,6 +1,7 @@
 #include "cli/reuse.h"
 
 #include "base/words.h"
+#include "system/snapshot.h"
 
 typedef struct reused {
     size_t cases;
@@ -34,6 +35,19 @@ static char *describe_time(const reused *all)
     return text_format("from %.*sZ to %.*sZ", to_the_minute, all->first, to_the_minute, all->last);
 }
 
+static void add_left_out(json_t *notes)
+{
+    size_t count = json_array_size(snapshot_left_out());
+    AUTO_FREE char *more = count > 1 ? text_format(" and %zu more", count - 1) : NULL;
+    if (count)
+        value_push(
+            notes,
+            value_format(
+                "the build leaves out untracked files that look like results or notes (%s%s); "
+                "`git add` those that belong to it",
+                value_text_at(snapshot_left_out(), 0), text_or(more, "")));
+}
+
 json_t *reuse_notes(const sitting *in)
 {
     AUTO_JSON json_t *interpreters = json_array(), *unchecked = json_array();
@@ -41,6 +55,7 @@ json_t *reuse_notes(const sitting *in)
     EACH_OF (const case_state, state, in->cases, in->plan->case_count)
         add_case(&all, state, identifier_from(value_get_text(in->row, "id")));
     json_t *notes = json_array();
+    add_left_out(notes);
     if (!all.cases)
         return notes;
     AUTO_FREE char *when = describe_time(&all), *names = words_join(interpreters, " or ");

@@ -8,8 +8,9 @@
 
 /* Whether the data opens with a UTF-8 or UTF-16 byte-order mark. */
 bool decode_has_mark(const char *head, size_t length);
-/* Copies `in` to `out`. Marked text becomes UTF-8 without the mark; anything else stays as it is.
+/* Copies `input` to `out`. Marked text becomes UTF-8 without the mark; anything else stays as it
+ * is.
  */
-bool decode_stream(FILE *in, FILE *out);
+bool decode_stream(FILE *input, FILE *out);
 
 #endif

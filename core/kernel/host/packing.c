@@ -34,33 +34,33 @@ typedef struct reader {
     const char *at, *end;
 } reader;
 
-static bool take(reader *in, void *out, size_t length)
+static bool take(reader *from, void *out, size_t length)
 {
-    if ((size_t)(in->end - in->at) < length)
+    if ((size_t)(from->end - from->at) < length)
         return false;
-    memcpy(out, in->at, length);
-    in->at += length;
+    memcpy(out, from->at, length);
+    from->at += length;
     return true;
 }
 
-static const char *take_text(reader *in)
+static const char *take_text(reader *from)
 {
-    const char *text = in->at, *last = memchr(text, '\0', in->end - text);
-    in->at = last ? last + 1 : in->end;
+    const char *text = from->at, *last = memchr(text, '\0', from->end - text);
+    from->at = last ? last + 1 : from->end;
     return last ? text : NULL;
 }
 
-static json_t *take_value(reader *in, int depth);
+static json_t *take_value(reader *from, int depth);
 
-static json_t *take_items(reader *in, bool with_keys, int depth)
+static json_t *take_items(reader *from, bool with_keys, int depth)
 {
     size_t count;
-    if (depth == DEEPEST || !take(in, &count, sizeof count))
+    if (depth == DEEPEST || !take(from, &count, sizeof count))
         return NULL;
     AUTO_JSON json_t *all = with_keys ? json_object() : json_array();
     for (; count; count--) {
-        const char *key = with_keys ? take_text(in) : NULL;
-        json_t *item = take_value(in, depth + 1);
+        const char *key = with_keys ? take_text(from) : NULL;
+        json_t *item = take_value(from, depth + 1);
         if (!item)
             return NULL;
         if (with_keys)
@@ -71,21 +71,21 @@ static json_t *take_items(reader *in, bool with_keys, int depth)
     return json_incref(all);
 }
 
-static json_t *take_value(reader *in, int depth)
+static json_t *take_value(reader *from, int depth)
 {
     char type;
     json_int_t integer;
     double real;
-    switch (take(in, &type, 1) ? type : -1) {
+    switch (take(from, &type, 1) ? type : -1) {
     case JSON_OBJECT:
     case JSON_ARRAY:
-        return take_items(in, type == JSON_OBJECT, depth);
+        return take_items(from, type == JSON_OBJECT, depth);
     case JSON_STRING:
-        return json_string(take_text(in));
+        return json_string(take_text(from));
     case JSON_INTEGER:
-        return take(in, &integer, sizeof integer) ? json_integer(integer) : NULL;
+        return take(from, &integer, sizeof integer) ? json_integer(integer) : NULL;
     case JSON_REAL:
-        return take(in, &real, sizeof real) ? json_real(real) : NULL;
+        return take(from, &real, sizeof real) ? json_real(real) : NULL;
     case JSON_TRUE:
     case JSON_FALSE:
         return json_boolean(type == JSON_TRUE);
@@ -98,7 +98,7 @@ static json_t *take_value(reader *in, int depth)
 
 json_t *packing_read(const void *data, size_t length)
 {
-    reader in = {data, (const char *)data + length};
-    AUTO_JSON json_t *value = take_value(&in, 0);
-    return in.at == in.end ? json_incref(value) : NULL;
+    reader from = {data, (const char *)data + length};
+    AUTO_JSON json_t *value = take_value(&from, 0);
+    return from.at == from.end ? json_incref(value) : NULL;
 }

@@ -76,11 +76,11 @@ const series *series_find(const series_set *set, const json_t *labels)
     return position ? &set->items[json_integer_value(position)] : NULL;
 }
 
-const measurements *series_metric(const series *in, const char *name)
+const measurements *series_metric(const series *one, const char *name)
 {
-    for (size_t i = 0; in && i < in->metric_count; i++)
-        if (text_equal(in->metrics[i].name, name) && in->metrics[i].count)
-            return &in->metrics[i];
+    for (size_t i = 0; one && i < one->metric_count; i++)
+        if (text_equal(one->metrics[i].name, name) && one->metrics[i].count)
+            return &one->metrics[i];
     return NULL;
 }
 
@@ -110,17 +110,17 @@ bool series_decides(const series_set *set, const series *one, const json_t *want
     return true;
 }
 
-double *measurements_values(const measurements *in)
+double *measurements_values(const measurements *metric)
 {
-    double *values = NEW(double, in->count);
-    for (size_t i = 0; i < in->count; i++)
-        values[i] = in->points[i].value;
+    double *values = NEW(double, metric->count);
+    for (size_t i = 0; i < metric->count; i++)
+        values[i] = metric->points[i].value;
     return values;
 }
 
-bool measurements_lower_is_better(const measurements *in)
+bool measurements_lower_is_better(const measurements *metric)
 {
-    return in->better == BFW_LOWER;
+    return metric->better == BFW_LOWER;
 }
 
 int series_standing(const run_list *runs, const run **cause)

@@ -43,13 +43,13 @@ void series_set_free(series_set *set);
 
 const series *series_find(const series_set *set, const json_t *labels);
 /* NULL unless it has at least one figure. */
-const measurements *series_metric(const series *in, const char *name);
+const measurements *series_metric(const series *one, const char *name);
 /* Whether `labels` has all of `wanted`. */
 bool series_matches(const json_t *labels, const json_t *wanted);
 /* Whether `one` has the `wanted` labels; if no series of the set has, all decide. */
 bool series_decides(const series_set *set, const series *one, const json_t *wanted);
-double *measurements_values(const measurements *in);
-bool measurements_lower_is_better(const measurements *in);
+double *measurements_values(const measurements *metric);
+bool measurements_lower_is_better(const measurements *metric);
 
 /* The status that its runs give a case, and the run that gave it one other than ok. */
 int series_standing(const run_list *runs, const run **cause);

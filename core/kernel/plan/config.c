@@ -101,48 +101,48 @@ bool config_parse(config *out, const char *name, const char *content, failure *w
     return source_add(&text, name, content, why) && parse(out, name, &text, why);
 }
 
-void config_free(config *in)
+void config_free(config *file)
 {
-    free(in->path);
-    json_decref(in->tree);
-    json_decref(in->places);
-    json_decref(in->files);
-    json_decref(in->overlay);
-    json_decref(in->referenced);
+    free(file->path);
+    json_decref(file->tree);
+    json_decref(file->places);
+    json_decref(file->files);
+    json_decref(file->overlay);
+    json_decref(file->referenced);
 }
 
-const char *config_place(const config *in, const char *path)
+const char *config_place(const config *file, const char *path)
 {
     AUTO_FREE char *around = text_copy(path);
     for (char *end = around + strlen(around); end; end = strrchr(around, '.')) {
         *end = '\0';
-        if (value_get(in->places, around))
-            return value_get_text(in->places, around);
+        if (value_get(file->places, around))
+            return value_get_text(file->places, around);
     }
-    return in->path;
+    return file->path;
 }
 
-bool config_refuse(const config *in, const char *path, const char *key, failure *why,
+bool config_refuse(const config *file, const char *path, const char *key, failure *why,
                    const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     AUTO_FREE char *cause = text_vformat(format, arguments), *full_path = join_path(path, key);
     va_end(arguments);
-    return FAIL(why, "%s: %s", config_place(in, full_path), cause);
+    return FAIL(why, "%s: %s", config_place(file, full_path), cause);
 }
 
-json_t *config_check_group(const config *in, const char *path, const json_t *group,
+json_t *config_check_group(const config *file, const char *path, const json_t *group,
                            const bfw_param *table, failure *why)
 {
     if (group && !json_is_object(group)) {
-        config_refuse(in, path, NULL, why, "expected a group in { }");
+        config_refuse(file, path, NULL, why, "expected a group in { }");
         return NULL;
     }
     AUTO_JSON json_t *schema = schema_from_table(table, sizeof *table, why);
     const char *culprit;
     json_t *checked = schema_apply(schema, group, "setting", &culprit, why);
     if (!checked)
-        config_refuse(in, path, culprit, why, "%s", why->text);
+        config_refuse(file, path, culprit, why, "%s", why->text);
     return checked;
 }

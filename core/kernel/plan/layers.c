@@ -12,31 +12,31 @@ static const bfw_param build_table[] = {
     {0},
 };
 
-static bool is_variable(const matrix *in, const json_t *layer, const char *key)
+static bool is_variable(const matrix *grid, const json_t *layer, const char *key)
 {
-    return value_get_flag(layer, "overlay") && value_get(in->variable_names, key);
+    return value_get_flag(layer, "overlay") && value_get(grid->variable_names, key);
 }
 
-json_t *layers_variables(const matrix *in, const json_t *axes, const json_t *layers)
+json_t *layers_variables(const matrix *grid, const json_t *axes, const json_t *layers)
 {
-    json_t *variables = value_copy_map(value_get(in->in->tree, "vars"));
+    json_t *variables = value_copy_map(value_get(grid->file->tree, "vars"));
     json_object_update(variables, (json_t *)axes);
     EACH_ITEM (layer, layers)
         EACH_MEMBER (key, value, value_get(layer, "values"))
-            if (is_variable(in, layer, key))
+            if (is_variable(grid, layer, key))
                 value_set(variables, key, value_share(value));
     return variables;
 }
 
-json_t *layers_unread_axes(const matrix *in, const json_t *axes, const json_t *layers,
+json_t *layers_unread_axes(const matrix *grid, const json_t *axes, const json_t *layers,
                            const json_t *variables)
 {
     AUTO_JSON json_t *read = json_object();
     json_t *unread = json_object();
-    references_collect(value_get(in->in->tree, "runner"), read);
+    references_collect(value_get(grid->file->tree, "runner"), read);
     EACH_ITEM (layer, layers)
         EACH_MEMBER (key, value, value_get(layer, "values")) {
-            if (!is_variable(in, layer, key))
+            if (!is_variable(grid, layer, key))
                 references_collect(value, read);
             else if (value_get(axes, key))
                 value_set(unread, key, value_share(value));
@@ -58,38 +58,39 @@ static const json_t *last_layer_with(const json_t *layers, const char *key)
     return found;
 }
 
-bool recipe_refuse(const recipe *in, const config *file, const char *param, const char *cause,
+bool recipe_refuse(const recipe *own, const config *file, const char *param, const char *cause,
                    failure *why)
 {
-    const json_t *layer = last_layer_with(in->layers, param);
+    const json_t *layer = last_layer_with(own->layers, param);
     if (!layer)
         return config_refuse(file, value_get(file->tree, "params") ? "params" : "runner", NULL, why,
                              "%s", cause);
     return config_refuse(file, value_get_text(layer, "path"), param, why, "%s", cause);
 }
 
-static bool find_runner(recipe *out, const matrix *in, const json_t *variables, failure *why)
+static bool find_runner(recipe *out, const matrix *grid, const json_t *variables, failure *why)
 {
     const json_t *layer = last_layer_with(out->layers, "runner");
-    if (layer && (!value_get_flag(layer, "overlay") || is_variable(in, layer, "runner")))
+    if (layer && (!value_get_flag(layer, "overlay") || is_variable(grid, layer, "runner")))
         layer = NULL;
-    const json_t *named = value_get(layer ? value_get(layer, "values") : in->in->tree, "runner");
+    const json_t *named =
+        value_get(layer ? value_get(layer, "values") : grid->file->tree, "runner");
     const char *path = layer ? value_get_text(layer, "path") : "";
     if (!named)
         return config_refuse(
-            in->in, "", NULL, why,
+            grid->file, "", NULL, why,
             "no runner is set; add one such as runner = \"command\"; (`bfw plugins` lists them)");
     AUTO_JSON json_t *name = references_expand(named, variables, why);
     AUTO_FREE char *shown = value_show(name);
     out->runner = name ? catalog_find(shown, HOOK_RUN, why) : NULL;
-    return out->runner || config_refuse(in->in, path, "runner", why, "%s", why->text);
+    return out->runner || config_refuse(grid->file, path, "runner", why, "%s", why->text);
 }
 
 /* Where runners are compared, a shared layer may hold parameters that only one of them reads. */
-static bool is_for_another_runner(const matrix *in, const json_t *layer, const char *key)
+static bool is_for_another_runner(const matrix *grid, const json_t *layer, const char *key)
 {
     failure unknown;
-    EACH_ITEM (name, value_get(value_get(layer, "values"), "runner") ? NULL : in->runner_names) {
+    EACH_ITEM (name, value_get(value_get(layer, "values"), "runner") ? NULL : grid->runner_names) {
         const plugin *other = catalog_find(json_string_value(name), HOOK_RUN, &unknown);
         if (other && value_get(plugin_schema(other), key))
             return true;
@@ -168,36 +169,37 @@ static void merge_param(json_t *params, const json_t *entry, const char *key, js
         json_object_set(params, key, value);
 }
 
-static bool merge_layer(json_t *params, const recipe *out, const matrix *in, const json_t *layer,
+static bool merge_layer(json_t *params, const recipe *out, const matrix *grid, const json_t *layer,
                         const json_t *variables, failure *why)
 {
     EACH_MEMBER (key, value, value_get(layer, "values")) {
         const json_t *entry = value_get(plugin_schema(out->runner), key);
-        if (is_variable(in, layer, key) ||
+        if (is_variable(grid, layer, key) ||
             (value_get_flag(layer, "overlay") && text_equal(key, "runner")) ||
-            (!entry && is_for_another_runner(in, layer, key)))
+            (!entry && is_for_another_runner(grid, layer, key)))
             continue;
         AUTO_JSON json_t *expanded = expand_param(entry, key, value, variables, why);
         if (!expanded)
-            return config_refuse(in->in, value_get_text(layer, "path"), key, why, "%s: %s", key,
+            return config_refuse(grid->file, value_get_text(layer, "path"), key, why, "%s: %s", key,
                                  why->text);
         merge_param(params, entry, key, expanded);
     }
     return true;
 }
 
-static bool check_build(recipe *out, const matrix *in, failure *why)
+static bool check_build(recipe *out, const matrix *grid, failure *why)
 {
     const json_t *given = value_get(out->params, "build");
     if (!given) {
         EACH_MEMBER (key, value, out->params)
             if (references_mention(value, "build."))
-                return recipe_refuse(out, in->in, key, "${build.*} needs a `build` parameter", why);
+                return recipe_refuse(out, grid->file, key, "${build.*} needs a `build` parameter",
+                                     why);
         return true;
     }
     AUTO_FREE char *path =
         text_format("%s.build", value_get_text(last_layer_with(out->layers, "build"), "path"));
-    json_t *build = config_check_group(in->in, path, given, build_table, why);
+    json_t *build = config_check_group(grid->file, path, given, build_table, why);
     if (!build)
         return false;
     value_set(out->params, "build", build);
@@ -205,14 +207,14 @@ static bool check_build(recipe *out, const matrix *in, failure *why)
     json_t *steps = value_get(build, "steps");
     EACH_ITEM (step, steps)
         if (json_array_set_new(steps, step_index, schema_convert(command, step, why)) != 0)
-            return config_refuse(in->in, path, "steps", why, "step %zu: %s", step_index + 1,
+            return config_refuse(grid->file, path, "steps", why, "step %zu: %s", step_index + 1,
                                  why->text);
     return !references_mention(build, "work") ||
-           config_refuse(in->in, path, NULL, why,
+           config_refuse(grid->file, path, NULL, why,
                          "a build is shared by all groups, so it cannot use ${work}");
 }
 
-static bool check_params(recipe *out, const matrix *in, const json_t *merged, failure *why)
+static bool check_params(recipe *out, const matrix *grid, const json_t *merged, failure *why)
 {
     AUTO_JSON json_t *on_this_host = references_fill_host(merged);
     const char *culprit;
@@ -222,25 +224,25 @@ static bool check_params(recipe *out, const matrix *in, const json_t *merged, fa
         /* The name may have been meant for a variable. */
         AUTO_JSON json_t *both = value_copy_map(schema),
                          *culprit_alone = json_pack("{s:n}", culprit);
-        json_object_update(both, in->variable_names);
-        json_object_update_missing(both, in->in->tree);
+        json_object_update(both, grid->variable_names);
+        json_object_update_missing(both, grid->file->tree);
         json_object_del(both, culprit);
         const char *again;
         if (value_get_flag(last_layer_with(out->layers, culprit), "overlay"))
             json_decref(schema_apply(both, culprit_alone, "parameter or variable", &again, why));
     }
     if (!out->params)
-        return recipe_refuse(out, in->in, culprit, why->text, why);
+        return recipe_refuse(out, grid->file, culprit, why->text, why);
     if (value_get(out->params, "env"))
         value_set(out->params, "env", as_variables(value_get(out->params, "env"), why));
-    return check_build(out, in, why);
+    return check_build(out, grid, why);
 }
 
-static json_t *without_secrets(const recipe *in, const json_t *params)
+static json_t *without_secrets(const recipe *own, const json_t *params)
 {
     json_t *masked = value_copy_map(params);
     EACH_MEMBER (key, value, params) {
-        if (value_get_integer(value_get(plugin_schema(in->runner), key), "flags") & BFW_SECRET) {
+        if (value_get_integer(value_get(plugin_schema(own->runner), key), "flags") & BFW_SECRET) {
             secrets_add(json_string_value(value));
             value_set_text(masked, key, SECRET_MASK);
         } else if (text_equal(key, "env")) {
@@ -251,32 +253,32 @@ static json_t *without_secrets(const recipe *in, const json_t *params)
 }
 
 /* Defaults are left out, so that a runner's new parameter changes no key. */
-static identifier key_of(const recipe *in, const json_t *params)
+static identifier key_of(const recipe *own, const json_t *params)
 {
-    AUTO_JSON json_t *masked = without_secrets(in, params), *identity = json_object();
+    AUTO_JSON json_t *masked = without_secrets(own, params), *identity = json_object();
     EACH_MEMBER (key, value, masked) {
-        const json_t *entry = value_get(plugin_schema(in->runner), key);
+        const json_t *entry = value_get(plugin_schema(own->runner), key);
         bool empty = (json_is_array(value) && !json_array_size(value)) ||
                      (json_is_object(value) && !json_object_size(value));
         if (!(value_get_integer(entry, "flags") & BFW_NOT_IDENTITY) &&
             !(value_get(entry, "default") ? json_equal(value, value_get(entry, "default")) : empty))
             value_set(identity, key, value_share(value));
     }
-    AUTO_JSON json_t *whole = json_pack("[sO]", plugin_name(in->runner), identity);
+    AUTO_JSON json_t *whole = json_pack("[sO]", plugin_name(own->runner), identity);
     return identifier_of_value(whole);
 }
 
-bool layers_resolve(recipe *out, const matrix *in, const json_t *layers, const json_t *variables,
+bool layers_resolve(recipe *out, const matrix *grid, const json_t *layers, const json_t *variables,
                     failure *why)
 {
     *out = (recipe){.layers = value_share(layers)};
-    if (!find_runner(out, in, variables, why))
+    if (!find_runner(out, grid, variables, why))
         return false;
     AUTO_JSON json_t *merged = json_object();
     EACH_ITEM (layer, layers)
-        if (!merge_layer(merged, out, in, layer, variables, why))
+        if (!merge_layer(merged, out, grid, layer, variables, why))
             return false;
-    if (!check_params(out, in, merged, why))
+    if (!check_params(out, grid, merged, why))
         return false;
     AUTO_JSON json_t *portable = value_copy_map(out->params);
     EACH_MEMBER (key, value, merged)
@@ -287,15 +289,15 @@ bool layers_resolve(recipe *out, const matrix *in, const json_t *layers, const j
     return true;
 }
 
-json_t *recipe_shown_params(const recipe *in)
+json_t *recipe_shown_params(const recipe *own)
 {
-    AUTO_JSON json_t *masked = without_secrets(in, in->params), *shown = references_show(masked);
+    AUTO_JSON json_t *masked = without_secrets(own, own->params), *shown = references_show(masked);
     return secrets_mask_value(shown);
 }
 
-void recipe_free(recipe *in)
+void recipe_free(recipe *own)
 {
-    json_decref(in->params);
-    json_decref(in->layers);
-    json_decref(in->metrics);
+    json_decref(own->params);
+    json_decref(own->layers);
+    json_decref(own->metrics);
 }

@@ -17,17 +17,17 @@ typedef struct recipe {
 } recipe;
 
 /* The variables of a point: `vars`, then its axes and overlays. */
-json_t *layers_variables(const matrix *in, const json_t *axes, const json_t *layers);
+json_t *layers_variables(const matrix *grid, const json_t *axes, const json_t *layers);
 /* The axes of values that nothing in these layers refers to, with their values. */
-json_t *layers_unread_axes(const matrix *in, const json_t *axes, const json_t *layers,
+json_t *layers_unread_axes(const matrix *grid, const json_t *axes, const json_t *layers,
                            const json_t *variables);
-bool layers_resolve(recipe *out, const matrix *in, const json_t *layers, const json_t *variables,
+bool layers_resolve(recipe *out, const matrix *grid, const json_t *layers, const json_t *variables,
                     failure *why);
 /* Fails with the place at which `param` was last set. */
-bool recipe_refuse(const recipe *in, const config *file, const char *param, const char *cause,
+bool recipe_refuse(const recipe *own, const config *file, const char *param, const char *cause,
                    failure *why);
 /* The parameters as stored and shown: no secrets, and ${work} for the place. */
-json_t *recipe_shown_params(const recipe *in);
-void recipe_free(recipe *in);
+json_t *recipe_shown_params(const recipe *own);
+void recipe_free(recipe *own);
 
 #endif

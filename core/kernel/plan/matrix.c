@@ -2,9 +2,9 @@
 
 #include "plan/references.h"
 
-json_t *matrix_groups(const config *in)
+json_t *matrix_groups(const config *file)
 {
-    const json_t *setting = value_get(in->tree, "matrix");
+    const json_t *setting = value_get(file->tree, "matrix");
     json_t *groups = json_object();
     if (json_is_object(setting))
         value_set(groups, "matrix", value_share(setting));
@@ -26,7 +26,7 @@ static void note_runner(matrix *out, const json_t *overlay)
     failure unknown_yet;
     const json_t *named = value_get(overlay, "runner");
     AUTO_JSON json_t *name =
-        named ? references_expand(named, value_get(out->in->tree, "vars"), &unknown_yet) : NULL;
+        named ? references_expand(named, value_get(out->file->tree, "vars"), &unknown_yet) : NULL;
     if (json_is_string(name))
         value_push_once(out->runner_names, json_incref(name));
 }
@@ -45,7 +45,7 @@ static bool read_overlays(matrix *out, json_t *axis, const char *path, const jso
         AUTO_FREE char *overlay_path = text_format("%s.%s", path, name);
         if (!json_is_object(overlay))
             return config_refuse(
-                out->in, path, name, why,
+                out->file, path, name, why,
                 "the overlay \"%s\" must be a group, such as %s = { args = \"...\"; };", name,
                 name);
         add_choice(out, axis, value_text(name), matrix_layer(overlay_path, overlay, true));
@@ -62,7 +62,7 @@ static json_t *distinct_values(const matrix *out, const json_t *setting)
     EACH_ITEM (value, written) {
         failure needs_a_case;
         AUTO_JSON json_t *expanded =
-            references_expand(value, value_get(out->in->tree, "vars"), &needs_a_case);
+            references_expand(value, value_get(out->file->tree, "vars"), &needs_a_case);
         if (json_is_string(value) && json_is_array(expanded)) {
             json_array_extend(values, expanded);
             continue;
@@ -91,25 +91,25 @@ static bool read_axis(matrix *out, json_t *axes, const char *group_path, const c
     EACH_ITEM (value, values) {
         if (json_is_object(value))
             return config_refuse(
-                out->in, path, NULL, why,
+                out->file, path, NULL, why,
                 "the overlays of \"%s\" need names: %s = { first = { ... }; second = { ... }; };",
                 name, name);
         AUTO_JSON json_t *one = json_pack("{s:O}", name, value);
         add_choice(out, axis, value_share(value), matrix_layer(group_path, one, true));
     }
     return value_get(axis, "values") ||
-           config_refuse(out->in, path, NULL, why, "the axis \"%s\" has no values", name);
+           config_refuse(out->file, path, NULL, why, "the axis \"%s\" has no values", name);
 }
 
 static bool read_group(matrix *out, const char *path, const json_t *setting, failure *why)
 {
     const json_t *own_params = value_get(setting, "params");
     if (!json_is_object(setting) || (own_params && !json_is_object(own_params)))
-        return config_refuse(out->in, path, own_params ? "params" : NULL, why,
+        return config_refuse(out->file, path, own_params ? "params" : NULL, why,
                              "expected a group in { }");
     AUTO_FREE char *params_path = text_format("%s.params", path);
     json_t *group = json_pack("{s:[oo], s:[]}", "layers",
-                              matrix_layer("params", value_get(out->in->tree, "params"), false),
+                              matrix_layer("params", value_get(out->file->tree, "params"), false),
                               matrix_layer(params_path, own_params, false), "axes");
     value_push(out->groups, group);
     json_t *axes = value_get(group, "axes");
@@ -120,7 +120,7 @@ static bool read_group(matrix *out, const char *path, const json_t *setting, fai
     EACH_ITEM (axis, axes)
         size *= (double)json_array_size(value_get(axis, "values"));
     if (size + (double)out->size > MOST_CASES)
-        return config_refuse(out->in, path, NULL, why,
+        return config_refuse(out->file, path, NULL, why,
                              "the matrix has %.0f cases, more than the limit of %d; split it",
                              size + (double)out->size, MOST_CASES);
     out->size += (size_t)size;
@@ -130,26 +130,26 @@ static bool read_group(matrix *out, const char *path, const json_t *setting, fai
 /* A variable that nothing reads is a misspelling, or a parameter in the wrong place. */
 static bool check_variables_used(const matrix *out, const json_t *referenced, failure *why)
 {
-    EACH_MEMBER (name, value, value_get(out->in->tree, "vars"))
+    EACH_MEMBER (name, value, value_get(out->file->tree, "vars"))
         if (!value_get(referenced, name) && !value_has_text(out->axis_names, name))
             return config_refuse(
-                out->in, "vars", name, why,
+                out->file, "vars", name, why,
                 "nothing reads the variable \"%s\"; write ${%s} where it belongs, or remove it",
                 name, name);
     return true;
 }
 
-bool matrix_read(matrix *out, const config *in, failure *why)
+bool matrix_read(matrix *out, const config *file, failure *why)
 {
-    *out = (matrix){in, json_object(), json_array(), json_array(), json_array()};
-    AUTO_JSON json_t *referenced = json_copy(in->referenced), *groups = matrix_groups(in);
-    references_collect(in->tree, referenced);
-    references_collect(in->overlay, referenced);
+    *out = (matrix){file, json_object(), json_array(), json_array(), json_array()};
+    AUTO_JSON json_t *referenced = json_copy(file->referenced), *groups = matrix_groups(file);
+    references_collect(file->tree, referenced);
+    references_collect(file->overlay, referenced);
     json_object_update(out->variable_names, referenced);
-    json_object_update(out->variable_names, value_get(in->tree, "vars"));
-    note_runner(out, in->tree);
-    if (value_get(in->tree, "matrix") && !json_object_size(groups))
-        return config_refuse(in, "matrix", NULL, why, "the matrix is empty");
+    json_object_update(out->variable_names, value_get(file->tree, "vars"));
+    note_runner(out, file->tree);
+    if (value_get(file->tree, "matrix") && !json_object_size(groups))
+        return config_refuse(file, "matrix", NULL, why, "the matrix is empty");
     if (!json_object_size(groups))
         value_map_at(groups, "matrix");
     EACH_MEMBER (path, group, groups)
@@ -185,19 +185,19 @@ static bool walk_group(const json_t *group, const json_t *last_layer, point_visi
     return true;
 }
 
-bool matrix_walk(const matrix *in, point_visitor visit, void *user, failure *why)
+bool matrix_walk(const matrix *grid, point_visitor visit, void *user, failure *why)
 {
-    AUTO_JSON json_t *last_layer = matrix_layer("--set", in->in->overlay, true);
-    EACH_ITEM (group, in->groups)
+    AUTO_JSON json_t *last_layer = matrix_layer("--set", grid->file->overlay, true);
+    EACH_ITEM (group, grid->groups)
         if (!walk_group(group, last_layer, visit, user, why))
             return false;
     return true;
 }
 
-void matrix_free(matrix *in)
+void matrix_free(matrix *grid)
 {
-    json_decref(in->variable_names);
-    json_decref(in->groups);
-    json_decref(in->axis_names);
-    json_decref(in->runner_names);
+    json_decref(grid->variable_names);
+    json_decref(grid->groups);
+    json_decref(grid->axis_names);
+    json_decref(grid->runner_names);
 }

@@ -7,7 +7,7 @@
 enum { MOST_CASES = 1000000 };
 
 typedef struct matrix {
-    const config *in;
+    const config *file;
     json_t *variable_names; /* declared or referenced */
     json_t *groups;         /* [{layers, axes: [{name, values, layers}]}] */
     json_t *axis_names;
@@ -19,10 +19,10 @@ typedef struct matrix {
 typedef bool (*point_visitor)(void *user, const json_t *axes, const json_t *layers, failure *why);
 
 /* The groups of the `matrix` setting, by path. */
-json_t *matrix_groups(const config *in);
-bool matrix_read(matrix *out, const config *in, failure *why);
-bool matrix_walk(const matrix *in, point_visitor visit, void *user, failure *why);
-void matrix_free(matrix *in);
+json_t *matrix_groups(const config *file);
+bool matrix_read(matrix *out, const config *file, failure *why);
+bool matrix_walk(const matrix *grid, point_visitor visit, void *user, failure *why);
+void matrix_free(matrix *grid);
 
 /* An overlay's keys may name variables and the runner as well as parameters. */
 json_t *matrix_layer(const char *path, const json_t *values, bool overlay);

@@ -77,13 +77,13 @@ static void output_free(output *item)
     json_decref(item->options);
 }
 
-bool outputs_add_configured(outputs *list, const plan *in, bool with_files, failure *why)
+bool outputs_add_configured(outputs *list, const plan *whole, bool with_files, failure *why)
 {
-    EACH_ITEM (group, value_get(in->settings.checked, "reports")) {
+    EACH_ITEM (group, value_get(whole->settings.checked, "reports")) {
         AUTO_FREE char *path = text_format("reports.%zu", group_index);
         const char *culprit;
         if (!add(list, group, &culprit, why))
-            return config_refuse(&in->file, path, culprit, why, "%s", why->text);
+            return config_refuse(&whole->file, path, culprit, why, "%s", why->text);
         if (!with_files && list->items[list->count - 1].path)
             output_free(&list->items[--list->count]);
     }

@@ -21,7 +21,7 @@ typedef struct outputs {
 /* "REPORTER[,OPTION=VALUE]..." */
 bool outputs_add_flag(outputs *list, const char *flag, failure *why);
 /* The configuration's `reports`. Those with a path are checked but left out unless `with_files`. */
-bool outputs_add_configured(outputs *list, const plan *in, bool with_files, failure *why);
+bool outputs_add_configured(outputs *list, const plan *whole, bool with_files, failure *why);
 /* Refuses a report that would overwrite `path`. */
 bool outputs_spare(const outputs *list, const char *path, const char *what, failure *why);
 void outputs_free(outputs *list);

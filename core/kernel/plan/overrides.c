@@ -7,7 +7,7 @@
 #include "plan/settings.h"
 
 typedef struct assignment {
-    config *in;
+    config *file;
     const char *name, *text;
     char *place;
     failure *why;
@@ -98,7 +98,7 @@ static json_t *axis_values(const assignment *set, const json_t *old)
 /* Sets *found if the name is an axis. */
 static bool set_axis(const assignment *set, const char *axis, bool *found)
 {
-    AUTO_JSON json_t *groups = matrix_groups(set->in);
+    AUTO_JSON json_t *groups = matrix_groups(set->file);
     EACH_MEMBER (path, group, groups) {
         if (!value_get(group, axis) || text_equal(axis, "params"))
             continue;
@@ -107,7 +107,7 @@ static bool set_axis(const assignment *set, const char *axis, bool *found)
             return false;
         AUTO_FREE char *axis_path = text_format("%s.%s", path, axis);
         if (!json_is_object(values))
-            value_set_text(set->in->places, axis_path, set->place);
+            value_set_text(set->file->places, axis_path, set->place);
         value_set(group, axis, values);
         *found = true;
     }
@@ -141,7 +141,7 @@ static bool set_dotted(const assignment *set, json_t *root, const char *root_pat
                 json_array_set_new(root, index, value);
             else
                 value_set(root, key, value);
-            value_set_text(set->in->places, buffer_view(&path), set->place);
+            value_set_text(set->file->places, buffer_view(&path), set->place);
         }
         root = indexed ? json_array_get(root, index) : value_get(root, key);
     }
@@ -155,51 +155,51 @@ static const char *without_prefix(const char *name, const char *prefix)
 
 static bool set_named(const assignment *set)
 {
-    config *in = set->in;
+    config *file = set->file;
     bool is_axis = false;
     if (!set_axis(set, without_prefix(set->name, "matrix."), &is_axis) || is_axis)
         return is_axis;
-    AUTO_JSON json_t *referenced = json_copy(in->referenced);
-    references_collect(in->tree, referenced);
+    AUTO_JSON json_t *referenced = json_copy(file->referenced);
+    references_collect(file->tree, referenced);
     const char *variable = without_prefix(set->name, "vars.");
-    json_t *vars = value_get(in->tree, "vars");
+    json_t *vars = value_get(file->tree, "vars");
     if (variable != set->name || value_get(vars, variable) ||
         (value_get(referenced, variable) && !strchr(variable, '.'))) {
-        vars = vars ? vars : value_map_at(in->tree, "vars");
+        vars = vars ? vars : value_map_at(file->tree, "vars");
         if (!set_dotted(set, vars, "vars", variable, vars, true))
             return false;
-        value_set(in->overlay, variable, value_share(value_get(vars, variable)));
+        value_set(file->overlay, variable, value_share(value_get(vars, variable)));
         return true;
     }
-    if (text_starts(set->name, "matrix.") && !json_is_array(value_get(in->tree, "matrix"))) {
+    if (text_starts(set->name, "matrix.") && !json_is_array(value_get(file->tree, "matrix"))) {
         AUTO_JSON json_t *values = axis_values(set, NULL);
-        value_set_text(in->places, set->name, set->place);
+        value_set_text(file->places, set->name, set->place);
         if (values)
-            overrides_replace_axis(in, without_prefix(set->name, "matrix."), values);
+            overrides_replace_axis(file, without_prefix(set->name, "matrix."), values);
         return values != NULL;
     }
     AUTO_FREE char *head = text_slice(set->name, strcspn(set->name, "."));
     bool is_parameter = text_equal(head, "params") || !settings_has(head);
     if (!is_parameter)
-        return set_dotted(set, in->tree, "", set->name, in->tree, false);
-    return set_dotted(set, in->overlay, "--set", without_prefix(set->name, "params."),
-                      value_get(in->tree, "params"), false);
+        return set_dotted(set, file->tree, "", set->name, file->tree, false);
+    return set_dotted(set, file->overlay, "--set", without_prefix(set->name, "params."),
+                      value_get(file->tree, "params"), false);
 }
 
-bool overrides_apply(config *in, const char *text, failure *why)
+bool overrides_apply(config *file, const char *text, failure *why)
 {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text || *text == '.')
         return FAIL(why, "--set %s: write NAME=VALUE", text);
     AUTO_FREE char *name = text_slice(text, equals - text), *place = text_format("--set %s", name);
-    return set_named(&(assignment){in, name, equals + 1, place, why});
+    return set_named(&(assignment){file, name, equals + 1, place, why});
 }
 
-void overrides_replace_axis(config *in, const char *axis, const json_t *values)
+void overrides_replace_axis(config *file, const char *axis, const json_t *values)
 {
-    if (!value_get(in->tree, "matrix"))
-        value_map_at(in->tree, "matrix");
-    AUTO_JSON json_t *groups = matrix_groups(in);
+    if (!value_get(file->tree, "matrix"))
+        value_map_at(file->tree, "matrix");
+    AUTO_JSON json_t *groups = matrix_groups(file);
     bool known = false;
     EACH_MEMBER (path, group, groups)
         known |= value_get(group, axis) != NULL;

@@ -5,8 +5,8 @@
 #include "plan/config.h"
 
 /* NAME is an axis, a variable, a setting or else a parameter, in that order. */
-bool overrides_apply(config *in, const char *assignment, failure *why);
+bool overrides_apply(config *file, const char *assignment, failure *why);
 /* Gives the axis these values wherever it appears, or adds it to every group of the matrix. */
-void overrides_replace_axis(config *in, const char *axis, const json_t *values);
+void overrides_replace_axis(config *file, const char *axis, const json_t *values);
 
 #endif

@@ -69,8 +69,7 @@ static bool check_recipe(const plan *out, recipe *checked, const json_t *axes, j
         }
     checked->metrics = json_incref(reply.answer.metrics);
     return reply.status == BFW_OK || reply.status == BFW_SKIPPED ||
-           recipe_refuse(checked, &out->file, reply.answer.refused, reply.reason,
-                         why);
+           recipe_refuse(checked, &out->file, reply.answer.refused, reply.reason, why);
 }
 
 static const json_t *runners_metric(const bench_case *planned, const char *name)
@@ -78,18 +77,18 @@ static const json_t *runners_metric(const bench_case *planned, const char *name)
     return name ? plugin_metric(planned->recipe.runner, planned->recipe.metrics, name) : NULL;
 }
 
-const json_t *plan_metric(const plan *in, const bench_case *planned, const char *name)
+const json_t *plan_metric(const plan *whole, const bench_case *planned, const char *name)
 {
     const json_t *own = runners_metric(planned, name);
-    return own || !name ? own : probe_list_metric(&in->probes, name);
+    return own || !name ? own : probe_list_metric(&whole->probes, name);
 }
 
-bool plan_judges_a_probe(const plan *in, const bench_case *planned)
+bool plan_judges_a_probe(const plan *whole, const bench_case *planned)
 {
     bool found = planned->metric && !runners_metric(planned, planned->metric);
-    EACH_MEMBER (name, limit, in->settings.compare.limits)
+    EACH_MEMBER (name, limit, whole->settings.compare.limits)
         found |= !runners_metric(planned, name);
-    EACH_ITEM (name, in->settings.compare.aims)
+    EACH_ITEM (name, whole->settings.compare.aims)
         found |= !runners_metric(planned, json_string_value(name));
     return found;
 }
@@ -198,10 +197,10 @@ bool plan_make(plan *out, const plan_request *request, failure *why)
     return true;
 }
 
-void plan_free(plan *in)
+void plan_free(plan *whole)
 {
-    for (size_t i = 0; i < in->case_count; i++) {
-        bench_case *member = &in->cases[i];
+    for (size_t i = 0; i < whole->case_count; i++) {
+        bench_case *member = &whole->cases[i];
         recipe_free(&member->recipe);
         json_decref(member->axes);
         json_decref(member->labels);
@@ -210,25 +209,25 @@ void plan_free(plan *in)
         free(member->skip_reason);
         free(member->variant);
     }
-    for (size_t i = 0; i < in->group_count; i++) {
-        for (size_t setup = 0; setup < in->groups[i].setup_count; setup++)
-            recipe_free(&in->groups[i].setups[setup]);
-        free(in->groups[i].setups);
-        free(in->groups[i].members);
+    for (size_t i = 0; i < whole->group_count; i++) {
+        for (size_t setup = 0; setup < whole->groups[i].setup_count; setup++)
+            recipe_free(&whole->groups[i].setups[setup]);
+        free(whole->groups[i].setups);
+        free(whole->groups[i].members);
     }
-    free(in->cases);
-    free(in->groups);
-    json_decref(in->sets);
-    json_decref(in->commit_titles);
-    probe_list_free(&in->probes);
-    matrix_free(&in->matrix);
-    settings_free(&in->settings);
-    config_free(&in->file);
+    free(whole->cases);
+    free(whole->groups);
+    json_decref(whole->sets);
+    json_decref(whole->commit_titles);
+    probe_list_free(&whole->probes);
+    matrix_free(&whole->matrix);
+    settings_free(&whole->settings);
+    config_free(&whole->file);
 }
 
-static json_t *case_definition(const plan *in, size_t index)
+static json_t *case_definition(const plan *whole, size_t index)
 {
-    const bench_case *member = &in->cases[index];
+    const bench_case *member = &whole->cases[index];
     return json_pack("{s:s, s:O, s:s, s:I, s:o, s:b, s:o, s:o}", "runner",
                      plugin_name(member->recipe.runner), "axes", member->axes, "key",
                      member->recipe.portable_key.hex, "group", (json_int_t)member->group, "variant",
@@ -236,18 +235,18 @@ static json_t *case_definition(const plan *in, size_t index)
                      value_text(member->metric), "labels", value_share(member->labels));
 }
 
-json_t *plan_definitions(const plan *in)
+json_t *plan_definitions(const plan *whole)
 {
     json_t *definitions = json_array();
-    for (size_t i = 0; i < in->case_count; i++)
-        value_push(definitions, case_definition(in, i));
+    for (size_t i = 0; i < whole->case_count; i++)
+        value_push(definitions, case_definition(whole, i));
     return definitions;
 }
 
-json_t *plan_report_settings(const plan *in)
+json_t *plan_report_settings(const plan *whole)
 {
-    const compare_settings *compare = &in->settings.compare;
-    const measure_settings *measure = &in->settings.measure;
+    const compare_settings *compare = &whole->settings.compare;
+    const measure_settings *measure = &whole->settings.measure;
     json_t *reported =
         json_pack("{s:o, s:f, s:f, s:b, s:b, s:I}", "axis", value_text(compare->axis), "margin",
                   compare->margin, "alpha", compare->alpha, "automatic", !measure->rounds, "budget",
@@ -258,14 +257,14 @@ json_t *plan_report_settings(const plan *in)
     return reported;
 }
 
-char *plan_case_title(const plan *in, size_t index)
+char *plan_case_title(const plan *whole, size_t index)
 {
     /* What all cases share would only push what varies off a narrow window. */
-    AUTO_JSON json_t *axes = value_copy_map(in->cases[index].axes);
-    EACH_ITEM (axis, json_array_size(in->matrix.groups) == 1 && in->case_count > 1
-                         ? value_get(json_array_get(in->matrix.groups, 0), "axes")
+    AUTO_JSON json_t *axes = value_copy_map(whole->cases[index].axes);
+    EACH_ITEM (axis, json_array_size(whole->matrix.groups) == 1 && whole->case_count > 1
+                         ? value_get(json_array_get(whole->matrix.groups, 0), "axes")
                          : NULL)
         if (json_array_size(value_get(axis, "values")) == 1)
             json_object_del(axes, value_get_text(axis, "name"));
-    return json_object_size(axes) ? value_show_pairs(axes) : text_copy(in->settings.name);
+    return json_object_size(axes) ? value_show_pairs(axes) : text_copy(whole->settings.name);
 }

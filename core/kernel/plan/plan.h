@@ -51,19 +51,19 @@ typedef struct plan_request {
 
 /* Reads and checks everything that needs no probing. *out is to be freed whatever the result. */
 bool plan_make(plan *out, const plan_request *request, failure *why);
-void plan_free(plan *in);
+void plan_free(plan *whole);
 
 /* The description of a metric that the case's runner or a probe may give, or NULL. */
-const json_t *plan_metric(const plan *in, const bench_case *planned, const char *name);
+const json_t *plan_metric(const plan *whole, const bench_case *planned, const char *name);
 /* Whether a metric that the case is compared on, or limited by, comes from a probe. */
-bool plan_judges_a_probe(const plan *in, const bench_case *planned);
+bool plan_judges_a_probe(const plan *whole, const bench_case *planned);
 
 /* What is stored of each case: {runner, axes, key, group, variant, baseline, metric, labels}. */
-json_t *plan_definitions(const plan *in);
+json_t *plan_definitions(const plan *whole);
 /* What reports need of the settings: {axis, margin, alpha, automatic, budget, most_rounds},
  * and `precision` if that is set. */
-json_t *plan_report_settings(const plan *in);
+json_t *plan_report_settings(const plan *whole);
 /* "mode=cpu_pin threads=4", or the name where there is no axis. */
-char *plan_case_title(const plan *in, size_t index);
+char *plan_case_title(const plan *whole, size_t index);
 
 #endif

@@ -66,14 +66,14 @@ bool selection_matches(const json_t *only, const json_t *axes, const char *spare
     return true;
 }
 
-bool selection_narrow(plan *in, const json_t *only, failure *why)
+bool selection_narrow(plan *whole, const json_t *only, failure *why)
 {
     AUTO_JSON json_t *all_axes = json_array();
-    for (size_t i = 0; i < in->case_count; i++) {
-        bench_case *member = &in->cases[i];
+    for (size_t i = 0; i < whole->case_count; i++) {
+        bench_case *member = &whole->cases[i];
         value_push(all_axes, value_share(member->axes));
-        member->selected = selection_matches(only, member->axes,
-                                             member->baseline ? in->settings.compare.axis : NULL);
+        member->selected = selection_matches(
+            only, member->axes, member->baseline ? whole->settings.compare.axis : NULL);
     }
     return selection_check(only, all_axes, why);
 }
@@ -90,31 +90,32 @@ static int heaviest_first(const void *left, const void *right)
                                   : strcmp(a->key.hex, b->key.hex);
 }
 
-bool selection_shard(plan *in, const char *shard, failure *why)
+bool selection_shard(plan *whole, const char *shard, failure *why)
 {
     AUTO_JSON json_t *parts = words_split(shard, "/");
     int64_t part, count;
     if (json_array_size(parts) != 2 || !text_to_integer(value_text_at(parts, 0), &part) ||
         !text_to_integer(value_text_at(parts, 1), &count) || part < 1 || part > count)
         return FAIL(why, "--shard %s: write I/N, with I from 1 to N", shard);
-    AUTO_FREE share *shares = NEW(share, in->group_count);
-    for (size_t g = 0; g < in->group_count; g++) {
+    AUTO_FREE share *shares = NEW(share, whole->group_count);
+    for (size_t g = 0; g < whole->group_count; g++) {
         shares[g].group = g;
-        for (size_t i = 0; i < in->groups[g].count; i++) {
-            const bench_case *member = &in->cases[in->groups[g].members[i]];
+        for (size_t i = 0; i < whole->groups[g].count; i++) {
+            const bench_case *member = &whole->cases[whole->groups[g].members[i]];
             shares[g].weight += member->selected && !member->skipped_anywhere;
             if (strcmp(member->recipe.portable_key.hex, shares[g].key.hex) > 0)
                 shares[g].key = member->recipe.portable_key;
         }
     }
-    qsort(shares, in->group_count, sizeof *shares, heaviest_first);
+    qsort(shares, whole->group_count, sizeof *shares, heaviest_first);
     /* Dealt back and forth, so that no shard always gets the heaviest of a turn. */
-    for (size_t rank = 0; rank < in->group_count; rank++) {
+    for (size_t rank = 0; rank < whole->group_count; rank++) {
         size_t seat = rank % count, dealt_to = rank / count % 2 ? count - seat : seat + 1;
-        const case_group *group = &in->groups[shares[rank].group];
-        in->groups_elsewhere += dealt_to != (size_t)part && group->compared && shares[rank].weight;
+        const case_group *group = &whole->groups[shares[rank].group];
+        whole->groups_elsewhere +=
+            dealt_to != (size_t)part && group->compared && shares[rank].weight;
         for (size_t i = 0; i < group->count && dealt_to != (size_t)part; i++)
-            in->cases[group->members[i]].selected = false;
+            whole->cases[group->members[i]].selected = false;
     }
     return true;
 }

@@ -11,8 +11,8 @@ bool selection_check(const json_t *only, const json_t *all_axes, failure *why);
 /* `spared` is an axis to leave out of the test, as the compared one is for a baseline. */
 bool selection_matches(const json_t *only, const json_t *axes, const char *spared);
 
-bool selection_narrow(plan *in, const json_t *only, failure *why);
+bool selection_narrow(plan *whole, const json_t *only, failure *why);
 /* Keeps part I of N. The split depends on neither the machine nor the order in the file. */
-bool selection_shard(plan *in, const char *shard, failure *why);
+bool selection_shard(plan *whole, const char *shard, failure *why);
 
 #endif

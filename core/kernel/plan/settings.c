@@ -61,39 +61,39 @@ bool settings_has(const char *name)
 }
 
 /* Expands `key` of `group` in place. No case is at hand, so only `vars` are known. */
-static bool expand_member(const settings *out, const config *in, json_t *group, const char *path,
+static bool expand_member(const settings *out, const config *file, json_t *group, const char *path,
                           const char *key, failure *why)
 {
     if (!value_get(group, key))
         return true;
     AUTO_JSON json_t *expanded =
-        references_expand(value_get(group, key), value_get(in->tree, "vars"), why);
+        references_expand(value_get(group, key), value_get(file->tree, "vars"), why);
     if (!expanded)
-        return config_refuse(in, path, key, why, "%s", why->text);
+        return config_refuse(file, path, key, why, "%s", why->text);
     if (references_mention(expanded, "work") || references_mention(expanded, "build."))
         return config_refuse(
-            in, path, key, why,
+            file, path, key, why,
             "${work} and ${build.*} belong to a case, and cannot be used in \"%s\"", key);
     AUTO_JSON json_t *places = json_pack("{s:o}", "config_dir", value_text(out->config_dir));
     value_set(group, key, references_fill(expanded, places));
     return true;
 }
 
-static json_t *read_group(settings *out, const config *in, const char *path, const bfw_param *table,
-                          failure *why)
+static json_t *read_group(settings *out, const config *file, const char *path,
+                          const bfw_param *table, failure *why)
 {
-    AUTO_JSON json_t *group = value_copy_map(value_get(in->tree, path));
+    AUTO_JSON json_t *group = value_copy_map(value_get(file->tree, path));
     for (const bfw_param *setting = table; setting->name; setting++)
         if (!text_equal(setting->name, "labels") &&
-            !expand_member(out, in, group, path, setting->name, why))
+            !expand_member(out, file, group, path, setting->name, why))
             return NULL;
-    value_set(out->checked, path, config_check_group(in, path, group, table, why));
+    value_set(out->checked, path, config_check_group(file, path, group, table, why));
     return value_get(out->checked, path);
 }
 
-static bool read_compare(settings *out, const config *in, failure *why)
+static bool read_compare(settings *out, const config *file, failure *why)
 {
-    json_t *group = read_group(out, in, "compare", compare_table, why);
+    json_t *group = read_group(out, file, "compare", compare_table, why);
     if (!group)
         return false;
     if (value_get(group, "baseline")) {
@@ -111,31 +111,31 @@ static bool read_compare(settings *out, const config *in, failure *why)
         value_get(group, "aims"),
     };
     if (compare->alpha > 0.5 || compare->alpha < 1e-9)
-        return config_refuse(in, "compare", "confidence", why,
+        return config_refuse(file, "compare", "confidence", why,
                              "the confidence must be at least 50%% and under 100%%");
     bool names_an_aim =
         compare->metric || value_get(group, "labels") || compare->limits || compare->aims;
-    if (value_get(in->tree, "compare") && !compare->axis && (compare->baseline || !names_an_aim))
-        return config_refuse(in, "compare", NULL, why,
+    if (value_get(file->tree, "compare") && !compare->axis && (compare->baseline || !names_an_aim))
+        return config_refuse(file, "compare", NULL, why,
                              "compare needs an axis, such as axis = \"mode\";");
     return true;
 }
 
-static bool read_count(const config *in, const json_t *group, const char *key, int64_t least,
+static bool read_count(const config *file, const json_t *group, const char *key, int64_t least,
                        int64_t *count, failure *why)
 {
     AUTO_FREE char *text = value_show(value_get(group, key));
     if (!value_get(group, key) ||
         (text_to_integer(text, count) && *count >= least && *count <= MOST_ROUNDS))
         return true;
-    return config_refuse(in, "measure", key, why, "%s must be %sa number from %lld to %d, not %s",
+    return config_refuse(file, "measure", key, why, "%s must be %sa number from %lld to %d, not %s",
                          key, text_equal(key, "rounds") ? "\"auto\" or " : "", (long long)least,
                          MOST_ROUNDS, text);
 }
 
-static bool read_measure(settings *out, const config *in, failure *why)
+static bool read_measure(settings *out, const config *file, failure *why)
 {
-    json_t *group = read_group(out, in, "measure", measure_table, why);
+    json_t *group = read_group(out, file, "measure", measure_table, why);
     if (!group)
         return false;
     bool compared = out->compare.axis != NULL;
@@ -156,15 +156,15 @@ static bool read_measure(settings *out, const config *in, failure *why)
     for (const char *const *key = (const char *[]){"precision", "budget", "timeout", NULL}; *key;
          key++)
         if (value_get_number(group, *key, 1) <= 0)
-            return config_refuse(in, "measure", *key, why,
+            return config_refuse(file, "measure", *key, why,
                                  "%s must be above zero; leave it out for none", *key);
-    if (!automatic && !read_count(in, group, "rounds", 1, &measure->rounds, why))
+    if (!automatic && !read_count(file, group, "rounds", 1, &measure->rounds, why))
         return false;
     /* Under "auto" the first round is left out if it proves cold, which costs less. */
     measure->warmup = compared && measure->rounds;
-    return read_count(in, group, "max_rounds", 1, &measure->max_rounds, why) &&
-           read_count(in, group, "search_runs", 1, &measure->search_runs, why) &&
-           read_count(in, group, "warmup", 0, &measure->warmup, why);
+    return read_count(file, group, "max_rounds", 1, &measure->max_rounds, why) &&
+           read_count(file, group, "search_runs", 1, &measure->search_runs, why) &&
+           read_count(file, group, "warmup", 0, &measure->warmup, why);
 }
 
 static char *default_name(const char *path)
@@ -173,37 +173,37 @@ static char *default_name(const char *path)
     return dot && dot > name ? text_slice(name, dot - name) : text_copy(name);
 }
 
-bool settings_read(settings *out, config *in, failure *why)
+bool settings_read(settings *out, config *file, failure *why)
 {
-    AUTO_FREE char *absolute = path_absolute(in->path);
+    AUTO_FREE char *absolute = path_absolute(file->path);
     out->config_dir = path_directory(absolute);
-    json_t *tree = config_check_group(in, "", in->tree, top_level, why);
+    json_t *tree = config_check_group(file, "", file->tree, top_level, why);
     if (!tree)
         return false;
-    json_decref(in->tree);
-    in->tree = tree;
+    json_decref(file->tree);
+    file->tree = tree;
 
     AUTO_JSON json_t *expanded = value_copy_map(tree);
     for (const char *const *key =
              (const char *[]){"name", "store", "bundle", "plugin_dirs", "reports", NULL};
          *key; key++)
-        if (!expand_member(out, in, expanded, "", *key, why))
+        if (!expand_member(out, file, expanded, "", *key, why))
             return false;
-    out->checked = config_check_group(in, "", expanded, top_level, why);
+    out->checked = config_check_group(file, "", expanded, top_level, why);
     if (!out->checked)
         return false;
     if (!value_get(out->checked, "name")) {
-        AUTO_FREE char *name = default_name(in->path);
+        AUTO_FREE char *name = default_name(file->path);
         value_set_text(out->checked, "name", name);
     }
     out->name = value_get_text(out->checked, "name");
     out->store = text_or(value_get_text(out->checked, "store"), DEFAULT_STORE);
     out->bundle = value_get_text(out->checked, "bundle");
-    return read_compare(out, in, why) && read_measure(out, in, why);
+    return read_compare(out, file, why) && read_measure(out, file, why);
 }
 
-void settings_free(settings *in)
+void settings_free(settings *read)
 {
-    free(in->config_dir);
-    json_decref(in->checked);
+    free(read->config_dir);
+    json_decref(read->checked);
 }

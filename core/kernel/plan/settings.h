@@ -31,7 +31,7 @@ typedef struct settings {
 } settings;
 
 bool settings_has(const char *name);
-bool settings_read(settings *out, config *in, failure *why);
-void settings_free(settings *in);
+bool settings_read(settings *out, config *file, failure *why);
+void settings_free(settings *read);
 
 #endif

@@ -5,19 +5,19 @@
 
 #include <ctype.h>
 
-bool skip_check_rules(const matrix *in, failure *why)
+bool skip_check_rules(const matrix *grid, failure *why)
 {
-    EACH_ITEM (rule, value_get(in->in->tree, "skip")) {
+    EACH_ITEM (rule, value_get(grid->file->tree, "skip")) {
         AUTO_FREE char *path = text_format("skip.%zu", rule_index);
         if (json_object_size(rule) <= (size_t)(value_get(rule, "reason") != NULL))
-            return config_refuse(in->in, path, NULL, why,
+            return config_refuse(grid->file, path, NULL, why,
                                  "a skip rule is a group that names axis values and a reason");
-        AUTO_JSON json_t *known = json_copy(in->axis_names);
+        AUTO_JSON json_t *known = json_copy(grid->axis_names);
         value_push(known, value_text("reason"));
         EACH_MEMBER (axis, wanted, rule)
             if (!value_has_text(known, axis)) {
                 words_unknown(why, NULL, "axis", axis, known);
-                return config_refuse(in->in, path, axis, why, "%s", why->text);
+                return config_refuse(grid->file, path, axis, why, "%s", why->text);
             }
     }
     return true;
@@ -85,13 +85,13 @@ static bool test_rule(const json_t *rule, const json_t *axes, const json_t *vari
     return expanded != NULL;
 }
 
-bool skip_find_reason(const config *in, const json_t *axes, const json_t *variables, char **reason,
-                      bool *anywhere, failure *why)
+bool skip_find_reason(const config *file, const json_t *axes, const json_t *variables,
+                      char **reason, bool *anywhere, failure *why)
 {
-    EACH_ITEM (rule, value_get(in->tree, "skip"))
+    EACH_ITEM (rule, value_get(file->tree, "skip"))
         if (!test_rule(rule, axes, variables, reason, anywhere, why)) {
             AUTO_FREE char *path = text_format("skip.%zu", rule_index);
-            return config_refuse(in, path, NULL, why, "%s", why->text);
+            return config_refuse(file, path, NULL, why, "%s", why->text);
         }
     return true;
 }

@@ -54,39 +54,39 @@ static void start_line(scanner *scan, source_line line)
     APPEND(scan->out->lines, scan->out->line_count, line);
 }
 
-static void next_line(scanner *scan, cursor *in)
+static void next_line(scanner *scan, cursor *from)
 {
-    in->line.number++;
-    start_line(scan, in->line);
+    from->line.number++;
+    start_line(scan, from->line);
 }
 
-static bool skip_block_comment(scanner *scan, cursor *in)
+static bool skip_block_comment(scanner *scan, cursor *from)
 {
-    const char *end = strstr(in->at + 2, "*/");
+    const char *end = strstr(from->at + 2, "*/");
     if (!end)
-        return refuse(scan, in->line, "this comment is never closed; end it with */");
-    for (; in->at < end + 2; in->at++)
-        if (*in->at == '\n')
-            next_line(scan, in);
+        return refuse(scan, from->line, "this comment is never closed; end it with */");
+    for (; from->at < end + 2; from->at++)
+        if (*from->at == '\n')
+            next_line(scan, from);
     buffer_text(&scan->out->text, " ");
     return true;
 }
 
 /* Any other backslash stays in the string, as patterns need. */
-static bool copy_escape(scanner *scan, cursor *in)
+static bool copy_escape(scanner *scan, cursor *from)
 {
-    const char *at = in->at;
+    const char *at = from->at;
     bool hex = at[1] == 'x' && isxdigit((unsigned char)at[2]) && isxdigit((unsigned char)at[3]);
     if (hex && at[2] == '0' && at[3] <= '2')
-        return refuse(scan, in->line, "a string cannot hold %.4s", at);
+        return refuse(scan, from->line, "a string cannot hold %.4s", at);
     size_t length = hex ? 4 : at[1] && strchr("\\\"nrtf", at[1]) ? 2 : 1;
     buffer_add(&scan->out->text, at, length);
     buffer_add(&scan->out->text, "\\", length == 1);
-    in->at += length;
+    from->at += length;
     return true;
 }
 
-static bool check_neighbour(scanner *scan, const cursor *in)
+static bool check_neighbour(scanner *scan, const cursor *from)
 {
     if (!scan->after_string) {
         scan->string_length = 0;
@@ -94,38 +94,38 @@ static bool check_neighbour(scanner *scan, const cursor *in)
     }
     /* Over two lines libconfig's joining is a feature, unless it glues two words of a list. */
     bool glues_words = scan->depth && scan->levels[scan->depth].opener != '{' &&
-                       !scan->ended_in_blank && in->at[1] != ' ';
-    return (scan->string_line != in->line.number && !glues_words) ||
-           refuse(scan, in->line,
+                       !scan->ended_in_blank && from->at[1] != ' ';
+    return (scan->string_line != from->line.number && !glues_words) ||
+           refuse(scan, from->line,
                   "two strings stand side by side; put a comma between them, or write \\\" for a "
                   "quote inside one");
 }
 
-static bool copy_string(scanner *scan, cursor *in)
+static bool copy_string(scanner *scan, cursor *from)
 {
-    source_line opened = in->line;
-    if (!check_neighbour(scan, in))
+    source_line opened = from->line;
+    if (!check_neighbour(scan, from))
         return false;
-    buffer_add(&scan->out->text, in->at++, 1);
-    while (*in->at != '"') {
-        if (!*in->at)
+    buffer_add(&scan->out->text, from->at++, 1);
+    while (*from->at != '"') {
+        if (!*from->at)
             return refuse(
                 scan, opened,
                 "this string is never closed; look for a missing or stray \" here or above");
         if (++scan->string_length > LONGEST_STRING)
             return refuse(scan, opened, "this string is longer than the limit of 64 KiB");
-        if (*in->at == '\\') {
-            if (!copy_escape(scan, in))
+        if (*from->at == '\\') {
+            if (!copy_escape(scan, from))
                 return false;
-        } else if (*in->at++ == '\n') {
-            next_line(scan, in);
+        } else if (*from->at++ == '\n') {
+            next_line(scan, from);
         } else {
-            buffer_add(&scan->out->text, in->at - 1, 1);
+            buffer_add(&scan->out->text, from->at - 1, 1);
         }
     }
-    scan->ended_in_blank = isspace((unsigned char)in->at[-1]);
-    scan->string_line = in->line.number;
-    buffer_add(&scan->out->text, in->at++, 1);
+    scan->ended_in_blank = isspace((unsigned char)from->at[-1]);
+    scan->string_line = from->line.number;
+    buffer_add(&scan->out->text, from->at++, 1);
     return true;
 }
 
@@ -135,7 +135,7 @@ static bool is_assigned(const char *after_word)
     return *after_word == '=' || *after_word == ':';
 }
 
-static bool copy_number(scanner *scan, const cursor *in, char *word)
+static bool copy_number(scanner *scan, const cursor *from, char *word)
 {
     size_t length = strlen(word);
     for (int suffix = 0; suffix < 2 && length && word[length - 1] == 'L'; suffix++)
@@ -149,58 +149,59 @@ static bool copy_number(scanner *scan, const cursor *in, char *word)
     if (end > word && end == word + length) {
         buffer_format(&scan->out->text, "%lldL", integer);
         return !errno ||
-               refuse(scan, in->line,
+               refuse(scan, from->line,
                       "%.40s does not fit in 64 bits; put it in quotes if it is text", word);
     }
     if (!text_to_number(word, &real))
-        return refuse(scan, in->line, "%.40s is not a number; put it in quotes if it is text",
+        return refuse(scan, from->line, "%.40s is not a number; put it in quotes if it is text",
                       word);
     buffer_format(&scan->out->text, "%.17e", real);
     return true;
 }
 
-static bool copy_word(scanner *scan, cursor *in)
+static bool copy_word(scanner *scan, cursor *from)
 {
-    size_t length = strspn(in->at, NAME_BYTES "+.%/");
+    size_t length = strspn(from->at, NAME_BYTES "+.%/");
     for (size_t i = 1; i + 1 < length; i++)
-        if (in->at[i] == '/' && strchr("/*", in->at[i + 1]))
+        if (from->at[i] == '/' && strchr("/*", from->at[i + 1]))
             length = i;
-    AUTO_FREE char *word = text_slice(in->at, length);
-    in->at += length;
+    AUTO_FREE char *word = text_slice(from->at, length);
+    from->at += length;
     bool truth = strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0;
     bool name = isalpha((unsigned char)*word) && !word[strspn(word, NAME_BYTES)] && !truth;
-    if (is_assigned(in->at) && !name)
+    if (is_assigned(from->at) && !name)
         return refuse(
-            scan, in->line,
+            scan, from->line,
             "%.40s cannot be a name; start with a letter, and use letters, digits, \"-\" and \"_\"",
             word);
     if (strchr("0123456789+-.", *word))
-        return copy_number(scan, in, word);
-    if (!truth && (!name || strchr(";,)]}", in->at[strspn(in->at, " \t")])))
-        return refuse(scan, in->line, "%.40s needs quotes, or a value", word);
+        return copy_number(scan, from, word);
+    if (!truth && (!name || strchr(";,)]}", from->at[strspn(from->at, " \t")])))
+        return refuse(scan, from->line, "%.40s needs quotes, or a value", word);
     if (name && ++scan->levels[scan->depth].keys > MOST_KEYS)
-        return refuse(scan, in->line, "a group has more than the limit of %d settings", MOST_KEYS);
+        return refuse(scan, from->line, "a group has more than the limit of %d settings",
+                      MOST_KEYS);
     buffer_text(&scan->out->text, word);
     return true;
 }
 
 /* Arrays become lists, which may mix integers and reals. */
-static bool copy_bracket(scanner *scan, cursor *in, size_t comma_at)
+static bool copy_bracket(scanner *scan, cursor *from, size_t comma_at)
 {
     static const char openers[] = "{([", closers[] = "})]";
-    char bracket = *in->at++;
+    char bracket = *from->at++;
     buffer_add(&scan->out->text, bracket == '[' ? "(" : bracket == ']' ? ")" : &bracket, 1);
     if (strchr(openers, bracket)) {
         if (scan->depth == DEEPEST)
-            return refuse(scan, in->line, "the nesting is deeper than the limit of %d", DEEPEST);
-        scan->levels[++scan->depth] = (level){bracket, in->line};
+            return refuse(scan, from->line, "the nesting is deeper than the limit of %d", DEEPEST);
+        scan->levels[++scan->depth] = (level){bracket, from->line};
         return true;
     }
     const level *open = &scan->levels[scan->depth];
     if (!scan->depth)
-        return refuse(scan, in->line, "this %c closes nothing", bracket);
+        return refuse(scan, from->line, "this %c closes nothing", bracket);
     if (open->opener != openers[strchr(closers, bracket) - closers])
-        return refuse(scan, in->line, "this %c does not match the %c on line %u", bracket,
+        return refuse(scan, from->line, "this %c does not match the %c on line %u", bracket,
                       open->opener, open->opened.number);
     if (comma_at)
         scan->out->text.data[comma_at - 1] = ' ';
@@ -210,60 +211,60 @@ static bool copy_bracket(scanner *scan, cursor *in, size_t comma_at)
 
 static bool scan_file(scanner *scan, const char *path);
 
-static bool include_file(scanner *scan, cursor *in)
+static bool include_file(scanner *scan, cursor *from)
 {
-    const char *quote = in->at + strlen("@include");
+    const char *quote = from->at + strlen("@include");
     quote += strspn(quote, " \t");
     size_t length = *quote == '"' ? strcspn(quote + 1, "\"\n") : 0;
     if (!length || quote[length + 1] != '"' || !scan->may_include)
-        return refuse(scan, in->line, "write @include \"FILE\"");
+        return refuse(scan, from->line, "write @include \"FILE\"");
     if (++scan->includes > MOST_INCLUDES)
         return FAIL(scan->why,
                     "%s:%u: more than the limit of %d includes; does a file include itself?",
-                    in->line.file, in->line.number, MOST_INCLUDES);
+                    from->line.file, from->line.number, MOST_INCLUDES);
     AUTO_FREE char *name = text_slice(quote + 1, length),
-                   *directory = path_directory(in->line.file);
+                   *directory = path_directory(from->line.file);
     AUTO_FREE char *path =
         text_equal(directory, ".") ? text_copy(name) : path_join(directory, name);
     if (!path_is_file(path))
-        return refuse(scan, in->line, "cannot include %s: %s", path,
+        return refuse(scan, from->line, "cannot include %s: %s", path,
                       path_exists(path) ? "it is a directory, not a file" : "no such file");
-    in->at = quote + length + 2;
+    from->at = quote + length + 2;
     if (!scan_file(scan, path))
         return false;
-    start_line(scan, in->line);
+    start_line(scan, from->line);
     return true;
 }
 
-static bool refuse_character(scanner *scan, const cursor *in)
+static bool refuse_character(scanner *scan, const cursor *from)
 {
-    if (*in->at == '\'' || text_starts(in->at, "“") || text_starts(in->at, "”") ||
-        text_starts(in->at, "‘") || text_starts(in->at, "„"))
-        return refuse(scan, in->line, "a string needs straight double quotes: \"");
+    if (*from->at == '\'' || text_starts(from->at, "“") || text_starts(from->at, "”") ||
+        text_starts(from->at, "‘") || text_starts(from->at, "„"))
+        return refuse(scan, from->line, "a string needs straight double quotes: \"");
     int length = 1;
-    while ((in->at[length] & 0xC0) == 0x80)
+    while ((from->at[length] & 0xC0) == 0x80)
         length++;
-    return refuse(scan, in->line, "unexpected \"%.*s\"; text needs quotes", length, in->at);
+    return refuse(scan, from->line, "unexpected \"%.*s\"; text needs quotes", length, from->at);
 }
 
-static bool copy_token(scanner *scan, cursor *in)
+static bool copy_token(scanner *scan, cursor *from)
 {
-    char first = *in->at;
+    char first = *from->at;
     size_t comma_at = scan->comma_at;
     scan->comma_at = first == ',' ? scan->out->text.length + 1 : 0;
     bool copied = true;
     if (first == '"')
-        copied = copy_string(scan, in);
+        copied = copy_string(scan, from);
     else if (strchr("{([])}", first))
-        copied = copy_bracket(scan, in, comma_at);
+        copied = copy_bracket(scan, from, comma_at);
     else if (strchr("=:;,", first))
-        buffer_add(&scan->out->text, in->at++, 1);
-    else if (text_starts(in->at, "@include"))
-        copied = include_file(scan, in);
+        buffer_add(&scan->out->text, from->at++, 1);
+    else if (text_starts(from->at, "@include"))
+        copied = include_file(scan, from);
     else if (strchr(NAME_BYTES "+.", first))
-        copied = copy_word(scan, in);
+        copied = copy_word(scan, from);
     else
-        copied = refuse_character(scan, in);
+        copied = refuse_character(scan, from);
     scan->after_string = first == '"';
     return copied;
 }
@@ -276,19 +277,21 @@ static bool scan_text(scanner *scan, const char *name, const char *text)
     name = json_string_value(valid_name);
     if (!value_get(scan->out->files, name))
         value_set_text(scan->out->files, name, text);
-    cursor in = {text, {json_object_iter_key(json_object_iter_at(scan->out->files, name)), 1}};
-    start_line(scan, in.line);
-    for (bool fine = true; *in.at;) {
-        if (*in.at == '\n') {
-            in.at++;
-            next_line(scan, &in);
-        } else if (isspace((unsigned char)*in.at) || text_starts(in.at, "\xC2\xA0")) {
-            in.at += *in.at & 0x80 ? 2 : 1; /* text pasted from a web page has no-break spaces */
+    cursor from = {text, {json_object_iter_key(json_object_iter_at(scan->out->files, name)), 1}};
+    start_line(scan, from.line);
+    for (bool fine = true; *from.at;) {
+        if (*from.at == '\n') {
+            from.at++;
+            next_line(scan, &from);
+        } else if (isspace((unsigned char)*from.at) || text_starts(from.at, "\xC2\xA0")) {
+            from.at +=
+                *from.at & 0x80 ? 2 : 1; /* text pasted from a web page has no-break spaces */
             buffer_text(&scan->out->text, " ");
-        } else if (*in.at == '#' || text_starts(in.at, "//")) {
-            in.at += strcspn(in.at, "\n");
+        } else if (*from.at == '#' || text_starts(from.at, "//")) {
+            from.at += strcspn(from.at, "\n");
         } else {
-            fine = text_starts(in.at, "/*") ? skip_block_comment(scan, &in) : copy_token(scan, &in);
+            fine = text_starts(from.at, "/*") ? skip_block_comment(scan, &from)
+                                              : copy_token(scan, &from);
         }
         if (!fine)
             return false;
@@ -299,10 +302,10 @@ static bool scan_text(scanner *scan, const char *name, const char *text)
 static char *decode(const buffer *raw, size_t *length)
 {
     char *text = NULL;
-    FILE *in = memory_checked(fmemopen((char *)buffer_view(raw), raw->length, "r"));
+    FILE *from = memory_checked(fmemopen((char *)buffer_view(raw), raw->length, "r"));
     FILE *out = memory_checked(open_memstream(&text, length));
-    bool decoded = decode_stream(in, out);
-    fclose(in);
+    bool decoded = decode_stream(from, out);
+    fclose(from);
     fclose(out);
     if (!decoded)
         text_assign(&text, NULL);
@@ -353,17 +356,17 @@ bool source_add(source *out, const char *name, const char *text, failure *why)
     return scan_text(&scan, name, text) && finish(&scan);
 }
 
-char *source_place(const source *in, size_t line)
+char *source_place(const source *text, size_t line)
 {
-    source_line origin = in->lines[line < 1                ? 0
-                                   : line > in->line_count ? in->line_count - 1
-                                                           : line - 1];
+    source_line origin = text->lines[line < 1                  ? 0
+                                     : line > text->line_count ? text->line_count - 1
+                                                               : line - 1];
     return text_format("%s:%u", origin.file, origin.number);
 }
 
-void source_free(source *in)
+void source_free(source *text)
 {
-    buffer_free(&in->text);
-    free(in->lines);
-    json_decref(in->files);
+    buffer_free(&text->text);
+    free(text->lines);
+    json_decref(text->files);
 }

@@ -26,7 +26,7 @@ bool source_read(source *out, const char *path, failure *why);
 /* Text that is in no file, and so may include none. */
 bool source_add(source *out, const char *name, const char *text, failure *why);
 /* "file:line" of a line of `text`, counted from 1. */
-char *source_place(const source *in, size_t line);
-void source_free(source *in);
+char *source_place(const source *text, size_t line);
+void source_free(source *text);
 
 #endif

@@ -35,21 +35,24 @@ static void settle_revision(const sitting *in, player who, run *ended)
 }
 
 /* The measured command stands for the run, or else the last one. */
-static json_t *describe_invocation(const sitting *in, const case_state *state, const process_logs *processes)
+static json_t *describe_invocation(const sitting *in, const case_state *state,
+                                   const process_logs *processes)
 {
     const process_log *chief = &(process_log){0};
     EACH_PROCESS (log, *processes)
         if (log->measured || !chief->measured)
             chief = log;
     AUTO_FREE char *title = plan_case_title(in->plan, state->index);
-    json_t *variables = chief->variables ? secrets_mask_variables(chief->variables) : value_share(state->environment);
+    json_t *variables = chief->variables ? secrets_mask_variables(chief->variables)
+                                         : value_share(state->environment);
     AUTO_JSON json_t *invocation =
-        json_pack("{s:o, s:o, s:o, s:o}", "title", value_text(title), "command", value_share(chief->argv),
-                  "env", variables, "cwd", value_text(chief->directory));
+        json_pack("{s:o, s:o, s:o, s:o}", "title", value_text(title), "command",
+                  value_share(chief->argv), "env", variables, "cwd", value_text(chief->directory));
     return secrets_mask_value(invocation);
 }
 
-static void add_run(sitting *in, const case_state *state, const run *ended, const process_logs *processes)
+static void add_run(sitting *in, const case_state *state, const run *ended,
+                    const process_logs *processes)
 {
     AUTO_BUFFER buffer out = {0}, err = {0};
     EACH_PROCESS (log, *processes)
@@ -76,6 +79,8 @@ static void append_to_take(take *own, const run *ended)
 bool commit_run(sitting *in, player who, run *ended, const process_logs *processes, failure *why)
 {
     bool in_take = ended->role != ROLE_SETUP && ended->role != ROLE_PREPARE;
+    if (in_take && takes_is_closed(who.take))
+        take_clear(who.take);
     settle_revision(in, who, ended);
     store_begin(in->db);
     sitting_write(in);

@@ -98,13 +98,15 @@ void context_show_baseline(const sitting *in, case_state *state)
                             baseline->planned->group == state->planned->group));
 }
 
-void context_show_take(player who)
+bool context_show_take(const sitting *in, player who)
 {
     bool measured = false;
     EACH_RUN (one, who.take->runs)
         measured |= series_counts(one) && one->status == BFW_OK;
     json_object_del(who.state->context, "kept");
-    if (measured && who.state->context)
-        value_set(who.state->context, "kept",
-                  value_copy_map(value_get(value_get(who.take->row, "definition"), "details")));
+    if (!measured || !who.state->context)
+        return false;
+    value_set(who.state->context, "kept",
+              value_copy_map(value_get(sitting_stored_state(in, who), "details")));
+    return true;
 }

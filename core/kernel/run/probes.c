@@ -98,8 +98,9 @@ void probes_after_run(probes *all, run *ended, const process_logs *processes)
         all->in_window = false;
         /* Without a process the engine is elsewhere, and this machine says nothing of it. */
         if (last && (all->exactly || now - all->run_began_s >= SHORTEST_WINDOW_S))
-            readings_add_figures(
-                ended, &(readings){&all->plan->probes, gathered, processes, all->run_began_s});
+            readings_add_figures(&(readings){&all->plan->probes, gathered, processes,
+                                             &ended->records, *ended->schedule.process.hex,
+                                             all->run_began_s});
     }
     if (ended->role == ROLE_MEASURED) {
         EACH_ITEM (fault, all->faults)

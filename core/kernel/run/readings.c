@@ -70,8 +70,11 @@ static double reduce(const json_t *points, bool peak, const phase *measured, dou
 static void add_figure(record *one, const readings *taken, const char *metric, double value,
                        const char *note)
 {
-    if (record_figure(one, metric) || (isnan(value) && !note))
+    if (isnan(value) && !note)
         return;
+    EACH_RECORD (other, *taken->records)
+        if (json_equal(other->labels, one->labels) && record_figure(other, metric))
+            return;
     figure made = {text_copy(metric), .note = text_copy(note), .value = value};
     figure_inherit(&made, probe_list_metric(taken->probes, metric));
     record_set_figure(one, made);
@@ -86,7 +89,7 @@ static const char *note_on(const readings *taken, const char *metric)
 }
 
 static void add_sampled(record *one, const readings *taken, const char *metric,
-                        const phase *measured, bool shares_process)
+                        const phase *measured)
 {
     const json_t *description = probe_list_metric(taken->probes, metric);
     bool is_size = text_equal(value_get_text(description, "unit"), "B");
@@ -98,7 +101,7 @@ static void add_sampled(record *one, const readings *taken, const char *metric,
         if (!isnan(own))
             value = is_size && !isnan(value) ? value + own : fmax(value, own);
     }
-    if (is_size && shares_process)
+    if (is_size && taken->shares_process)
         add_figure(one, taken, metric, NAN,
                    "variants that share a process have no memory figures of their own; "
                    "measure.isolate = true gives them");
@@ -209,7 +212,7 @@ static void add_energy(record *one, const readings *taken, const phase *measured
         add_figure(one, taken, "tok_j", one->tokens / joules, note.data);
 }
 
-void readings_add_figures(run *ended, const readings *taken)
+void readings_add_figures(const readings *taken)
 {
     AUTO_JSON json_t *metrics = json_object();
     EACH_ITEM (of_probe, taken->gathered) {
@@ -217,10 +220,10 @@ void readings_add_figures(run *ended, const readings *taken)
         json_object_update(metrics, value_get(of_probe, "notes"));
     }
     json_object_del(metrics, "energy_j");
-    EACH_RECORD (one, ended->records) {
+    EACH_RECORD (one, *taken->records) {
         phase measured = measured_phase(one, taken->processes);
         EACH_MEMBER (metric, unused, metrics)
-            add_sampled(one, taken, metric, &measured, *ended->schedule.process.hex);
+            add_sampled(one, taken, metric, &measured);
         add_energy(one, taken, &measured);
         free(measured.spans);
     }

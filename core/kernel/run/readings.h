@@ -10,10 +10,12 @@ typedef struct readings {
     /* For each probe {readings, notes, energy}, or null. A reading is [time, value]. */
     const json_t *gathered;
     const process_logs *processes;
-    double began_s; /* earlier readings are of other runs */
+    record_list *records;
+    bool shares_process; /* the run was one turn of it */
+    double began_s;      /* earlier readings are of other runs */
 } readings;
 
 /* A runner's own metric of the same name wins. */
-void readings_add_figures(run *ended, const readings *taken);
+void readings_add_figures(const readings *taken);
 
 #endif

@@ -20,17 +20,22 @@ round_plan rounds_plan(const measure_settings *measure, int64_t number)
 static bool get_ready(sitting *in, player who, failure *why)
 {
     case_state *state = who.state;
-    AUTO_JSON json_t *before = json_incref(state->fingerprint);
-    bool was_prepared = state->prepared;
     if (takes_is_closed(who.take))
         take_clear(who.take);
-    if (!was_prepared)
-        context_show_take(who);
+    AUTO_JSON json_t *before = json_incref(state->fingerprint);
+    if (!state->prepared)
+        context_show_take(in, who);
     if (!case_prepare(in, state, why))
         return false;
-    if (state->status == BFW_OK && !json_equal(before, state->fingerprint)) {
+    if (state->status == BFW_OK && !json_equal(before, state->fingerprint))
         takes_attach(in, who, who.take->kind, who.take->scope);
-        context_show_take(who);
+    /* Where only preparing has led to the take, the runner has yet to hear of it. */
+    if (!state->runs_made && !value_get(state->context, "kept") && !takes_is_closed(who.take) &&
+        context_show_take(in, who) && plugin_has(state->recipe->runner, HOOK_PREPARE) &&
+        state->status == BFW_OK) {
+        state->prepared = false;
+        if (!case_prepare(in, state, why))
+            return false;
     }
     return state->status != BFW_OK || setup_group(in, state->planned->group, why);
 }
@@ -94,7 +99,8 @@ static void start_shared(sitting *in, const player *players, size_t count, const
         APPEND(ahead.items, ahead.count, *one);
     for (int64_t number = round->number + 1;
          number <= round->last_number && number < round->number + MOST_SHARED_ROUNDS; number++)
-        add_round(&ahead, in, players, count, round, number, ahead.items[ahead.count - 1].who.state);
+        add_round(&ahead, in, players, count, round, number,
+                  ahead.items[ahead.count - 1].who.state);
     AUTO_FREE case_state **turns = NEW(case_state *, ahead.count);
     for (size_t i = 0; i < ahead.count; i++)
         turns[i] = ahead.items[i].who.state;
@@ -107,7 +113,8 @@ static bool has_just_run(const sitting *in, player who)
     return who.take->row && identifier_equal(in->last_take, who.take->id);
 }
 
-bool rounds_play(sitting *in, const player *players, size_t count, const round_plan *round, failure *why)
+bool rounds_play(sitting *in, const player *players, size_t count, const round_plan *round,
+                 failure *why)
 {
     const case_state *last = NULL;
     for (size_t i = 0; i < count; i++)
@@ -117,8 +124,11 @@ bool rounds_play(sitting *in, const player *players, size_t count, const round_p
         last = has_just_run(in, players[i]) ? players[i].state : last;
     step_list steps = {0};
     add_round(&steps, in, players, count, round, round->number, last);
-    turn when = {.round_id = round->id, .round = round->number, .one_strike = round->one_strike,
-                 .automatic = round->automatic, .deadline_s = round->deadline_s};
+    turn when = {.round_id = round->id,
+                 .round = round->number,
+                 .one_strike = round->one_strike,
+                 .automatic = round->automatic,
+                 .deadline_s = round->deadline_s};
     bool going = true, opened = false;
     for (size_t i = 0; i < steps.count && going; i++) {
         const step *next = &steps.items[i];
@@ -148,7 +158,8 @@ static bool try_returning(const scoreboard *board, failure *why)
         player who = game->players[i];
         if (board->standings[i].returning && board->standings[i].available &&
             (!warm_up(game->in, who, warmups, board->last_round, why) ||
-             !warm_up(game->in, who, warmups + who.state->failures_in_a_row, board->last_round, why)))
+             !warm_up(game->in, who, warmups + who.state->failures_in_a_row, board->last_round,
+                      why)))
             return false;
     }
     return true;
@@ -195,7 +206,8 @@ static bool play_all(scoreboard *board, player *next, sharing **shared, failure 
     for (size_t count, sharers = 0; (count = scoreboard_next(board, next));) {
         scoreboard_show(board);
         bool were_warm;
-        if (!rounds_get_ready(game->in, next, count, why) || !warm_players(board, next, count, &were_warm, why))
+        if (!rounds_get_ready(game->in, next, count, why) ||
+            !warm_players(board, next, count, &were_warm, why))
             return false;
         if (!were_warm)
             continue;

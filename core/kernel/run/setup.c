@@ -3,18 +3,18 @@
 #include "base/files.h"
 #include "base/status.h"
 #include "plan/references.h"
+#include "run/context.h"
 #include "run/execute.h"
 #include "run/prepare.h"
 #include "system/cache.h"
 #include "system/interrupt.h"
-#include "run/context.h"
 
 #include <unistd.h>
 
-static bool needs_work(const plan *in, const case_group *group)
+static bool needs_work(const plan *whole, const case_group *group)
 {
     for (size_t i = 0; i < group->count; i++)
-        if (references_mention(in->cases[group->members[i]].recipe.params, "work"))
+        if (references_mention(whole->cases[group->members[i]].recipe.params, "work"))
             return true;
     return group->setup_count > 0;
 }
@@ -43,9 +43,11 @@ static bool run_setups(sitting *in, const case_group *group, const char *work, f
     unlink(marker);
     for (size_t i = 0; i < group->setup_count; i++) {
         CLEANUP(case_state_free)
-        case_state setup = {&in->plan->cases[group->leader], &group->setups[i], group->leader, .is_setup = true, .status = BFW_PENDING};
+        case_state setup = {&in->plan->cases[group->leader], &group->setups[i], group->leader,
+                            .is_setup = true, .status = BFW_PENDING};
         if (!case_prepare(in, &setup, why) ||
-            (setup.status == BFW_OK && !execute_run(in, player_of(&setup), (turn){ROLE_SETUP}, why)))
+            (setup.status == BFW_OK &&
+             !execute_run(in, player_of(&setup), (turn){ROLE_SETUP}, why)))
             return false;
         if (setup.status != BFW_OK) {
             fail_group(in, group, &setup);

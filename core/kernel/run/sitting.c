@@ -5,7 +5,6 @@
 #include "store/tables.h"
 #include "system/machine.h"
 
-
 static void read_known(sitting *out)
 {
     AUTO_JSON json_t *all = store_sittings(out->db), *like_this = value_copy_map(out->row),
@@ -21,7 +20,8 @@ static void read_known(sitting *out)
     out->known_findings = store_newest_findings(out->db, same_plan);
 }
 
-static json_t *describe_sitting(const plan *whole, const json_t *definitions, const sitting_options *options)
+static json_t *describe_sitting(const plan *whole, const json_t *definitions,
+                                const sitting_options *options)
 {
     json_t *reported = plan_report_settings(whole);
     if (options->over)
@@ -31,19 +31,26 @@ static json_t *describe_sitting(const plan *whole, const json_t *definitions, co
     /* Not part of the plan, or the findings of release 1.0 would be those of another. */
     value_set(reported, "method", json_integer(SITTING_METHOD));
     return json_pack("{s:s, s:s, s:s, s:s, s:O, s:O, s:i, s:I, s:s, s:s, s:o}", "id",
-                     identifier_random().hex, "kind", sitting_kind_name(options->kind), "name", whole->settings.name,
-                     "started", clock_utc().text, "machine", value_get(machine_facts(), "id"),
-                     "host", value_get(machine_facts(), "host"), "shared", options->shared,
-                     "seed", (json_int_t)whole->settings.measure.seed, "version", BFW_VERSION,
-                     "plan", plan_id.hex, "settings", reported);
+                     identifier_random().hex, "kind", sitting_kind_name(options->kind), "name",
+                     whole->settings.name, "started", clock_utc().text, "machine",
+                     value_get(machine_facts(), "id"), "host", value_get(machine_facts(), "host"),
+                     "shared", options->shared, "seed", (json_int_t)whole->settings.measure.seed,
+                     "version", BFW_VERSION, "plan", plan_id.hex, "settings", reported);
 }
 
-void sitting_open(sitting *out, const plan *whole, store *db, sitting_options options, progress *shown)
+void sitting_open(sitting *out, const plan *whole, store *db, sitting_options options,
+                  progress *shown)
 {
-    *out = (sitting){whole, db, options, shown, NEW(case_state, whole->case_count),
-                     NEW(bool, whole->group_count), .definitions = plan_definitions(whole)};
+    *out = (sitting){whole,
+                     db,
+                     options,
+                     shown,
+                     NEW(case_state, whole->case_count),
+                     NEW(bool, whole->group_count),
+                     .definitions = plan_definitions(whole)};
     for (size_t i = 0; i < whole->case_count; i++)
-        out->cases[i] = (case_state){&whole->cases[i], &whole->cases[i].recipe, i, .status = BFW_PENDING};
+        out->cases[i] =
+            (case_state){&whole->cases[i], &whole->cases[i].recipe, i, .status = BFW_PENDING};
     out->row = describe_sitting(whole, out->definitions, &options);
     if (db)
         read_known(out);
@@ -72,14 +79,14 @@ static char *mask_settings(const char *text, void *unused)
     return secrets_mask_assignments(masked);
 }
 
-static json_t *describe_config(const plan *in)
+static json_t *describe_config(const plan *whole)
 {
     /* `account` lets a bundle leave these names out even when another user packs it. */
     AUTO_JSON json_t *as_run =
-        json_pack("{s:o, s:O, s:o, s:{s:o, s:o}}", "path", value_text(in->file.path), "files",
-                  in->file.files, "sets", value_share(in->sets), "account", "user",
+        json_pack("{s:o, s:O, s:o, s:{s:o, s:o}}", "path", value_text(whole->file.path), "files",
+                  whole->file.files, "sets", value_share(whole->sets), "account", "user",
                   value_text(getenv("USER")), "home", value_text(getenv("HOME")));
-    value_set_text(as_run, "range", in->range);
+    value_set_text(as_run, "range", whole->range);
     return value_rewrite(as_run, mask_settings, NULL);
 }
 
@@ -129,6 +136,14 @@ bool sitting_publish_plan(sitting *in, failure *why)
     return store_commit(in->db, why);
 }
 
+const json_t *sitting_stored_state(const sitting *in, player who)
+{
+    const json_t *known = value_get(in->known_outcomes, who.state->recipe->portable_key.hex);
+    return text_equal(value_get_text(known, "take"), who.take->id.hex)
+               ? value_get(known, "state")
+               : value_get(who.take->row, "definition");
+}
+
 /* What prepare and run found out stays, although this sitting has called neither. */
 static json_t *newest_of(const json_t *own, const json_t *earlier, const char *key)
 {
@@ -138,11 +153,8 @@ static json_t *newest_of(const json_t *own, const json_t *earlier, const char *k
 outcome sitting_outcome(const sitting *in, player who)
 {
     const case_state *state = who.state;
-    const json_t *row = who.take->row, *known = value_get(in->known_outcomes, state->recipe->portable_key.hex);
-    const json_t *earlier = !row || state->prepared ? NULL
-                            : text_equal(value_get_text(known, "take"), who.take->id.hex)
-                                ? value_get(known, "state")
-                                : value_get(row, "definition");
+    const json_t *row = who.take->row,
+                 *earlier = state->prepared ? NULL : sitting_stored_state(in, who);
     AUTO_JSON json_t *params = recipe_shown_params(state->recipe);
     return (outcome){
         .status = state->status,

@@ -46,6 +46,8 @@ bool sitting_publish_plan(sitting *in, failure *why);
 bool sitting_publish(sitting *in, const player *players, size_t count, failure *why);
 bool sitting_publish_finding(sitting *in, const json_t *slot, const json_t *finding, failure *why);
 
+/* The newest outcome that the store has for this take, as stored; NULL for a new take. */
+const json_t *sitting_stored_state(const sitting *in, player who);
 outcome sitting_outcome(const sitting *in, player who);
 /* The selected cases of a group, its leader first. */
 player *sitting_group(const sitting *in, size_t group, size_t *count);

@@ -14,7 +14,7 @@
 
 enum { LARGEST_UNTRACKED = 16 << 20, MOST_CHANGED = 100000 };
 
-static json_t *ignored, *taken;
+static json_t *ignored, *taken, *left_out;
 
 void snapshot_ignore(const char *path)
 {
@@ -23,21 +23,31 @@ void snapshot_ignore(const char *path)
     value_push(ignored, value_text(path));
 }
 
-/* Results and notes that gather in a checkout would otherwise force a rebuild each time. */
-static bool is_stray(const char *path)
+static bool is_bfws_own(const char *path)
 {
-    static const char *const patterns[] = {"*.log",  "*.out",  "*.cfg",   "*.sqlite*",
-                                           "*.csv",  "*.md",   "*.json",  "*.jsonl",
-                                           "*.html", "*.tar*", "*.draft", "*.txt"};
+    bool own = path_is_below(path, cache_directory()) || strstr(path_name(path), ".sqlite") ||
+               text_ends(path, ".draft");
+    EACH_ITEM (output, ignored)
+        own |= path_same(path, json_string_value(output));
+    return own;
+}
+
+/* Results and notes that gather in a checkout would otherwise force a rebuild each time. */
+static bool looks_stray(const char *path)
+{
+    static const char *const patterns[] = {"*.log",  "*.out",   "*.cfg",  "*.csv",  "*.md",
+                                           "*.json", "*.jsonl", "*.html", "*.tar*", "*.txt"};
     struct stat file;
-    bool stray = lstat(path, &file) != 0 || file.st_size > LARGEST_UNTRACKED ||
-                 path_is_below(path, cache_directory());
+    bool stray = lstat(path, &file) != 0 || file.st_size > LARGEST_UNTRACKED;
     for (size_t i = 0; i < LENGTH(patterns); i++)
         stray |=
             fnmatch(patterns[i], path_name(path), 0) == 0 && !text_ends(path, "/CMakeLists.txt");
-    EACH_ITEM (own, ignored)
-        stray |= path_same(path, json_string_value(own));
     return stray;
+}
+
+const json_t *snapshot_left_out(void)
+{
+    return left_out;
 }
 
 typedef struct listing {
@@ -53,8 +63,13 @@ static void add_name(void *user, int stream, const char *printed)
     AUTO_JSON json_t *quoted = *printed == '"' ? value_parse(printed) : NULL;
     const char *name = text_or(json_string_value(quoted), printed);
     AUTO_FREE char *path = path_join(list->top, name);
-    if (stream == BFW_STDOUT && !(list->untracked && is_stray(path)))
-        value_push(list->names, value_format("%.*s", (int)(strlen(name) - text_ends(name, "/")), name));
+    if (stream != BFW_STDOUT || (list->untracked && is_bfws_own(path)))
+        return;
+    if (list->untracked && looks_stray(path))
+        value_push(left_out = left_out ? left_out : json_array(), value_text(name));
+    else
+        value_push(list->names,
+                   value_format("%.*s", (int)(strlen(name) - text_ends(name, "/")), name));
 }
 
 static void add_status_line(void *user, int stream, const char *line)
@@ -96,7 +111,8 @@ static json_t *list_submodules(const char *repository, const char *commit)
 {
     json_t *submodules = json_object();
     failure none;
-    git_each_line(repository, (const char *[]){"ls-tree", "-r", "-d", "--full-tree", commit, NULL}, add_submodule, submodules, &none);
+    git_each_line(repository, (const char *[]){"ls-tree", "-r", "-d", "--full-tree", commit, NULL},
+                  add_submodule, submodules, &none);
     return submodules;
 }
 
@@ -113,7 +129,8 @@ static bool list_changes(const char *top, bool in_git, json_t *names, failure *w
     if (!in_git)
         list_plain_tree(&untracked, "");
     else if (!git_each_line(top,
-                            (const char *[]){"status", "--porcelain", "--no-renames", "-uno", "--ignore-submodules=none", NULL},
+                            (const char *[]){"status", "--porcelain", "--no-renames", "-uno",
+                                             "--ignore-submodules=none", NULL},
                             add_status_line, &tracked, why) ||
              !git_each_line(top,
                             (const char *[]){"ls-files", "--others", "--exclude-standard", NULL},
@@ -132,10 +149,14 @@ static json_t *describe_change(const char *path)
     failure deleted;
     if (readlink(path, link, sizeof link - 1) > 0)
         return json_pack("[oo]", value_text(link),
-                         value_text(path_is_file(path) && fingerprint_file(path, PRINT_CONTENT, NULL, &print, &deleted) ? print.hex : NULL));
+                         value_text(path_is_file(path) && fingerprint_file(path, PRINT_CONTENT,
+                                                                           NULL, &print, &deleted)
+                                        ? print.hex
+                                        : NULL));
     if (is_checkout(path)) {
         const json_t *inner = snapshot_take(path, ".", &deleted);
-        return json_pack("[oo]", value_share(value_get(inner, "commit")), value_share(value_get(inner, "suffix")));
+        return json_pack("[oo]", value_share(value_get(inner, "commit")),
+                         value_share(value_get(inner, "suffix")));
     }
     if (!path_is_file(path) || !fingerprint_file(path, PRINT_CONTENT, NULL, &print, &deleted))
         return json_null();
@@ -173,8 +194,8 @@ static json_t *take(const char *source, const char *ref, failure *why)
     if (working_tree && !list_changes(top, commit != NULL, changed, why))
         return NULL;
     json_t *state = json_pack("{s:o, s:o, s:o, s:O, s:o}", "top", value_text(top), "prefix",
-                     value_text(real + strlen(top)), "commit", value_text(commit), "changed",
-                     changed, "suffix", dirty_suffix(top, changed));
+                              value_text(real + strlen(top)), "commit", value_text(commit),
+                              "changed", changed, "suffix", dirty_suffix(top, changed));
     /* Release 1.0 built without them, so their presence has to give another build. */
     AUTO_FREE char *modules = path_join(top, ".gitmodules");
     if (commit && path_exists(modules))
@@ -218,11 +239,15 @@ static bool copy_change(const char *from, const char *to, failure *why)
 static bool fetch_submodule(const char *top, const char *target, const char *name, failure *why)
 {
     /* A relative address starts at the origin, which for the clone is the user's checkout. */
-    AUTO_FREE char *origin = git_ask(top, (const char *[]){"remote", "get-url", "origin", NULL}, why);
+    AUTO_FREE char *origin =
+        git_ask(top, (const char *[]){"remote", "get-url", "origin", NULL}, why);
     if (origin)
-        free(git_ask(target, (const char *[]){"remote", "set-url", "origin", "--", origin, NULL}, why));
-    AUTO_FREE char *fetched = git_ask(
-        target, (const char *[]){"submodule", "--quiet", "update", "--init", "--recursive", "--", name, NULL}, why);
+        free(git_ask(target, (const char *[]){"remote", "set-url", "origin", "--", origin, NULL},
+                     why));
+    AUTO_FREE char *fetched = git_ask(target,
+                                      (const char *[]){"submodule", "--quiet", "update", "--init",
+                                                       "--recursive", "--", name, NULL},
+                                      why);
     return fetched != NULL;
 }
 
@@ -234,11 +259,15 @@ static bool add_submodules(const char *top, const char *commit, const char *targ
     AUTO_JSON json_t *submodules = list_submodules(target, commit);
     EACH_MEMBER (name, wanted, submodules) {
         AUTO_FREE char *own = path_join(top, name), *inside = path_join(target, name);
-        AUTO_FREE char *found = is_checkout(own) ? git_resolve(own, json_string_value(wanted), why) : NULL;
+        AUTO_FREE char *found =
+            is_checkout(own) ? git_resolve(own, json_string_value(wanted), why) : NULL;
         if (found && !clone_commit(own, found, inside, why))
             return false;
         if (!found && !fetch_submodule(top, target, name, why))
-            return FAIL(why, "the submodule %s cannot be had (%s); run `git submodule update --init --recursive` in %s", name, why->text, top);
+            return FAIL(why,
+                        "the submodule %s cannot be had (%s); run `git submodule update --init "
+                        "--recursive` in %s",
+                        name, why->text, top);
     }
     return true;
 }
@@ -267,6 +296,12 @@ bool snapshot_restore(const json_t *snapshot, const char *target, failure *why)
         AUTO_FREE char *to = path_join(target, json_string_value(name));
         if (!copy_change(from, to, why))
             return false;
+        /* Or a step that updates the submodules would undo the change. Other checkouts are refused.
+         */
+        if (commit && is_checkout(from))
+            free(git_ask(target,
+                         (const char *[]){"update-index", "--", json_string_value(name), NULL},
+                         why));
     }
     AUTO_JSON json_t *suffix = dirty_suffix(top, changed);
     return json_equal(suffix, value_get(snapshot, "suffix")) ||

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# What a build depends on: the working tree as git sees it, its tools and their variables.
+# shellcheck disable=SC2016,SC2154
+load common
+
+export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
+export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
+
+commit() { git -C "$1" add -A && git -C "$1" commit -qm change; }
+
+# built_by STEP: the step prints a speed, which the case then reports.
+built_by() {
+    cat >t.cfg <<CONFIG
+runner = "command";
+params = {
+  build = { source = "src"; steps = ( ["sh", "-c", "{ $1; } >\${build.dir}/speed"] ); };
+  command = "cat \${build.dir}/speed";
+  metrics = ( { name = "speed"; pattern = "^([0-9]+)"; better = "higher"; } );
+};
+CONFIG
+}
+
+speed() { bfw -q -c t.cfg -r json "$@" | jq '[.cases[0].series[].metrics.speed.median | numbers][0]'; }
+
+with_submodule() {
+    git init -q -b master lib && echo 100 >lib/speed && commit lib
+    git -C src -c protocol.file.allow=always submodule -q add "$PWD/lib" lib
+    commit src
+    built_by 'cat lib/speed'
+}
+
+setup() {
+    common_setup
+    git init -q -b master src
+    mkdir src/fast src/slow
+    echo 100 >src/fast/speed
+    echo 50 >src/slow/speed
+    commit src
+}
+
+@test "the compiler's variables count" {
+    built_by 'echo $CFLAGS$CPPFLAGS'
+    [[ $(CFLAGS=100 speed) == 100 && $(CFLAGS=50 speed) == 50 ]]
+    [[ $(CPPFLAGS=7 speed) == 7 && $(CPPFLAGS=8 speed) == 8 ]]
+}
+
+@test "a program outside the source that a step names counts" {
+    built_by "$PWD/tool"
+    printf '#!/bin/sh\necho 100\n' >tool && chmod +x tool
+    [[ $(speed) == 100 ]]
+    sed -i s/100/50/ tool
+    [[ $(speed) == 50 ]]
+}
+
+@test "a link to a directory counts by its target" {
+    built_by 'cat chosen/speed'
+    ln -s fast src/chosen
+    [[ $(speed) == 100 ]]
+    ln -sfn slow src/chosen
+    [[ $(speed) == 50 ]]
+}
+
+@test "a file that has become a directory, and the reverse, are built as they are" {
+    built_by 'cat fast/speed/now slow | tail -1'
+    rm -r src/fast/speed src/slow
+    mkdir src/fast/speed && echo 1 >src/fast/speed/now
+    echo 70 >src/slow
+    [[ $(speed) == 70 ]]
+}
+
+@test "the mode of a changed file counts" {
+    built_by 'test -x fast/speed && echo 2 || echo 1'
+    echo 101 >src/fast/speed
+    [[ $(speed) == 1 ]]
+    chmod +x src/fast/speed
+    [[ $(speed) == 2 ]]
+}
+
+@test "a commit is built with its submodules" {
+    with_submodule
+    [[ $(speed --set build.ref=master) == 100 ]]
+}
+
+@test "a submodule counts with its own commit and its own edits" {
+    with_submodule
+    echo 60 >src/lib/speed
+    [[ $(speed) == 60 ]]
+    echo 50 >src/lib/speed && commit src/lib
+    [[ $(speed) == 50 && $(speed --set build.ref=master) == 100 ]]
+}
+
+@test "untracked files that are taken for notes are named" {
+    built_by 'cat fast/speed'
+    touch src/tuning.json
+    contains "$(bfw -c t.cfg)" 'leaves out untracked files that look like results or notes (tuning.json)'
+}

@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# A report says what happened, and nothing is lost or leaked in silence.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+setup() {
+    common_setup
+    steady_engine
+    versus '100, 200' 'measure = { seed = 1; };'
+}
+
+# row REPORT NAME: the row of the text table that starts with NAME, with single blanks.
+row() { grep -m 1 "^ *$2 " <<<"$1" | xargs; }
+with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.cfg; }
+
+@test "work that is left in the background gets a warning" {
+    engine 'sleep 600 & echo "speed 1"'
+    measure
+    holds "$output" 'any(.notes[]; contains("left work in the background"))'
+}
+
+@test "the medians beside a speedup are of the rounds that gave it" {
+    engine 'echo "speed $(($1 * $(<factor))).000"'
+    echo 2 >factor && measure --set measure.rounds=10
+    echo 1 >factor && run -0 --separate-stderr bfw -c t.cfg --set v=100,300 --set measure.rounds=4
+    [[ $(row "$output" 100) == '100 4 100.00 '* && $(row "$output" 300) == '300 4 300.00 '* ]]
+    holds "$(bfw report -r json)" '.comparisons[0] | .baseline_median == 100 and .variant_median == 300'
+}
+
+@test "a variant from other rounds shows what its baseline did then" {
+    engine 'echo "speed $(($1 * $(<factor))).000"'
+    echo 2 >factor && measure --set measure.rounds=4
+    echo 1 >factor && run -0 --separate-stderr bfw -c t.cfg --set v=100,200,300 --set measure.rounds=4
+    contains "$output" 'Baseline then'
+    contains "$(row "$output" 200)" ' 400.00 200.00 2.00 '
+}
+
+@test "rows of different groups are said not to be compared" {
+    measure --set matrix.size=1,2 --set 'env.SIZE=${size}'
+    holds "$output" 'any(.notes[]; contains("other rows come from other rounds"))'
+}
+
+@test "advice names its comparison" {
+    engine 'echo "speed $(($1 == 200 ? 200 : 90 + n % 7 * 4)).000"'
+    measure --set v=100,200,101 --set measure.rounds=8
+    holds "$output" '.conclusions[0] | test("; for v=101, ")'
+}
+
+@test "a metric that is no speed is better or worse in prose, and keeps its word in JSON" {
+    with_metric 'name = "memory"; unit = "MiB";' ''
+    measure
+    holds "$output" '.comparisons[0].verdict == "slower" and (.conclusions[0] | startswith("v=200 is worse than v=100"))'
+}
+
+@test "a direction that bfw has to guess is named" {
+    with_metric 'name = "score";' ''
+    measure
+    holds "$output" 'any(.notes[]; contains("assumes that a higher score is better"))'
+}
+
+@test "an exact metric runs once, may be zero, and gives a difference" {
+    with_metric 'name = "errors";' 'better = "lower"; exact = true;'
+    measure --set v=0,3
+    [[ $(calls) == 2 ]]
+    holds "$output" '.comparisons[0] | .difference == 3 and .verdict == "slower" and .speedup == 0'
+    holds "$output" '.conclusions == ["v=3 is worse than v=0 (errors 3.00 against 0)."]'
+    run -3 bfw report --gate 5
+}
+
+@test "a cold first round is left out, with a note" {
+    engine 'echo "speed $((n <= 2 ? $1 / 2 : $1)).000"'
+    measure
+    holds "$output" '.comparisons[0].rounds + 1 == (.cases[0].runs | length)'
+    holds "$output" 'any(.notes[]; contains("left out as a warm-up"))'
+}
+
+@test "a variant that slows whatever follows it gets lead-ins, and no verdict for that" {
+    engine 'last=$(tail -n 2 calls | head -n 1); echo "speed $((last == 100 ? 95 : 100)).000"'
+    measure --set measure.seed=2
+    holds "$output" '.comparisons[0].verdict | IN("same", "inconclusive")'
+    holds "$output" 'any(.notes[]; contains("which ran before"))'
+    (($(sqlite3 bfw.sqlite "SELECT count(*) FROM runs WHERE role = 'lead_in'") > 0))
+}
+
+@test "a store that is deleted in mid-run ends bfw with an error, and the report of its runs" {
+    engine '((n == 3)) && rm bfw.sqlite*; echo "speed $1.000"'
+    measure
+    [[ $status == 1 && $(calls) == 3 ]]
+    contains "$stderr" 'was deleted or moved while bfw ran'
+    holds "$output" '[.cases[].runs[]] | length == 3'
+}
+
+@test "a store with a lost sector gives all its runs, or an error" {
+    measure --set measure.rounds=20
+    whole=$(jq -c '[.cases[].series]' <<<"$output")
+    refusals=0
+    for sector in $(seq 8 5 $(($(stat -c %s bfw.sqlite) / 512 - 1))); do
+        cp bfw.sqlite damaged.sqlite
+        dd if=/dev/zero of=damaged.sqlite bs=512 seek="$sector" count=1 conv=notrunc status=none
+        run --separate-stderr bfw report --store damaged.sqlite -r json
+        if ((status)); then
+            refusals=$((refusals + 1))
+        else
+            [[ $(jq -c '[.cases[].series]' <<<"$output") == "$whole" ]]
+        fi
+    done
+    ((refusals > 0))
+}
+
+@test "a secret with blanks, a URL's user and an overridden default stay out of stores and bundles" {
+    config 'vars = { v = 1; login = "hf_the_default"; };' \
+        'env = ["HF_TOKEN=${login}", "OLD_PASSWORD=in the file"]; args = "https://ghp_in_a_url@example.invalid/m";'
+    bfw -q -c t.cfg --set login=hf_the_override --set 'env.DB_PASSWORD=correct horse' --set 'env.PIN_SECRET=a b c' \
+        --set env.OLD_PASSWORD=replaced --bundle b.tar
+    run -1 grep -aoE 'hf_the_|the file|ghp_in|horse|\] b c' bfw.sqlite b.tar
+}

@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# A gate passes only on evidence about everything that it was asked to watch.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+setup() {
+    common_setup
+    steady_engine
+    versus '100, 120' 'measure = { seed = 1; };'
+}
+
+# two_tests BODY: an engine with the series pp and tg, which runs BODY between them.
+two_tests() {
+    engine "echo \"pp speed \$1.000\"; $1; echo \"tg speed \$1.000\""
+    speed_pattern '(?<test>pp|tg) speed (?<value>[0-9.]+)'
+}
+
+# all_give CODE [ARGUMENTS]: run, report and compare end alike under a gate.
+all_give() {
+    run "-$1" bfw -c t.cfg --gate 3 "${@:2}"
+    run "-$1" bfw report --gate 3
+    run "-$1" bfw compare --gate 3
+}
+
+@test "a clear gain passes at round 8" {
+    all_give 0
+    [[ $(calls) == 16 ]]
+}
+
+@test "a clear loss fails before that" {
+    all_give 3 --set v=120,100
+    (($(calls) < 16))
+}
+
+@test "max_rounds may end it sooner" {
+    all_give 0 --set measure.max_rounds=5
+    [[ $(calls) == 10 ]]
+}
+
+@test "rounds that stopped at a verdict without a gate are too few, until run adds the rest" {
+    measure
+    run -4 bfw report --gate 3
+    contains "$output" 'would not show in so few rounds'
+    run -4 bfw compare --gate 3
+    all_give 0
+    [[ $(calls) == 16 ]]
+}
+
+@test "a loss in every fifth run is not passed" {
+    engine 'speed=$1; (($1 == 120 && $(grep -c 120 calls) % 5 == 0)) && speed=50; echo "speed $speed.000"'
+    all_give 4 --set measure.max_rounds=8
+}
+
+@test "rounds that the budget ended pass on their interval" {
+    engine '((n == 12)) && sleep 6; echo "speed $1.000"'
+    all_give 0 --set measure.budget=6s
+    [[ $(calls) == 12 ]]
+}
+
+@test "a variant that crashes once fails" {
+    engine '(($1 == 120 && $(grep -c 120 calls) == 6)) && exit 1; echo "speed $1.000"'
+    all_give 3
+}
+
+@test "a variant that crashes in its warm-up fails, and the report shows why" {
+    engine '(($1 == 120 && $(grep -c 120 calls) == 1)) && { echo "error: cold" >&2; exit 1; }; echo "speed $1.000"'
+    all_give 3 --set measure.warmup=1
+    contains "$(bfw report)" 'a warm-up failed: engine exited with code 1: error: cold'
+}
+
+@test "a baseline that crashes once leaves it undecided" {
+    engine '(($1 == 100 && $(grep -c 100 calls) == 2)) && exit 1; echo "speed $1.000"'
+    all_give 4
+}
+
+@test "a series that some of the variant's runs lack fails" {
+    two_tests '(($1 == 120 && $(grep -c 120 calls) == 2)) && exit 0'
+    all_give 3
+}
+
+@test "a label that is named but never seen leaves it undecided" {
+    two_tests :
+    sed -i 's/axis = "v";/& labels = { test = ["tg", "tg128"]; };/' t.cfg
+    all_give 4
+    contains "$output" 'test=tg128 of compare.labels is in no comparison'
+}
+
+@test "a variant that has not run yet leaves it undecided" {
+    versus '100, 120, 50'
+    run -0 bfw -c t.cfg --gate 3 --only v=120
+    run -4 bfw report --gate 3
+    contains "$output" 'v=50 has runs to come'
+}
+
+@test "a fixed number of rounds passes only once all have run" {
+    engine '((n == 17)) && kill -TERM "$(<bfw.pid)" && sleep 600; echo "speed $1.000"'
+    run -143 sh -c 'echo $$ >bfw.pid; exec bfw -c t.cfg --set measure.rounds=10'
+    run -4 bfw report --gate 3
+    run -4 bfw compare --gate 3
+    all_give 0 --set measure.rounds=10
+}

@@ -1,0 +1,164 @@
+#!/usr/bin/env bats
+# A result is reused only while bfw can vouch for it, and never in silence.
+# shellcheck disable=SC2016,SC2154
+load common
+load scripted
+
+# program PATH SPEED
+program() {
+    mkdir -p "$(dirname "$1")"
+    printf '#!/bin/sh\necho speed %s.0\n' "$2" >"$1"
+    chmod +x "$1"
+}
+
+median() { bfw -q -c t.cfg -r json "$@" | jq '[.cases[0].series[].metrics.speed.median | numbers][0]'; }
+runs() { sqlite3 bfw.sqlite "SELECT count(*) FROM runs"; }
+
+# follows_the_program ARGUMENTS: bin/fast changes between two runs, and the second shows it.
+follows_the_program() {
+    program bin/fast 100
+    [[ $(median "$@") == 100 ]]
+    program bin/fast 50
+    [[ $(median "$@") == 50 ]]
+}
+
+# Makes the store look as release 1.0 would have written it.
+as_of_the_first_release() {
+    sqlite3 bfw.sqlite "UPDATE takes SET definition = json_remove(definition, '\$.method'),
+        fingerprint = json_remove(fingerprint, '\$.\"named programs\"', '\$.\"their libraries\"');
+        UPDATE runs SET records = json_remove(records, '\$[0].schedule')"
+}
+
+setup() {
+    common_setup
+    PATH=$PWD/bin:$PATH
+    config 'vars = { v = 100; };'
+}
+
+@test "a program behind env counts" {
+    follows_the_program --set 'command=env X=1 fast'
+}
+
+@test "a program behind a launcher that bfw has never heard of counts" {
+    mkdir bin && printf '#!/bin/sh\nshift; exec "$@"\n' >bin/launch && chmod +x bin/launch
+    follows_the_program --set 'command=launch --fast fast'
+}
+
+@test "a program in a shell's pipeline counts" {
+    follows_the_program --set 'command=sh -c "true; ./bin/fast | tail -1"'
+}
+
+@test "a program that a shell finds after cd, or through a variable, counts" {
+    follows_the_program --set 'command=sh -c "cd bin && ./fast"'
+    follows_the_program --set 'command=sh -c "$TOOLS/fast"' --set "env.TOOLS=$PWD/bin"
+}
+
+@test "a program that wrap names counts" {
+    follows_the_program --set command=true --set 'wrap=sh -c fast'
+}
+
+@test "a file that a shell writes to does not count" {
+    program log.sh 1
+    run -0 bfw -c t.cfg --set 'command=sh -c "echo speed 1; echo \# >> log.sh"' --set measure.rounds=2
+}
+
+@test "a venv counts by its place and its packages" {
+    for name in one two; do python3 -m venv --without-pip $name; done
+    in_venv() { PATH=$PWD/$1/bin:$PATH median --set "command=python3 -c 'print(\"speed 1\")'"; }
+    in_venv one && in_venv one
+    [[ $(runs) == 1 ]]
+    in_venv two
+    [[ $(runs) == 2 ]]
+    mkdir "$(echo two/lib/python*/site-packages)/kernels-2.0.dist-info"
+    in_venv two
+    [[ $(runs) == 3 ]]
+}
+
+@test "a value with a secret-looking name counts, and is not stored" {
+    engine 'echo "speed ${#MAX_TOKEN}"'
+    [[ $(median --set env.MAX_TOKEN=abcdefgh) == 8 && $(median --set env.MAX_TOKEN=abcdefghi) == 9 ]]
+    [[ $(median --set env.MAX_TOKEN=abcdefgh) == 8 && $(calls) == 2 ]]
+    lacks "$(sqlite3 bfw.sqlite .dump)" abcdefgh
+}
+
+@test "so does one that comes from bfw's environment" {
+    steady_engine
+    [[ $(SORT_KEY=100 median --set 'v=${env.SORT_KEY}') == 100 ]]
+    [[ $(SORT_KEY=50 median --set 'v=${env.SORT_KEY}') == 50 ]]
+}
+
+@test "a known credential does not count" {
+    steady_engine
+    measure --set env.HF_TOKEN=hf_first_one
+    measure --set env.HF_TOKEN=hf_second_one
+    [[ $(calls) == 1 ]]
+}
+
+@test "a new hard link condemns no run" {
+    engine 'ln engine "link$n"; echo "speed 1"'
+    measure --set measure.rounds=2
+    holds "$output" '.cases[0] | .status == "ok" and (.runs | length) == 2'
+}
+
+@test "an input that changes in mid-campaign makes the run invalid" {
+    echo 100 >model
+    engine '((n == 2)) && echo 50.0 >model; echo "speed $(<model)"'
+    measure --set inputs=model --set measure.rounds=3
+    holds "$output" '.cases[0] | .status == "invalid" and .series[0].metrics.speed.values == [100]'
+    holds "$output" '.cases[0].reason | startswith("model changed while bfw ran")'
+}
+
+@test "so does a program in wrap" {
+    printf '#!/bin/sh\nexec "$@"\n' >wrapper && chmod +x wrapper
+    engine '((n == 2)) && echo "# edited" >>wrapper; echo "speed 1"'
+    measure --set wrap=./wrapper --set measure.rounds=3
+    holds "$output" '.cases[0].status == "invalid"'
+}
+
+@test "--keep-stale starts a new take rather than extend a stale one" {
+    program engine 100 && median
+    program engine 50
+    measure --keep-stale --set measure.rounds=3
+    holds "$output" '.cases[0] | .series[0].metrics.speed.values == [50, 50, 50] and .stale == null'
+    program engine 100
+    [[ $(median) == 100 && $(runs) == 4 ]]
+}
+
+@test "reuse says when the runs were measured, and what a shell may hide" {
+    steady_engine
+    measure
+    holds "$output" '.notes == []'
+    measure
+    holds "$output" '.cases[0].measured[:16] as $time | any(.notes[]; contains("reused, measured at \($time)"))'
+    holds "$output" 'any(.notes[]; contains("cannot see what bash"))'
+}
+
+@test "a take of 1.0 that lacks a part is reused with a note" {
+    program bin/fast 100
+    median --set 'command=env fast'
+    as_of_the_first_release
+    measure --set 'command=env fast'
+    [[ $(runs) == 1 ]]
+    holds "$output" 'any(.notes[]; contains("1.0 stored") and contains("named programs"))'
+}
+
+@test "such a take is never extended" {
+    program bin/fast 100
+    median --set 'command=env fast'
+    as_of_the_first_release
+    program bin/fast 50
+    measure --set 'command=env fast' --set measure.rounds=2
+    holds "$output" '.cases[0].series[0].metrics.speed.values == [50, 50]'
+}
+
+@test "a take of 1.0 that lacks nothing is extended" {
+    steady_engine
+    measure
+    as_of_the_first_release
+    again --set measure.rounds=3
+    [[ $(calls) == 2 ]]
+}
+
+@test "whatever one thing changes between two runs, bfw measures again or says what it cannot see" {
+    "$ROOT/tests/faults/one_change.py" 39 --seed 1
+}
