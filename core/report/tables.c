@@ -219,6 +219,14 @@ static bool is_shown_beside(const json_t *metric)
     return value_get_flag(metric, "shown") || value_get_flag(metric, "exact");
 }
 
+static bool has_shown_metric(const json_t *one_series)
+{
+    EACH_MEMBER (name, metric, value_get(one_series, "metrics"))
+        if (is_shown_beside(metric) && value_get_integer(metric, "n"))
+            return true;
+    return false;
+}
+
 static void set_shown_metrics(table *grid, const json_t *reported, const json_t *one_series,
                               const reported_pair *compared)
 {
@@ -292,7 +300,7 @@ void tables_add_figures(result_set *results, size_t first_case, const json_t *ti
         const json_t *reported = json_array_get(cases, index), *one = json_array_get(row, 1);
         const char *name = value_get_text(reported, "metric");
         const json_t *metric = value_get(value_get(one, "metrics"), name);
-        if (!value_get_integer(metric, "n"))
+        if (!value_get_integer(metric, "n") && !(metric && has_shown_metric(one)))
             continue;
         AUTO_FREE char *described = describe_metric(name, metric);
         bool named = !json_equal(value_get(reported, "name"), value_get(results->json, "title"));

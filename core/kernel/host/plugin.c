@@ -65,8 +65,11 @@ const json_t *plugin_metric(const plugin *loaded, const json_t *declared, const 
 
 const char *plugin_role(hook_kind hook)
 {
-    static const char *const roles[HOOK_COUNT] = {
-        [HOOK_RUN] = "runner", [HOOK_REPORT] = "reporter", [HOOK_READ] = "importer", [HOOK_WATCH] = "probe"};
+    static const char *const roles[HOOK_COUNT] = {[HOOK_RUN] = "runner",
+                                                  [HOOK_REPORT] = "reporter",
+                                                  [HOOK_READ] = "importer",
+                                                  [HOOK_WATCH] = "probe",
+                                                  [HOOK_CLAIM] = "line"};
     return roles[hook];
 }
 
