@@ -77,10 +77,13 @@ static int32_t watch_meter(const bfw_host *host, const bfw_watch *watch)
         status = take_lines(host, background, &wall, ENERGY_PERIOD_S);
     energy_count count = {0};
     for (int32_t moment; status == BFW_OK && (moment = watch->next(watch, ENERGY_PERIOD_S));) {
+        double last_line_s = wall.arrived_s;
         status = take_lines(host, background, &wall, 0);
         if (moment == BFW_BEFORE)
             wall.changes = 0;
-        if (status == BFW_OK && energy_from_power(&count, moment, current_watts(&wall), &joules))
+        bool known = energy_from_power(&count, moment, current_watts(&wall), &joules);
+        /* From the pace of the readings bfw sees how short a phase the meter can resolve. */
+        if (known && (moment != BFW_DURING || wall.arrived_s != last_line_s || isnan(joules)))
             watch->energy(watch, SOURCE, BFW_COVERS_MACHINE, joules);
         if (moment == BFW_AFTER && !wall.arrived_s)
             watch->note(watch, "energy_j",

@@ -12,8 +12,8 @@
 #define SHORTEST_WINDOW_S 0.5
 #define TOLERATED_CORES 0.5
 #define TOLERATED_SHARE 0.1
-/* The counters are read before and after a run alone. */
-#define NEVER_S 3600.0
+/* During a run there is only the engine's whereabouts to see. */
+#define PERIOD_S 0.5
 enum { TOLERATED_SWAP_PAGES = 256, MASKS = 8 };
 
 typedef struct cpus {
@@ -117,8 +117,10 @@ static int32_t watch_noise(const bfw_host *host, const bfw_watch *watch)
     cpus own = find_cpus();
     bool saves_power = governor_saves_power(host);
     counters before = {0}, window = {0};
-    for (int32_t moment; (moment = watch->next(watch, NEVER_S));) {
-        if (saves_power)
+    whereabouts where = ENGINE_UNSEEN;
+    for (int32_t moment; (moment = watch->next(watch, PERIOD_S));) {
+        engine_find(host, watch, moment, &where);
+        if (saves_power && moment != BFW_DURING)
             host->warn(host, "the CPU governor saves power; run `cpupower frequency-set -g "
                              "performance` and measure again with --fresh");
         if (moment == BFW_BEFORE)
@@ -131,7 +133,8 @@ static int32_t watch_noise(const bfw_host *host, const bfw_watch *watch)
             window = (counters){0};
         window.time_s += after.time_s - before.time_s;
         /* NaN where the engine's own share is unknown, as in a container. */
-        window.others_s += after.others_s - before.others_s - watch->cpu_s;
+        double engine_s = where == ENGINE_BEHIND_CLIENT ? NAN : watch->cpu_s;
+        window.others_s += after.others_s - before.others_s - engine_s;
         window.swapped_pages += after.swapped_pages - before.swapped_pages;
         window.heat_events += after.heat_events - before.heat_events;
         if (window.time_s >= SHORTEST_WINDOW_S) {

@@ -61,13 +61,16 @@ PYTHON
     cp "$(command -v sleep)" docker
     cp docker ssh
     zone :0 package-0 1000000
-    work './$1 1; fake '$RAPL':0/energy_uj "${n}01000000"; ./$1 1.2'
+    fake /proc/stat 'cpu 0'
+    work 'fake /proc/stat "cpu 0" cpu{0..1023}" ${n}0000 0 0 0 0 0 0 0"
+        ./$1 1; fake '$RAPL':0/energy_uj "${n}01000000"; ./$1 1.2'
     once '"auto"' '"docker", "ssh"'
     measure
     no_figure ram_bytes 0
     no_figure ram_bytes 1
     near energy_j 100 0.001 0
     no_figure energy_j 1
+    lacks "$(warnings 0)" 'other processes'
     contains "$(bfw report)" "the engine's memory is out of sight"
 }
 
@@ -111,19 +114,23 @@ PYTHON
 
 @test "meter: its watts count alone, however the lines are dressed" {
     zone :0 package-0 1000000
-    work 'sleep 1; fake '$RAPL':0/energy_uj 900000000; sleep 1.2'
-    meter 'printf "\xef\xbb\xbf"; while printf " 231.5 W\r\n\n"; do sleep 0.3; done'
+    work 'sleep 1; fake '$RAPL':0/energy_uj 900000000; sleep 3'
+    meter 'printf "\xef\xbb\xbf"; while printf " 231.5 W\r\n\n"; do sleep 0.1; done'
     sed -i 's/( { probe/( "rapl", { probe/' t.cfg
     measure
     near power_w 231.5 0.02
     contains "$(bfw report)" 'wall meter'
 }
 
-@test "meter: a silence gives no energy" {
-    work 'touch started; sleep 4'
+@test "meter: a silence gives no energy, nor does a phase of only a few readings" {
+    work 'sleep 4'
     meter 'for _ in {1..20}; do echo 100; done; exec sleep 60'
     measure
     no_figure energy_j
+    meter 'while echo 100; do sleep 1; done'
+    measure --fresh
+    no_figure energy_j
+    contains "$(bfw report)" 'no energy figure for a measured phase under'
 }
 
 @test "meter: a command that ends, or prints something else, is explained once" {
