@@ -132,6 +132,20 @@ in_docker() {
     [[ $(grep -o -- '-ngl [0-9]*' bin/llama-bench.calls) == $'-ngl 3\n-ngl 3' ]]
 }
 
+@test "a take keeps the layers that ran, and not those that were out of memory" {
+    logs Vulkan0 4.00
+    echo 'case $* in *999*) echo "failed to allocate" >&2; exit 1 ;; esac' | cat - bin/llama-bench.end >end
+    mv end bin/llama-bench.end
+    llama_config "$ONE_TEST offload = \"layers\";" 'measure = { warmup = 0; };'
+    lists "Vulkan0: $CARD (16 MiB, 16 MiB free)"
+    llama_report 1 run
+    lists "Vulkan0: $CARD (16 MiB, 6 MiB free)"
+    llama_report 0 run --retry
+    lists "Vulkan0: $CARD (16 MiB, 16 MiB free)"
+    llama_report 0 run --set measure.rounds=2
+    [[ $(grep -o -- '-ngl [0-9]*' bin/llama-bench.calls | xargs) == "-ngl 999 -ngl 4 -ngl 4" ]]
+}
+
 @test "a build that lists no devices is sized by what nvidia-smi finds free" {
     cp "$DATA/llama/ik/help.stdout" bin/llama-bench.help
     printf '%s\n' '#!/bin/sh' 'case $1 in *free) echo "0, 6" ;; *total*) echo "0, NVIDIA RTX A4000, 16, 580.95" ;; esac' >root/nvidia-smi
