@@ -2,12 +2,26 @@
 
 import json
 import math
+import time
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 import landscapes
 import noise
-from harness import IN_MEMORY, arguments, goal, percent, report_of, row, scratch, table
+from harness import (
+    BFW,
+    IN_MEMORY,
+    arguments,
+    forget_results,
+    goal,
+    load,
+    percent,
+    report_of,
+    row,
+    run,
+    scratch,
+    table,
+)
 from trials import config, each, numbered, processes, share_text, stored
 
 MODELS = ["iid", "thermal", "outlier", "bimodal"]
@@ -110,8 +124,27 @@ def bisection(trials):
         row(*cells)
 
 
+def start(trials):
+    """The one timed section. GNU time gives the peak memory."""
+    axes = " ".join(f"{name} = {list(range(10))};" for name in "abcd")
+    Path("start.cfg").write_text(f"""
+        runner = "command"; params = {{ command = "true ${{a}} ${{b}} ${{c}} ${{d}} ${{e}}"; }};
+        matrix = {{ {axes} e = [0, 1]; }}; measure = {{ search_runs = 10; }};""")
+    waits, peaks = [], []
+    for _ in trials:
+        forget_results()
+        began = time.time()
+        run("time", "-f%M", "-opeak.txt", BFW, "tune", "-c", "start.cfg", "-q")
+        waits.append(stored("SELECT min(stamp) FROM runs") / 1e6 - began)
+        peaks.append(int(Path("peak.txt").read_text()) * 1024 / 1e6)
+    table(f"A tune of 20,000 cases: median of {len(trials)}", "To the first run", "Memory", "Goal")
+    wait, peak = median(waits), median(peaks)
+    row(f"{wait:.2f} s", f"{peak:.0f} MB", goal("≤ 2 s and ≤ 200 MB", wait <= 2 and peak <= 200))
+    load()
+
+
 def main():
-    sizes = {best_of_48: 100, best_of_thousands: 60, bisection: 100}
+    sizes = {best_of_48: 100, best_of_thousands: 60, bisection: 100, start: 3}
     quick, chosen = arguments(__doc__, [section.__name__ for section in sizes])
     with scratch(IN_MEMORY):
         for section, size in sizes.items():
