@@ -165,8 +165,9 @@ static bool play_rounds(confirmation *state, failure *why)
         round.balance = state->wants_lead_in;
         EACH_OF (const player, who, players, count)
             progress_expect(in->progress, who->state->index, 1);
-        bool going = rounds_get_ready(in, players, count, why) &&
-                     rounds_play(in, players, count, &round, why);
+        bool going = rounds_get_ready(in, players, count, why);
+        tuning_charge(search, 0);
+        going = going && rounds_play(in, players, count, &round, why);
         tuning_charge(search, count);
         EACH_FINALIST(one, &state->final)
         lineup_update(&state->final, one);

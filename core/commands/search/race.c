@@ -110,7 +110,10 @@ static bool play_in_time(tuning *search, player *players, size_t count, round_pl
     stats_round_order(in->plan->settings.measure.seed, round->number - 1, order, count);
     for (size_t i = 0; i < count && tuning_has_time(search, 1, true); i++) {
         const player *next = &players[order[i]];
-        if (!rounds_get_ready(in, next, 1, why) || !rounds_play(in, next, 1, round, why))
+        if (!rounds_get_ready(in, next, 1, why))
+            return false;
+        tuning_charge(search, 0);
+        if (!rounds_play(in, next, 1, round, why))
             return false;
         round->lead_in = false;
         tuning_charge(search, 1);

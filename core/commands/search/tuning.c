@@ -14,6 +14,7 @@ void tuning_continue(tuning *search)
         !value_get(search->earlier, "method") && value_get(search->earlier, "case");
     search->spent_s =
         value_get_number(search->earlier, "spent_s", ended_earlier ? search->budget_s : 0);
+    search->running_s = value_get_number(search->earlier, "running_s", 0);
     search->runs = value_get_integer(search->earlier, "runs");
 }
 
@@ -21,13 +22,14 @@ void tuning_charge(tuning *search, size_t runs)
 {
     double now_s = clock_steady();
     search->spent_s += now_s - search->charged_at_s;
+    search->running_s += runs ? now_s - search->charged_at_s : 0;
     search->charged_at_s = now_s;
     search->runs += runs;
 }
 
 bool tuning_has_time(tuning *search, size_t runs, bool searching)
 {
-    double each_s = search->runs ? search->spent_s / (double)search->runs : 0;
+    double each_s = search->runs ? search->running_s / (double)search->runs : 0;
     double kept_s = fmin(CONFIRMATION_SHARE * search->budget_s, CONFIRMATION_RUNS * each_s);
     double needed_s = (double)runs * each_s + (searching ? kept_s : 0);
     if (!search->budget_s || search->spent_s + needed_s < search->budget_s)
@@ -40,6 +42,7 @@ bool tuning_publish(tuning *search, failure *why)
 {
     value_set_text(search->finding, "method", search->raced ? "race" : "model");
     value_set(search->finding, "spent_s", value_number(search->spent_s));
+    value_set(search->finding, "running_s", value_number(search->running_s));
     value_set(search->finding, "runs", json_integer((json_int_t)search->runs));
     return store_check(search->in->db, why) &&
            sitting_publish_finding(search->in, value_get(search->finding, "axes"), search->finding,

@@ -20,12 +20,13 @@ typedef struct tuning {
     const json_t *earlier; /* the stored finding, or NULL */
     json_t *finding;
     double budget_s, spent_s, charged_at_s; /* the first is 0 for none */
-    size_t runs;                            /* that `spent_s` has paid for */
+    double running_s;                       /* the part of `spent_s` that went on runs */
+    size_t runs;
 } tuning;
 
 /* Goes on from the time that the earlier finding had spent. */
 void tuning_continue(tuning *search);
-/* Adds the time since the last call to what has been spent. */
+/* Adds the time since the last call to what has been spent. No runs: it went on preparing. */
 void tuning_charge(tuning *search, size_t runs);
 /* Whether so many runs fit in the budget, with time left for a confirmation if `searching`. If
  * not, the finding says so. */
