@@ -70,10 +70,9 @@ json_t *reuse_notes(const sitting *in)
                        "would not be noticed; list such files under `inputs`",
                        names));
     EACH_ITEM (parts, unchecked)
-        value_push(
-            notes,
-            value_format("runs that bfw 1.0 stored are reused although it did not record their %s; "
-                         "no new run joins them",
-                         json_string_value(parts)));
+        value_push(notes, value_format("runs that bfw 1.0 stored are reused although it did not "
+                                       "record all that counts now (%s); "
+                                       "no new run joins them",
+                                       json_string_value(parts)));
     return notes;
 }

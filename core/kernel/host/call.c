@@ -263,7 +263,8 @@ void exchange_close(exchange **open)
     closing->process->pulse->dismissed = true;
     exchange_tell(closing, json_object());
     do {
-        AUTO_REPLY hook_reply unwanted = exchange_next(closing, 0);
+        hook_reply unwanted = exchange_next(closing, 0);
+        hook_reply_free(&unwanted);
     } while (!closing->over);
     worker_stop(closing->process);
     free(closing);

@@ -15,12 +15,13 @@ static const char *salt(void)
         return known;
     AUTO_FREE char *path = path_join(cache_directory(), "salt");
     failure unwritten;
-    AUTO_CLOSE int lock = cache_lock("salt", &unwritten);
+    int lock = cache_lock("salt", &unwritten);
     known = files_read_small(path);
     if (!known) {
         known = text_format("%s%s", identifier_random().hex, identifier_random().hex);
         files_replace(path, known, strlen(known), &unwritten);
     }
+    files_close(&lock);
     return known;
 }
 
@@ -32,7 +33,8 @@ static void add_value(json_t *values, const char *name, const char *value)
 
 void hidden_add_part(json_t *parts, const case_state *state)
 {
-    AUTO_JSON json_t *values = json_object(), *named = json_object(), *params = value_copy_map(state->recipe->params);
+    AUTO_JSON json_t *values = json_object(), *named = json_object(),
+                     *params = value_copy_map(state->recipe->params);
     EACH_MEMBER (name, value, value_get(state->context, "case_env"))
         add_value(values, name, json_string_value(value));
     /* Whatever goes into a credential is one, and a variable's value is in the list already. */

@@ -69,7 +69,7 @@ static void adopt(const sitting *in, player who, const json_t *row)
     AUTO_JSON json_t *expected = expected_fingerprint(row, who.state),
                      *lacking = changed_keys(expected, who.state->fingerprint);
     free(own->unchecked);
-    own->unchecked = json_array_size(lacking) ? words_join(lacking, " and ") : NULL;
+    own->unchecked = json_array_size(lacking) ? words_join(lacking, ", ") : NULL;
     text_assign(&own->stale, NULL);
 }
 
