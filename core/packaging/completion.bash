@@ -15,9 +15,9 @@ _bfw_offer_lines() {
     _bfw_offer "${lines[@]}"
 }
 
-_bfw_commands() { "$1" --help | sed -nE 's/^  ([a-z]+) .*/\1/p'; }
+_bfw_commands() { "$1" --help | sed -nE 's/^  ([a-z][a-z-]*) .*/\1/p'; }
 
-_bfw_options() { "$1" "$2" --help | grep -oP '(^| )\K--?[a-z][a-z-]*+(?!=)' | sort -u; }
+_bfw_options() { "$@" --help | grep -oP '(^| )\K--?[a-z][a-z-]*+(?!=)' | sort -u; }
 
 # _bfw_plugins BFW KIND
 _bfw_plugins() { "$1" plugins | awk -v kind="$2" '/^[a-z0-9]/ && $0 ~ kind { print $1 }'; }
@@ -33,6 +33,13 @@ _bfw() {
     local bfw=${1/#\~/$HOME} current=${COMP_WORDS[COMP_CWORD]} command=run
     ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == -* ]] || command=${COMP_WORDS[1]}
     COMPREPLY=()
+    # After its name, the words are that program's own.
+    local word
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        [[ $word == ?(*/)llama-@(bench|server) ]] || continue
+        [[ $current != -* ]] || _bfw_offer_lines _bfw_options "${word/#\~/$HOME}"
+        return 0
+    done
     case $command:${COMP_WORDS[COMP_CWORD - 1]}:$current in
     *:*:-*) _bfw_offer_lines _bfw_options "$bfw" "$command" ;;
     compare:-c:*) ;;

@@ -13,7 +13,7 @@ setup() {
     PATH=$PREFIX/bin:$PATH
 }
 
-commands() { bfw --help | sed -nE 's/^  ([a-z]+) .*/\1/p'; }
+commands() { bfw --help | sed -nE 's/^  ([a-z][a-z-]*) .*/\1/p'; }
 
 options_in() { grep -oP '(^| )\K--?[a-z][a-z-]*+(?!=)' | sort -u; }
 
@@ -55,9 +55,9 @@ manual() { mandoc -Tascii -Owidth=999 "$PREFIX/share/man/$1" | sed 's/.\x08//g';
 
 @test "bfw(1) and the help have the same commands and options" {
     diff <(commands | sort) \
-        <(sed -nE '/^.SH COMMANDS/,/^.SH OPTIONS/s/^.IP "?\\fB([a-z]+).*/\1/p' \
-            "$PREFIX/share/man/man1/bfw.1" | sort)
-    diff <({ bfw --help && commands | xargs -I{} bfw {} --help; } | options_in) \
+        <(sed -nE '/^.SH COMMANDS/,/^.SH OPTIONS/s/^.IP "?\\fB([a-z-]+).*/\1/p' \
+            <(sed 's/\\-/-/g' "$PREFIX/share/man/man1/bfw.1") | sort)
+    diff <({ bfw --help | grep -v "^    bfw " && commands | xargs -I{} bfw {} --help; } | options_in) \
         <(manual man1/bfw.1 | sed -n '/^OPTIONS/,/^ENVIRONMENT/p' | options_in)
 }
 
@@ -82,6 +82,10 @@ completes_in() {
     tmux -S terminal -f /dev/null new-session -d -x 200 "$@"
     eventually screen_shows 'ready>'
     typed 'bfw bis' 'bfw bisect '
+    typed 'bfw llama-b' 'bfw llama-bench '
+    typed 'bfw ab --print' 'bfw ab --print-config '
+    printf '#!/bin/sh\necho "  -fa, --flash-attn <0|1>"\n' >llama-bench && chmod +x llama-bench
+    typed 'bfw -q ./llama-bench --fl' 'llama-bench --flash-attn '
     typed 'bfw --keep' 'bfw --keep-stale '
     typed 'bfw compare --cla' 'bfw compare --classic '
     typed 'bfw plan -c glm' 'bfw plan -c glm-ab '

@@ -8,6 +8,10 @@
 #define MEASURING CAMPAIGN "fresh retry bundle label "
 
 const command commands[] = {
+    /* Bundled plugins claim these lines, and have their help. */
+    {"llama-bench", "", "compare settings: put bfw before the llama-bench line that you have"},
+    {"llama-server", "", "the same for a llama-server line, under the load of real requests"},
+    {"ab", "", "compare the run times of any commands"},
     {"run", "-c FILE", "measure what the store lacks, and report (the default command)",
      MEASURING "keep-stale gate shard any-machine as-of", 0, 0, command_run},
     {"plan", "-c FILE", "show the cases, their commands, and what is stored, skipped or left",
@@ -43,18 +47,23 @@ const command commands[] = {
 void help_print_overview(void)
 {
     puts("usage: bfw [COMMAND] [OPTION]...\n\n"
-         "Benchmarks LLM inference, and says whether a difference is real.\n\nCommands:");
+         "Benchmarks LLM inference, and says whether a difference is real.\n\n"
+         "    bfw llama-bench -m a.gguf -fa 0,1\n"
+         "    bfw --set users=1,4 llama-server -m a.gguf -m b.gguf\n"
+         "    bfw ab 'gzip -1 -c big' 'zstd -c big'\n\nCommands:");
     for (const command *one = commands; one->name; one++)
-        printf("  %-8s  %s\n", one->name, one->summary);
+        printf("  %-12s  %s\n", one->name, one->summary);
     puts(
         "\n`bfw COMMAND --help` lists a command's options, and `bfw --version` gives the release.\n"
-        "To begin: bfw init");
+        "For more than a line can say, `bfw init` writes a configuration.");
 }
 
 void help_print_command(const command *chosen)
 {
-    printf("usage: bfw %s%s%s [OPTION]...\n\n%s\n\nOptions:\n", chosen->name,
-           *chosen->operands ? " " : "", chosen->operands, chosen->summary);
+    bool options_last = chosen->most_operands || chosen->run;
+    printf("usage: bfw %s%s%s%s%s\n\n%s\n\nOptions:\n", options_last ? "" : "[OPTION]... ",
+           chosen->name, *chosen->operands ? " " : "", chosen->operands,
+           options_last ? " [OPTION]..." : "", chosen->summary);
     AUTO_FREE const option_help **own = options_of(chosen);
     for (const option_help **at = own; *at; at++) {
         const option_help *option = *at;

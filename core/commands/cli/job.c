@@ -106,10 +106,17 @@ bool job_read(job *out, const arguments *given, sitting_kind kind, failure *why)
 {
     *out = (job){0};
     AUTO_FREE char *path = find_config(value_get_text(given, "config"), why);
-    AUTO_JSON json_t *only = path ? selection_parse(value_get(given, "only"), why) : NULL;
+    return path && job_read_text(out, given, kind, path, NULL, why);
+}
+
+bool job_read_text(job *out, const arguments *given, sitting_kind kind, const char *name,
+                   const char *text, failure *why)
+{
+    *out = (job){0};
+    AUTO_JSON json_t *only = selection_parse(value_get(given, "only"), why);
     const char *shard = value_get_text(given, "shard");
-    plan_request request = {path, value_get(given, "set"), value_get_text(given, "range"),
-                            kind == SITTING_BISECT};
+    plan_request request = {name, value_get(given, "set"), value_get_text(given, "range"),
+                            kind == SITTING_BISECT, text};
     return only && plan_make(&out->plan, &request, why) &&
            selection_narrow(&out->plan, only, why) &&
            (!shard || selection_shard(&out->plan, shard, why)) &&
@@ -121,6 +128,17 @@ void job_free(job *in)
     outputs_free(&in->reports);
     json_decref(in->over);
     plan_free(&in->plan);
+}
+
+int job_publish(const job *in, const arguments *given, store *db, result_set *results)
+{
+    failure why;
+    int code = publish_results(&in->reports, results);
+    if (in->bundle_path && !interrupt_signal() &&
+        !bundling_write(in->bundle_path, db, in->plan.settings.name, value_get_text(given, "label"),
+                        &why))
+        return command_fail(EXIT_WRONG_RESULTS, &why);
+    return code;
 }
 
 int job_report(const job *in, const arguments *given, store *db, const json_t *around,
@@ -135,13 +153,7 @@ int job_report(const job *in, const arguments *given, store *db, const json_t *a
         campaigns.items[0].cases[i].hidden = !in->plan.cases[i].selected;
     AUTO_RESULTS result_set *results = report_make(&campaigns, in->options.gate_margin);
     json_array_extend(results_list(results, "notes"), (json_t *)notes);
-    int written = publish_results(&in->reports, results),
+    int written = job_publish(in, given, db, results),
         code = publish_exit_code(results, value_get(given, "exit-code") != NULL);
-    if (in->bundle_path && !interrupt_signal() &&
-        !bundling_write(in->bundle_path, db, in->plan.settings.name, value_get_text(given, "label"),
-                        &why)) {
-        notice(NOTICE_ERROR, "%s", why.text);
-        written = EXIT_WRONG_RESULTS;
-    }
     return !judged || !code || (written && code == EXIT_GATE_OPEN) ? written : code;
 }

@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "cli/display.h"
 #include "cli/help.h"
+#include "cli/line.h"
 #include "host/catalog.h"
 #include "system/engine.h"
 #include "system/installation.h"
@@ -25,50 +26,46 @@ static void reserve_standard_descriptors(void)
             open("/dev/null", O_RDWR);
 }
 
-/* `bfw NAME` runs bfw-NAME, as git does. Returns only if there is none. */
-static void run_external(char **words, failure *why)
+/* `bfw NAME` runs bfw-NAME, as git does. Returns true if there is none. */
+static bool run_external(char **words, failure *why)
 {
     AUTO_FREE char *name = text_format("bfw-%s", words[0]),
                    *relative = text_format("lib/bfw/%s", name);
     AUTO_FREE char *bundled = installation_path(relative),
                    *on_path = process_find(name, getenv("PATH"), NULL);
     char *program = strchr(name, '/') ? NULL : path_is_file(bundled) ? bundled : on_path;
-    if (program) {
-        setenv("BFW_PROGRAM", installation_program(), 1);
-        signal(SIGPIPE, SIG_DFL);
-        words[0] = program;
-        execv(program, words);
-        failure_set(why, "cannot run %s: %s", program, strerror(errno));
-        return;
-    }
+    if (!program)
+        return true;
+    setenv("BFW_PROGRAM", installation_program(), 1);
+    signal(SIGPIPE, SIG_DFL);
+    words[0] = program;
+    execv(program, words);
+    return FAIL(why, "cannot run %s: %s", program, strerror(errno));
+}
+
+static int refuse_command(const char *word)
+{
+    failure why;
     AUTO_JSON json_t *names = json_array();
     for (const command *one = commands; one->name; one++)
         value_push(names, value_text(one->name));
-    if (text_ends(words[0], ".cfg"))
-        failure_set(why, "a configuration follows -c: bfw -c %s", words[0]);
+    if (text_ends(word, ".cfg"))
+        failure_set(&why, "a configuration follows -c: bfw -c %s", word);
     else
-        words_unknown(why, NULL, "command", words[0], names);
+        words_unknown(&why, NULL, "command", word, names);
+    return command_fail(EXIT_USAGE, &why);
 }
 
 static int run_command(const command *chosen, char **words)
 {
     failure why;
     AUTO_JSON arguments *given = options_parse(chosen, words, &why);
-    if (!given)
-        return command_fail(EXIT_USAGE, &why);
     if (value_get(given, "help")) {
         help_print_command(chosen);
         return 0;
     }
-    display_open(value_get(given, "quiet")     ? NOTICE_ERROR
-                 : value_get(given, "verbose") ? NOTICE_DETAIL
-                                               : NOTICE_INFO);
-    if (value_get(given, "no-fork"))
-        plugin_run_in_process();
-    EACH_ITEM (directory, value_get(given, "plugin-dir"))
-        if (!catalog_add_directory(json_string_value(directory), &why))
-            return command_fail(EXIT_USAGE, &why);
-    return chosen->run(given);
+    return given && options_apply_common(given, &why) ? chosen->run(given)
+                                                      : command_fail(EXIT_USAGE, &why);
 }
 
 static const command *find_command(const char *name)
@@ -79,55 +76,53 @@ static const command *find_command(const char *name)
     return NULL;
 }
 
-/* The command may follow options, as in `bfw --store x report`; it moves to the front. */
-static void bring_command_forward(char **words)
+/* `name` points to the first of `words` that is no option, and it is no command either. */
+static int run_other(char **words, char **name)
 {
-    for (char **word = words; *word; word++) {
-        if (**word == '-') {
-            for (const option_help *option = options; option->name; option++) {
-                bool named = (*word)[1] == '-' ? text_equal(*word + 2, option->name)
-                                               : (*word)[1] == option->letter && !(*word)[2];
-                if (named) {
-                    word += option->value && word[1];
-                    break;
-                }
-            }
-            continue;
-        }
-        char *name = *word;
-        if (find_command(name)) {
-            memmove(words + 1, words, (word - words) * sizeof *words);
-            words[0] = name;
-        }
-        return;
-    }
+    failure why;
+    int code;
+    if (name == words && !run_external(words, &why))
+        return command_fail(EXIT_USAGE, &why);
+    if (line_run(words, name, &code))
+        return code;
+    return name == words ? refuse_command(*name) : run_command(find_command("run"), words);
+}
+
+static int print_help(char *topic)
+{
+    int code = 0;
+    char *words[] = {topic, (char[]){"--help"}, NULL};
+    if (find_command(topic))
+        help_print_command(find_command(topic));
+    else if (!topic || !line_run(words, words, &code))
+        help_print_overview();
+    return code;
 }
 
 static int dispatch(char **words)
 {
-    failure why;
-    for (char **word = words; *word && **words == '-'; word++)
+    /* The command may follow options, as in `bfw --store x report`. */
+    char **name = options_skip(words);
+    const command *chosen = find_command(*name ? *name : "run");
+    for (char **word = words; *word && **words == '-' && (chosen || word < name); word++)
         if (text_equal(*word, "--version")) {
             puts("bfw " BFW_VERSION);
             return 0;
         }
-    if (!words[0] || ((text_equal(words[0], "--help") || text_equal(words[0], "-h") ||
-                       text_equal(words[0], "help")) &&
-                      !find_command(words[1]))) {
+    if (!words[0]) {
         help_print_overview();
-        return words[0] ? 0 : command_fail(EXIT_USAGE, &why);
+        return command_fail(EXIT_USAGE, &(failure){"name a command"});
     }
-    if (text_equal(words[0], "help")) {
-        help_print_command(find_command(words[1]));
-        return 0;
+    if (text_equal(words[0], "--help") || text_equal(words[0], "-h") ||
+        text_equal(words[0], "help"))
+        return print_help(words[1]);
+    if (!chosen)
+        return run_other(words, name);
+    if (*name) {
+        memmove(words + 1, words, (name - words) * sizeof *words);
+        words++;
     }
-    bring_command_forward(words);
-    if (*words[0] == '-')
-        return run_command(find_command("run"), words);
-    if (find_command(words[0]))
-        return run_command(find_command(words[0]), words + 1);
-    run_external(words, &why);
-    return command_fail(EXIT_USAGE, &why);
+    return run_command(chosen, words);
 }
 
 int main(int argc, char **argv)

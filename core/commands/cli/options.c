@@ -3,6 +3,8 @@
 #include "base/notice.h"
 #include "base/units.h"
 #include "base/words.h"
+#include "cli/display.h"
+#include "host/catalog.h"
 
 #include <math.h>
 
@@ -15,6 +17,7 @@ const option_help options[] = {
     {"fresh", 0, NULL, false, "measure again, and keep the old results too"},
     {"retry", 0, NULL, false, "also run what timed out or ran out of memory"},
     {"keep-stale", 0, NULL, false, "reuse results although the engine or the machine has changed"},
+    {"print-config", 0, NULL, false, "print the configuration for this line, and run nothing"},
     {"gate", 0, "PERCENT", false,
      "exit 3 if a variant is slower by more than this, 4 if undecided"},
     {"bundle", 0, "FILE", false, "also write a bundle"},
@@ -54,8 +57,12 @@ const option_help **options_of(const command *chosen)
 {
     AUTO_FREE char *all = text_format("%s %s", chosen->options, COMMON_OPTIONS);
     AUTO_JSON json_t *names = words_split(all, " ");
-    const option_help **found = NEW(const option_help *, json_array_size(names) + 1);
     size_t count = 0;
+    while (chosen->own && chosen->own[count].name)
+        count++;
+    const option_help **found = NEW(const option_help *, count + json_array_size(names) + 1);
+    for (size_t i = 0; i < count; i++)
+        found[i] = &chosen->own[i];
     EACH_ITEM (name, names) {
         const option_help *option = options;
         while (option->name &&
@@ -126,6 +133,34 @@ arguments *options_parse(const command *chosen, char *const *words, failure *why
     else
         failure_set(why, "usage: bfw %s %s", chosen->name, chosen->operands);
     return NULL;
+}
+
+char **options_skip(char **words)
+{
+    for (; *words && **words == '-'; words++)
+        for (const option_help *option = options; option->name; option++) {
+            bool named = (*words)[1] == '-'
+                             ? text_equal(*words + 2, option->name)
+                             : option->letter && (*words)[1] == option->letter && !(*words)[2];
+            if (named) {
+                words += option->value && words[1];
+                break;
+            }
+        }
+    return words;
+}
+
+bool options_apply_common(const arguments *given, failure *why)
+{
+    display_open(value_get(given, "quiet")     ? NOTICE_ERROR
+                 : value_get(given, "verbose") ? NOTICE_DETAIL
+                                               : NOTICE_INFO);
+    if (value_get(given, "no-fork"))
+        plugin_run_in_process();
+    EACH_ITEM (directory, value_get(given, "plugin-dir"))
+        if (!catalog_add_directory(json_string_value(directory), why))
+            return false;
+    return true;
 }
 
 bool options_percent(const arguments *given, const char *name, double *fraction, failure *why)

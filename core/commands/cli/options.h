@@ -16,13 +16,6 @@ enum {
 /* An option's value is a string, true, or for one that repeats a list. Operands are under "". */
 typedef json_t arguments;
 
-typedef struct command {
-    const char *name, *operands, *summary;
-    const char *options; /* their long names, separated by blanks */
-    size_t fewest_operands, most_operands;
-    int (*run)(const arguments *given); /* returns the exit code */
-} command;
-
 typedef struct option_help {
     const char *name;
     char letter;
@@ -32,13 +25,25 @@ typedef struct option_help {
     const char *key; /* by which commands list it, where two options share a name */
 } option_help;
 
+typedef struct command {
+    const char *name, *operands, *summary;
+    const char *options; /* their long names, separated by blanks */
+    size_t fewest_operands, most_operands;
+    int (*run)(const arguments *given); /* returns the exit code */
+    const option_help *own;             /* a plugin's further options, ending with {0}; or NULL */
+} command;
+
 /* It ends with {0}. */
 extern const option_help options[];
 #define COMMON_OPTIONS "plugin-dir no-fork quiet verbose help"
 
-/* The options of a command, as pointers into `options` that end with NULL. */
+/* The options of a command, as a list that ends with NULL. */
 const option_help **options_of(const command *chosen);
 arguments *options_parse(const command *chosen, char *const *words, failure *why);
+/* The first word that is neither one of bfw's options nor its value; or the closing NULL. */
+char **options_skip(char **words);
+/* Acts on those of COMMON_OPTIONS that are settings. */
+bool options_apply_common(const arguments *given, failure *why);
 /* "5" or "5%" as 0.05; NaN if the option is absent. */
 bool options_percent(const arguments *given, const char *name, double *fraction, failure *why);
 

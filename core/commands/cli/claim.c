@@ -1,0 +1,133 @@
+#include "cli/claim.h"
+
+#include "base/notice.h"
+#include "base/schema.h"
+#include "cli/help.h"
+#include "host/catalog.h"
+#include "system/environment.h"
+
+#define LINE_OPTIONS "print-config set only store reporter fresh gate bundle label"
+
+/* What --set gives to the parameters that the plugin declares. */
+static json_t *read_params(const claim *in, failure *why)
+{
+    const json_t *schema = plugin_schema(in->owner);
+    AUTO_JSON json_t *found = json_object();
+    EACH_ITEM (item, value_get(in->given, "set")) {
+        const char *text = json_string_value(item);
+        text += text_starts(text, "params.") ? strlen("params.") : 0;
+        AUTO_FREE char *name = text_slice(text, strcspn(text, "="));
+        if (value_get(schema, name) && strchr(text, '='))
+            value_set_text(found, name, strchr(text, '=') + 1);
+    }
+    const char *culprit;
+    return schema_apply(schema, found, "parameter", &culprit, why);
+}
+
+static int call(claim *in, const json_t *more, failure *why)
+{
+    AUTO_JSON json_t *params = read_params(in, why);
+    if (!params)
+        return BFW_FAILED;
+    AUTO_JSON json_t *context = json_pack("{s:O, s:b, s:o}", "options", in->given, "machine", true,
+                                          "env", environment_all());
+    json_object_update(context, (json_t *)more);
+    AUTO_REPLY hook_reply reply =
+        plugin_call(in->owner, &(hook_call){HOOK_CLAIM, params, context, .argument = in->words});
+    EACH_ITEM (warning, reply.warnings)
+        notice(NOTICE_WARNING, "%s", json_string_value(warning));
+    value_replace(&in->reply, value_share_map(reply.answer.reply));
+    if (reply.status != BFW_OK)
+        failure_set(why, "%s", text_or(reply.reason, "the plugin gave no reason"));
+    return reply.status;
+}
+
+bool claim_ask(claim *in, const json_t *more, failure *why)
+{
+    return call(in, more, why) == BFW_OK;
+}
+
+typedef struct offer {
+    claim *line;
+    int *status;
+    failure *why;
+} offer;
+
+static bool takes_it(plugin *candidate, const void *user)
+{
+    const offer *made = user;
+    made->line->owner = candidate;
+    return plugin_has(candidate, HOOK_CLAIM) &&
+           (*made->status = call(made->line, NULL, made->why)) != BFW_SKIPPED;
+}
+
+static option_help *own_options(const json_t *usage)
+{
+    option_help *own = NEW(option_help, json_array_size(value_get(usage, "options")) + 1);
+    EACH_ITEM (option, value_get(usage, "options"))
+        own[option_index] =
+            (option_help){value_get_text(option, "name"), .value = value_get_text(option, "value"),
+                          .help = text_or(value_get_text(option, "help"), "")};
+    return own;
+}
+
+/* The plugin has replied with its usage, so bfw reads the options and asks again. */
+static bool read_by_usage(claim *in, char **words, char **name, failure *why)
+{
+    AUTO_JSON json_t *usage = value_share(value_get(in->reply, "usage"));
+    AUTO_FREE option_help *own = own_options(usage);
+    const command form = {*name,
+                          text_or(value_get_text(usage, "operands"), ""),
+                          text_or(value_get_text(usage, "summary"), ""),
+                          LINE_OPTIONS,
+                          1,
+                          value_get_flag(usage, "options_first") ? 0 : SIZE_MAX,
+                          .own = own};
+    memmove(words + 1, words, (name - words) * sizeof *words);
+    value_replace(&in->given, options_parse(&form, words + 1, why));
+    if (value_get(in->given, "help")) {
+        help_print_command(&form);
+        value_replace(&in->reply, NULL);
+        return true;
+    }
+    value_replace(&in->words, json_pack("[o]", value_text(form.name)));
+    json_array_extend(in->words, value_get(in->given, ""));
+    AUTO_JSON json_t *parsed = json_pack("{s:b}", "parsed", true);
+    return in->given && options_apply_common(in->given, why) && claim_ask(in, parsed, why);
+}
+
+static arguments *read_leading(char **words, char **name, failure *why)
+{
+    AUTO_FREE char **leading = NEW(char *, name - words + 1);
+    memcpy(leading, words, (name - words) * sizeof *words);
+    return options_parse(&(command){*name, "", "", LINE_OPTIONS}, leading, why);
+}
+
+bool claim_offer(claim *out, char **words, char **name, failure *why)
+{
+    failure misplaced;
+    int status = BFW_SKIPPED;
+    *out = (claim){.words = value_words((const char *const *)name),
+                   .given = read_leading(words, name, &misplaced)};
+    /* A wrong option is the line's fault only if this turns out to be a line. */
+    bool readable = out->given && options_apply_common(out->given, &misplaced);
+    if (!out->given)
+        out->given = json_object();
+    out->owner = catalog_search(takes_it, &(offer){out, &status, why});
+    if (out->owner && !readable)
+        return FAIL(why, "%s", misplaced.text);
+    if (status != BFW_OK)
+        return false;
+    for (char **word = name; *word; word++)
+        if (text_valid_length(*word, strlen(*word)) < strlen(*word))
+            return FAIL(why, "\"%s\" is not UTF-8, so no configuration can hold it; rename it",
+                        value_text_at(out->words, word - name));
+    return !value_get(out->reply, "usage") || read_by_usage(out, words, name, why);
+}
+
+void claim_free(claim *in)
+{
+    json_decref(in->words);
+    json_decref(in->given);
+    json_decref(in->reply);
+}

@@ -1,0 +1,1 @@
+bfw_plugin(ab SOURCES plugin.c LIBRARIES bfw_lines)

@@ -1,0 +1,75 @@
+/* `bfw ab COMMAND...`: compares the run times of commands. */
+#include "lines/lines.h"
+
+#include <string.h>
+
+static const char USAGE[] =
+    "{\"usage\": {\"operands\": \"COMMAND...\", \"summary\": \"compare the run times of commands "
+    "with that of the first; quote each command as one word\"}}";
+
+/* What only a shell understands, outside quotes that mean the same to bfw. */
+static const char SHELL_SYNTAX[] =
+    "\\A(?:\\s*(?:\\w+=|(?:cd|exec|exit|command|eval|ulimit|umask|[.:!])(?:\\s|\\z))"
+    "|(?:'[^']*'|\"[^\"$`\\\\]*\"|[^'\"|&;<>()$`\\\\*?[~#\\n])*+(?s:.))";
+
+static const char CLOSED_QUOTES[] =
+    "(?s)\\A(?:'[^']*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|[^'\"\\\\#]|\\\\.?|#[^\\n]*+)*+\\z";
+
+/* An engine inherits few variables, and a shell would read any other as empty. */
+static void add_variables(const bfw_host *host, const char *command, bfw_value *names)
+{
+    for (const char *at = command; (at = strchr(at, '$')); at++) {
+        const char *name = text_at(host, host->match("\\A\\$\\{?([A-Za-z_]\\w*)", at), "1");
+        if (name && !words_have(host, names, name))
+            words_add(host, names, name, NULL);
+    }
+}
+
+static int32_t claim(const bfw_host *host, const bfw_value *words)
+{
+    const char *const *word = host->words(words);
+    if (!text_is(*word, "ab"))
+        return BFW_SKIPPED;
+    if (!host->get(host->context, "parsed"))
+        return lines_reply_json(host, USAGE);
+    bfw_value *config = host->new_map(), *commands = host->new_list();
+    bfw_value *variables = host->new_list();
+    bool needs_shell = false;
+    for (word++; *word; word++) {
+        if (!host->match("\\S", *word))
+            return host->stop(host, BFW_FAILED,
+                              host->format("command %zu is empty", host->count(commands) + 1));
+        if (!host->match(CLOSED_QUOTES, *word))
+            return host->stop(host, BFW_FAILED,
+                              host->format("a quote is never closed in: %s", *word));
+        needs_shell |= host->match(SHELL_SYNTAX, *word) != NULL;
+        add_variables(host, *word, variables);
+        host->push(commands, lines_literal(host, *word));
+    }
+    host->put(config, "runner", host->new_text("command"));
+    /* All commands get a shell if one does, so that its start costs each the same. */
+    if (needs_shell)
+        host->put(config, "params", host->parse_json("{\"command\": \"sh -c ${command}\"}"));
+    if (host->count(variables))
+        host->put(lines_group(host, config, "params"), "pass_env", variables);
+    lines_compare(host, config, "command", commands);
+    if (host->count(commands) == 1)
+        host->put(lines_group(host, config, "measure"), "rounds", host->new_integer(10));
+    return lines_reply(host, "config", config);
+}
+
+static const void *extension(const char *id)
+{
+    static const bfw_line line = {sizeof line, claim};
+    return text_is(id, BFW_EXT_LINE) ? &line : NULL;
+}
+
+const bfw_plugin *bfw_plugin_v1(void)
+{
+    static const bfw_plugin plugin = {
+        BFW_PLUGIN_INIT,        .name = "ab",
+        .version = "1",         .help = "bfw ab: compares the run times of commands",
+        .extension = extension,
+    };
+    return &plugin;
+}

@@ -1,0 +1,1 @@
+bfw_library(bfw_lines)

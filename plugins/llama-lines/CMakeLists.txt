@@ -1,0 +1,1 @@
+bfw_plugin(llama-lines SOURCES plugin.c grammar.c LIBRARIES bfw_lines llama-runner)
