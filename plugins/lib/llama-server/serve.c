@@ -128,10 +128,5 @@ int32_t serve_once(const llama_engine *build)
         status = ending == BFW_FAILED ? explain_crash(host, process, &log) : ending;
 
     const char *wrong = server.listed ? judge_placement(build, &log) : NULL;
-    const bfw_value *verify = host->get(host->params, "verify");
-    if (wrong && status != BFW_OK && verify && !host->integer(verify))
-        host->warn(host, wrong);
-    else if (wrong)
-        return host->stop(host, BFW_INVALID, wrong);
-    return status;
+    return stages_conclude(host, status, wrong);
 }

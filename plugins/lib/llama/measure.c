@@ -221,10 +221,5 @@ int32_t measure_run(const llama_engine *build)
                              "against its --help",
                              run.mismatch);
     status = judge_ending(host, &run, status, process);
-    const bfw_value *verify = host->get(host->params, "verify");
-    if (wrong && status != BFW_OK && verify && !host->integer(verify))
-        host->warn(host, wrong);
-    else if (wrong)
-        return host->stop(host, BFW_INVALID, wrong);
-    return status;
+    return stages_conclude(host, status, wrong);
 }

@@ -212,3 +212,13 @@ llama_job stages_job(const llama_engine *build)
     const bfw_value *derived = host->get(host->context, "derived");
     return measured_job(build, host->get(derived, "args"), host->get(derived, "files"));
 }
+
+int32_t stages_conclude(const bfw_host *host, int32_t status, const char *wrong)
+{
+    const bfw_value *verify = host->get(host->params, "verify");
+    if (wrong && status != BFW_OK && verify && !host->integer(verify))
+        host->warn(host, wrong);
+    else if (wrong)
+        return host->stop(host, BFW_INVALID, wrong);
+    return status;
+}

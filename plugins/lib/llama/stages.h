@@ -23,4 +23,8 @@ int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *
 /* From run: the job as it was prepared. */
 llama_job stages_job(const llama_engine *build);
 
+/* From run: makes it invalid if `wrong` is given. With verify = false, which would accept an
+ * invalid run, one that failed keeps its status. */
+int32_t stages_conclude(const bfw_host *host, int32_t status, const char *wrong);
+
 #endif
