@@ -107,7 +107,7 @@ static void conclude_effects(result_set *results, const json_t *finding)
         buffer *into = value_get_flag(effect, "mattered") ? &large : &small;
         buffer_separate(into, ", ");
         buffer_text(into, axis);
-        if (into == &large)
+        if (into == &large && value_get(effect, "speedup"))
             buffer_format(into, " (%.0f%% over %s=%s)",
                           100 * (value_get_number(effect, "speedup", 1) - 1), axis, worst);
     }
@@ -198,12 +198,12 @@ static void add_notes(const section *where, const json_t *finding)
             "the cases did not all measure the same tests: those that lack one were left "
             "out, and different tests cannot be ranked; keep an axis that changes the test "
             "out of --over");
-    if (value_get(finding, "trail"))
+    size_t tried = count_tried(where, finding);
+    if (value_get(finding, "trail") && (int64_t)tried < value_get_integer(finding, "cases"))
         results_note(where->results,
                      "the search%s tried %zu of %lld cases, chosen by a model, so a better one may "
                      "be among the others; --race runs them all",
-                     place, count_tried(where, finding),
-                     (long long)value_get_integer(finding, "cases"));
+                     place, tried, (long long)value_get_integer(finding, "cases"));
     if (value_get(finding, "out_of_time"))
         results_note(where->results,
                      "measure.budget ended the search%s early; with a larger one it goes on",

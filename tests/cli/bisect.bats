@@ -74,3 +74,11 @@ setup() {
     holds "$output" '.first_bad[0].value == 41'
     [[ $(calls_with 0) == "$before" ]]
 }
+
+@test "an exact metric that is 0 at the good end is bisected, and called worse" {
+    engine 'echo "errors $(($1 < 11 ? 0 : 3))"'
+    versus 0
+    sed -i 's/speed/errors/g; s/"higher";/"lower"; exact = true;/' t.cfg
+    search bisect --range 0..31
+    holds "$output" '.conclusions[0] | startswith("The first worse value is 11,")'
+}

@@ -5,6 +5,7 @@
 #include "run/rounds.h"
 #include "run/takes.h"
 #include "search/bisection.h"
+#include "search/reading.h"
 
 #include <math.h>
 
@@ -72,7 +73,9 @@ static void judge_ends(bisection *state)
         for (size_t i = 0; i < pair->pair_count; i++)
             if (pairing_counts(pair, i))
                 differences[count++] = pairing_difference(pair, i);
-        double difference = stats_median(differences, count);
+        /* It is infinite where an exact metric is 0 at one end. */
+        double most = -log(SMALLEST_FIGURE);
+        double difference = fmax(-most, fmin(most, stats_median(differences, count)));
         bool differs = pair->verdict == VERDICT_FASTER || pair->verdict == VERDICT_SLOWER;
         if (pair->deciding && differs && fabs(difference) > fabs(state->seen.difference)) {
             state->seen.difference = difference;

@@ -1,6 +1,6 @@
 #include "search/bisection.h"
 
-#include "judge/series.h"
+#include "search/reading.h"
 
 #include <math.h>
 
@@ -37,8 +37,9 @@ static void add_runs(const bisection *state, size_t index, stamped **all, size_t
     AUTO_SERIES series_set figures = series_collect(runs, name);
     const measurements *metric = series_metric(series_find(&figures, state->labels), name);
     EACH_OF (const point, one, metric ? metric->points : NULL, metric->count) {
-        double level = log(one->value) * (measurements_lower_is_better(metric) ? -1 : 1);
-        if (one->origin->status == BFW_OK && isfinite(level))
+        double level = log(fmax(SMALLEST_FIGURE, one->value)) *
+                       (measurements_lower_is_better(metric) ? -1 : 1);
+        if (one->origin->status == BFW_OK)
             APPEND(*all, *count,
                    (stamped){one->origin->stamp, {index, level, one->origin == runs->items}});
     }

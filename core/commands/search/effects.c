@@ -3,7 +3,8 @@
 #include <math.h>
 
 #define NOISES_THAT_MATTER 2
-#define RACE_NOISE 0.02 /* assumed, since a race does not estimate it */
+#define LARGEST_RATIO 1e6 /* beyond it, one side is the 0 of an exact metric */
+#define RACE_NOISE 0.02   /* assumed, since a race does not estimate it */
 
 typedef struct effect {
     size_t factor, worst, values;
@@ -74,10 +75,11 @@ json_t *effects_around(const tuning *search, const case_state *winner)
     json_t *listed = json_array();
     EACH_OF (const effect, one, effects, count) {
         const char *axis = value_text_at(search->grid.names, one->factor);
+        double ratio = exp(one->highest - one->lowest);
         const json_t *of_worst = search->members[one->worst].state->planned->axes;
-        value_push(listed, json_pack("{s:s, s:o, s:f, s:b}", "axis", axis, "worst",
+        value_push(listed, json_pack("{s:s, s:o, s:o, s:b}", "axis", axis, "worst",
                                      value_share(value_get(of_worst, axis)), "speedup",
-                                     exp(one->highest - one->lowest), "mattered",
+                                     value_number(ratio < LARGEST_RATIO ? ratio : NAN), "mattered",
                                      one->highest - one->lowest > least));
     }
     return listed;

@@ -170,6 +170,8 @@ location locate_step(const evidence *seen)
 {
     location where = {0};
     weigh_stretches(seen, &where);
+    if (!where.count)
+        return where;
     double below = 0;
     size_t at = 0, met;
     for (; at + 1 < where.count && below + where.stretches[at].weight < 0.5; at++)

@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define SMALLEST_FIGURE 1e-12 /* stands for the 0 that an exact metric may have */
 #define UNAIMED_COVERAGE 1e-6
 #define LIMIT_ALPHA 0.02 /* lower than usual, since it is looked at after every round */
 enum { FEWEST_LIMIT_RUNS = 3 };

@@ -6,6 +6,8 @@
 #include "run/case_state.h"
 #include "search/goal.h"
 
+#define SMALLEST_FIGURE 1e-12 /* stands for the 0 that an exact metric may have */
+
 typedef struct reading {
     double figure;    /* the mean over the deciding series of the log median; higher is better */
     double value;     /* the same in the metric's unit. Both are NaN if there is no such series */

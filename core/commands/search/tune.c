@@ -46,11 +46,12 @@ static division_list divide(const plan *in, const json_t *over)
         EACH_ITEM (axis, over)
             json_object_del(others, json_string_value(axis));
         AUTO_FREE char *key = value_dump(others, VALUE_SORTED);
-        if (!value_get(places, key)) {
+        size_t place = value_get(places, key) ? (size_t)value_get_integer(places, key) : list.count;
+        if (place >= list.count) {
             value_set(places, key, json_integer((json_int_t)list.count));
             APPEND(list.items, list.count, (division){json_incref(others)});
         }
-        division *part = &list.items[value_get_integer(places, key)];
+        division *part = &list.items[place];
         if (in->cases[i].skip_reason)
             APPEND(part->skipped, part->skipped_count, i);
         else
