@@ -32,7 +32,8 @@ static bool is_ready(player who, assumption assumed)
     const run *cause;
     if (assumed == ASSUME_ELSEWHERE && series_standing(&who.take->runs, &cause) == BFW_SKIPPED)
         return false;
-    return who.state->status == BFW_OK || (who.state->status == BFW_PENDING && assumed != ASSUME_NOTHING);
+    return who.state->status == BFW_OK ||
+           (who.state->status == BFW_PENDING && assumed != ASSUME_NOTHING);
 }
 
 /* Whether it may run at all: it is ready, has not left, and is not a settled oom or timeout. */
@@ -99,7 +100,8 @@ static double time_spent(const take *own, const json_t *spans)
 
 static stopping_rules stopping_rules_of(const contest *game)
 {
-    return (stopping_rules){game->measure.rounds, game->measure.max_rounds, game->measure.budget_s, game->compared};
+    return (stopping_rules){game->measure.rounds, game->measure.max_rounds, game->measure.budget_s,
+                            game->compared};
 }
 
 static void update_standings(scoreboard *board)
@@ -119,8 +121,10 @@ static char *describe_verdicts(const contest *game, const comparison_list *pairs
         const comparison *pair = &pairs->items[i];
         AUTO_FREE char *labels = value_show_pairs(pair->labels);
         buffer_separate(&line, "; ");
-        buffer_format(&line, "%s%s%s %.2f %s", text_or(game->players[pair->variant].state->planned->variant, "rival"),
-                      *labels ? " " : "", labels, exp(pair->speedup.estimate), verdict_name(pair->verdict));
+        buffer_format(&line, "%s%s%s %.2f %s",
+                      text_or(game->players[pair->variant].state->planned->variant, "rival"),
+                      *labels ? " " : "", labels, exp(pair->speedup.estimate),
+                      verdict_name(pair->verdict));
     }
     return line.data;
 }
@@ -137,8 +141,8 @@ static void judge_variants(scoreboard *board, const series_set *figures)
     rules.gate_rows = game->other_rows + board->deciding_rows * (1 + game->unseen_groups);
     judge_group(&pairs, &rules);
     for (size_t i = 1; i < game->count; i++)
-        board->standings[i].decided =
-            stopping_is_decided(&pairs, i, board->standings[i].shared_rounds, game->measure.precision);
+        board->standings[i].decided = stopping_is_decided(
+            &pairs, i, board->standings[i].shared_rounds, game->measure.precision);
     EACH_COMPARISON (pair, pairs)
         board->wants_lead_in |= pair->carry_over;
     free(board->verdicts);
@@ -151,14 +155,16 @@ static void judge_players(scoreboard *board)
     stopping_rules rules = stopping_rules_of(game);
     AUTO_FREE series_set *figures = NEW(series_set, game->count);
     for (size_t i = 0; i < game->count; i++)
-        figures[i] = series_collect(&game->players[i].take->runs, game->players[i].state->planned->metric);
+        figures[i] =
+            series_collect(&game->players[i].take->runs, game->players[i].state->planned->metric);
     if (game->compared)
         judge_variants(board, figures);
     for (size_t i = 0; i < game->count; i++) {
         standing *own = &board->standings[i];
         if (!stopping_is_paired(&rules, board->standings, game->count, i))
-            own->decided = stopping_is_precise(&figures[i], game->players[i].state->planned->labels, own->own_rounds,
-                                               game->measure.precision, game->in->plan->settings.compare.alpha);
+            own->decided = stopping_is_precise(&figures[i], game->players[i].state->planned->labels,
+                                               own->own_rounds, game->measure.precision,
+                                               game->in->plan->settings.compare.alpha);
         series_set_free(&figures[i]);
     }
     board->judged_s = clock_steady();
@@ -166,15 +172,20 @@ static void judge_players(scoreboard *board)
 
 scoreboard scoreboard_open(const contest *game, assumption assumed)
 {
-    scoreboard board = {game, assumed, NEW(standing, game->count), NEW(double, game->count),
-                        NEW(size_t, game->count), .judged_s = clock_steady()};
+    scoreboard board = {game,
+                        assumed,
+                        NEW(standing, game->count),
+                        NEW(double, game->count),
+                        NEW(size_t, game->count),
+                        .judged_s = clock_steady()};
     AUTO_JSON json_t *of_first = rounds_had(game->players[0].take), *spans = sitting_spans(game);
     for (size_t i = 0; i < game->count; i++) {
         const take *own = game->players[i].take;
         AUTO_JSON json_t *had = rounds_had(own);
         const run *leaving;
         series_standing(&own->runs, &leaving);
-        board.standings[i] = (standing){.returning = leaving != NULL, .own_rounds = json_object_size(had)};
+        board.standings[i] =
+            (standing){.returning = leaving != NULL, .own_rounds = json_object_size(had)};
         board.earlier_s[i] = time_spent(own, spans);
         EACH_MEMBER (round, unused, had)
             board.standings[i].shared_rounds += value_get(of_first, round) != NULL;
@@ -209,14 +220,18 @@ void scoreboard_show(const scoreboard *board)
     const contest *game = board->game;
     for (size_t i = 0; i < game->count; i++) {
         const case_state *state = game->players[i].state;
-        size_t warmups = (size_t)game->measure.warmup > state->warmups ? game->measure.warmup - state->warmups : 0;
-        progress_expect(game->in->progress, state->index, board->wanted[i] ? board->wanted[i] + warmups : 0);
+        size_t warmups = (size_t)game->measure.warmup > state->warmups
+                             ? game->measure.warmup - state->warmups
+                             : 0;
+        progress_expect(game->in->progress, state->index,
+                        board->wanted[i] ? board->wanted[i] + warmups : 0);
     }
     text_assign(&game->in->progress->verdicts, board->verdicts);
 }
 
-double scoreboard_deadline(const scoreboard *board, double began_s)
+double scoreboard_deadline(const scoreboard *board)
 {
+    double began_s = board->began_s ? board->began_s : clock_steady();
     double earlier_s = 0, budget_s = board->game->measure.budget_s;
     for (size_t i = 0; i < board->game->count; i++)
         if (board->wanted[i] && (i || !board->game->compared))
@@ -238,12 +253,23 @@ static bool is_due(const scoreboard *board, size_t rounds)
         return false;
     /* A fixed number of rounds is judged only to find carry-over, and for the display. */
     return !game->measure.rounds ||
-           (game->compared && (rounds <= LEAD_INS_DECIDED_BY || clock_steady() - board->judged_s > DISPLAY_PERIOD_S));
+           (game->compared &&
+            (rounds <= LEAD_INS_DECIDED_BY || clock_steady() - board->judged_s > DISPLAY_PERIOD_S));
+}
+
+/* As the next sitting will work it out from the store, so that a spent budget stays spent. */
+static double spent_in_this_sitting(const contest *game)
+{
+    AUTO_JSON json_t *spans = sitting_spans(game);
+    const json_t *span = value_get(spans, value_get_text(game->in->row, "id"));
+    return value_get_number(span, "end", 0) - value_get_number(span, "start", 0);
 }
 
 void scoreboard_count_round(scoreboard *board, identifier round_id)
 {
     const contest *game = board->game;
+    if (!board->began_s)
+        board->began_s = game->in->last_ended_s - spent_in_this_sitting(game);
     size_t most = 0;
     for (size_t i = 0; i < game->count; i++) {
         standing *own = &board->standings[i];

@@ -13,7 +13,8 @@ typedef struct contest {
     bool compared; /* the others are compared with the first */
     measure_settings measure;
     double gate_margin; /* NaN without a gate */
-    /* A gate shares alpha with the rest of the campaign: rows known there, and groups not yet seen. */
+    /* A gate shares alpha with the rest of the campaign: rows known there, and groups not yet seen.
+     */
     size_t other_rows, unseen_groups;
     bool ignores_carry_over;
     double deadline_s; /* on the steady clock, beside measure.budget; 0 for none */
@@ -50,8 +51,8 @@ scoreboard scoreboard_open(const contest *game, assumption assumed);
 /* Fills `next`, unless that is NULL, with the players of the next round. Returns their number. */
 size_t scoreboard_next(scoreboard *board, player *next);
 void scoreboard_count_round(scoreboard *board, identifier round_id);
-/* When the first of the players' budgets ends, if this sitting began at `began_s`; 0 for never. */
-double scoreboard_deadline(const scoreboard *board, double began_s);
+/* When the first of the players' budgets ends, on the steady clock; 0 for never. */
+double scoreboard_deadline(const scoreboard *board);
 void scoreboard_free(scoreboard *board);
 #define AUTO_BOARD CLEANUP(scoreboard_free)
 

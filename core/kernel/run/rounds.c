@@ -1,6 +1,5 @@
 #include "run/rounds.h"
 
-#include "base/clock.h"
 #include "run/context.h"
 #include "run/execute.h"
 #include "run/prepare.h"
@@ -199,7 +198,6 @@ static bool warm_players(const scoreboard *board, const player *next, size_t cou
 static bool play_all(scoreboard *board, player *next, sharing **shared, failure *why)
 {
     const contest *game = board->game;
-    double began_s = clock_steady();
     bool may_share = game->compared && !game->measure.rounds && isnan(game->gate_margin);
     if (!try_returning(board, why))
         return false;
@@ -219,12 +217,11 @@ static bool play_all(scoreboard *board, player *next, sharing **shared, failure 
         }
         round_plan round = rounds_plan(&game->measure, ++board->last_round);
         round.balance = board->wants_lead_in;
-        round.deadline_s = scoreboard_deadline(board, began_s);
+        round.deadline_s = scoreboard_deadline(board);
         round.shared = *shared;
         round.last_number = round.number + game->measure.max_rounds - 1;
         if (!rounds_play(game->in, next, count, &round, why))
             return false;
-        board->began_s = began_s;
         scoreboard_count_round(board, round.id);
     }
     scoreboard_show(board);
