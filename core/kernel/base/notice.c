@@ -27,4 +27,3 @@ void notice_activity(const char *what, double done, double total, const char *un
     if (current.activity)
         current.activity(masked, done, total, unit);
 }
-

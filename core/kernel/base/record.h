@@ -37,8 +37,8 @@ typedef struct record_list {
     size_t count;
 } record_list;
 
-#define EACH_RECORD(name, list) EACH_OF(record, name, (list).items, (list).count)
-#define EACH_FIGURE(name, of) EACH_OF(figure, name, (of)->figures, (of)->figure_count)
+#define EACH_RECORD(name, list) EACH_OF (record, name, (list).items, (list).count)
+#define EACH_FIGURE(name, of) EACH_OF (figure, name, (of)->figures, (of)->figure_count)
 
 /* NULL for a NULL record too. */
 figure *record_figure(const record *one, const char *metric);

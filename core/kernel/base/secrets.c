@@ -14,7 +14,8 @@ static bool ends_in_any(const char *name, const char *const *endings)
 {
     size_t length = strlen(name);
     for (; *endings; endings++)
-        if (length >= strlen(*endings) && strcasecmp(name + length - strlen(*endings), *endings) == 0)
+        if (length >= strlen(*endings) &&
+            strcasecmp(name + length - strlen(*endings), *endings) == 0)
             return true;
     return false;
 }
@@ -27,8 +28,9 @@ bool secrets_is_name(const char *name)
 bool secrets_is_credential(const char *name)
 {
     static const char *const endings[] = {
-        "HF_TOKEN", "HUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN", "API_TOKEN", "ACCESS_TOKEN", "AUTH_TOKEN",
-        "SESSION_TOKEN", "API_KEY", "API-KEY", "APIKEY", "ACCESS_KEY", "SECRET_KEY", "PRIVATE_KEY", "SECRET", "PASSWORD", NULL};
+        "HF_TOKEN",   "HUB_TOKEN",     "GH_TOKEN", "GITLAB_TOKEN", "API_TOKEN", "ACCESS_TOKEN",
+        "AUTH_TOKEN", "SESSION_TOKEN", "API_KEY",  "API-KEY",      "APIKEY",    "ACCESS_KEY",
+        "SECRET_KEY", "PRIVATE_KEY",   "SECRET",   "PASSWORD",     NULL};
     return ends_in_any(name, endings);
 }
 
@@ -93,8 +95,11 @@ char *secrets_mask_assignments(const char *text)
     for (const char *at = text; *at;) {
         size_t length = strspn(at, NAME_CHARACTERS);
         AUTO_FREE char *name = text_slice(at, length);
-        const char *sign = at + length + strspn(at + length, " \t"), *end = at + (length ? length : 1);
-        const char *enders = (*sign == '=' || *sign == ':') && secrets_is_name(name) ? value_enders(text, at, sign) : NULL;
+        const char *sign = at + length + strspn(at + length, " \t"),
+                   *end = at + (length ? length : 1);
+        const char *enders = (*sign == '=' || *sign == ':') && secrets_is_name(name)
+                                 ? value_enders(text, at, sign)
+                                 : NULL;
         const char *value = enders ? sign + 1 + strspn(sign + 1, " \t") : end;
         value += enders && *value == '"';
         if (enders && !text_starts(value, "${")) {

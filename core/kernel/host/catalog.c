@@ -124,9 +124,7 @@ plugin *catalog_find(const char *name, hook_kind hook, failure *why)
             return *other;
         value_push(known, value_text(plugin_name(*other)));
     }
-    words_unknown(why, NULL,
-                  hook ? plugin_role(hook) : "plugin",
-                  name, known);
+    words_unknown(why, NULL, hook ? plugin_role(hook) : "plugin", name, known);
     failure_set(why, "%s; --plugin-dir loads your own", why->text);
     return NULL;
 }

@@ -64,7 +64,7 @@ typedef struct process_logs {
     size_t count;
 } process_logs;
 
-#define EACH_PROCESS(name, list) EACH_OF(process_log, name, (list).items, (list).count)
+#define EACH_PROCESS(name, list) EACH_OF (process_log, name, (list).items, (list).count)
 
 json_t *process_log_write(const process_log *log);
 process_log process_log_read(const json_t *written);

@@ -70,7 +70,8 @@ static bool is_measured(const launch *started)
 
 static bool is_the_engine(const launch *started)
 {
-    return is_measured(started) && (current_hook.kind == HOOK_RUN || current_hook.kind == HOOK_TURNS);
+    return is_measured(started) &&
+           (current_hook.kind == HOOK_RUN || current_hook.kind == HOOK_TURNS);
 }
 
 launch *launch_start(const bfw_host *host, const bfw_command *given, bool limited)
@@ -78,16 +79,22 @@ launch *launch_start(const bfw_host *host, const bfw_command *given, bool limite
     bfw_command command;
     hook_copy_sized(&command, given, sizeof command);
     if (!command.argv || current_hook.in_exec) {
-        hook_fault("exec() needs a command with its size and argv, and cannot be called from on_line");
+        hook_fault(
+            "exec() needs a command with its size and argv, and cannot be called from on_line");
         return NULL;
     }
     const char *directory = command.cwd;
     if (!directory && !(command.flags & BFW_OWN_ENVIRONMENT))
         directory = value_get_text(current_hook.params, "cwd");
     launch *started = NEW(launch, 1);
-    *started = (launch){host, command, words_for(&command, directory), variables_for(&command),
-                        value_words(command.cleanup), .directory = text_copy(directory),
-                        .began_s = clock_steady(), .in_container = command.container_id_file != NULL};
+    *started = (launch){host,
+                        command,
+                        words_for(&command, directory),
+                        variables_for(&command),
+                        value_words(command.cleanup),
+                        .directory = text_copy(directory),
+                        .began_s = clock_steady(),
+                        .in_container = command.container_id_file != NULL};
     started->argv = value_to_words(started->words);
     started->cleanup_argv = value_to_words(started->cleanup);
     started->running = process_start(&(process_request){

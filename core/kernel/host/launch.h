@@ -19,7 +19,8 @@ typedef struct launch {
 /* NULL, with a fault recorded, for a command that a hook must not give. With `limited`, the keeper
  * ends it once measure.timeout is used up. */
 launch *launch_start(const bfw_host *host, const bfw_command *given, bool limited);
-/* Waits for its end, logs it, and frees it; NULL counts as a command that could not start. Returns its status, with a reason recorded. */
+/* Waits for its end, logs it, and frees it; NULL counts as a command that could not start. Returns
+ * its status, with a reason recorded. */
 int32_t launch_finish(launch *started, const bfw_process **out);
 /* Logs the time since it began, or since the last call, as a command of its own. */
 void launch_log_turn(launch *started);

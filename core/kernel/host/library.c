@@ -87,7 +87,8 @@ static bool check_roles(const hook_tables *tables, failure *why)
                     name);
     if (!table->recognise != !table->read)
         return FAIL(why, "an importer needs both hooks, recognise and read");
-    if (!table->run && !table->report && !table->read && !tables->probe.watch && !tables->line.claim)
+    if (!table->run && !table->report && !table->read && !tables->probe.watch &&
+        !tables->line.claim)
         return FAIL(why, "it has none of the hooks run, report and read, and is no probe");
     return true;
 }
@@ -119,9 +120,9 @@ json_t *library_describe(const hook_tables *tables, failure *why)
     json_t *hooks = json_object();
     for (hook_kind kind = HOOK_LOAD; kind < HOOK_COUNT; kind++)
         value_set(hooks, hook_name(kind), json_boolean(hook_find(tables, kind)));
-    return json_pack("{s:o, s:o, s:o, s:o, s:O, s:o, s:o, s:O, s:b}", "name", value_text(table->name),
-                     "version", value_text(text_or(table->version, "")), "help",
-                     value_text(text_or(table->help, "")), "hooks", hooks, "params", params,
+    return json_pack("{s:o, s:o, s:o, s:o, s:O, s:o, s:o, s:O, s:b}", "name",
+                     value_text(table->name), "version", value_text(text_or(table->version, "")),
+                     "help", value_text(text_or(table->help, "")), "hooks", hooks, "params", params,
                      "metrics", describe_metrics(table), "inherit", value_words(table->inherit),
                      "tools", tools, "automatic", (tables->probe.flags & BFW_AUTOMATIC) != 0);
 }

@@ -51,11 +51,11 @@ static int32_t dispatch(const hook_tables *tables, const bfw_host *host, const j
     case HOOK_REPORT:
     case HOOK_ARRANGE:
     case HOOK_CLAIM:
-        return ((int32_t (*)(const bfw_host *, const bfw_value *))hook)(host, to_abi(argument));
+        return ((int32_t(*)(const bfw_host *, const bfw_value *))hook)(host, to_abi(argument));
     case HOOK_RECOGNISE:
     case HOOK_READ:
     case HOOK_LIST_REVISIONS:
-        return ((int32_t (*)(const bfw_host *, const bfw_input *))hook)(host, open_input(argument));
+        return ((int32_t(*)(const bfw_host *, const bfw_input *))hook)(host, open_input(argument));
     case HOOK_WATCH:
         return services_watch(host, &tables->probe);
     case HOOK_CAN_SHARE:
@@ -67,7 +67,7 @@ static int32_t dispatch(const hook_tables *tables, const bfw_host *host, const j
                    : tables->turns.run(host, to_abi(cases), to_abi(value_get(argument, "order")),
                                        services_end_turn);
     default:
-        return ((int32_t (*)(const bfw_host *))hook)(host);
+        return ((int32_t(*)(const bfw_host *))hook)(host);
     }
 }
 
@@ -108,7 +108,8 @@ void worker_serve(worker *self, const json_t *call)
         .began_s = clock_steady(),
     };
     hook_set_waiting(false);
-    int32_t status = call_hook(self, self->inherited ? self->inherited : value_get(call, "argument"));
+    int32_t status =
+        call_hook(self, self->inherited ? self->inherited : value_get(call, "argument"));
     hook_set_waiting(true);
     EACH_MEMBER (name, descriptor, current_hook.locks)
         close((int)json_integer_value(descriptor));

@@ -89,7 +89,8 @@ static int32_t poll_beside(const bfw_host *host, double wait_s)
         return hook_stop(BFW_CANCELLED, "interrupted");
     if (beside.result)
         return explain_end();
-    if (current_hook.timeout_s <= 0 || clock_steady() - current_hook.began_s < current_hook.timeout_s)
+    if (current_hook.timeout_s <= 0 ||
+        clock_steady() - current_hook.began_s < current_hook.timeout_s)
         return BFW_OK;
     AUTO_FREE char *reason = text_format("the run was stopped at the limit of %s",
                                          units_show_duration(current_hook.timeout_s).text);

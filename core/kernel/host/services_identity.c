@@ -9,13 +9,15 @@ static void fingerprint(const bfw_host *host, const char *part, const char *valu
         fingerprint_add_part(hook_map(&current_hook.answer.fingerprint), part, value);
 }
 
-static int32_t fingerprint_one(const bfw_host *host, const char *part, const char *path, uint32_t how)
+static int32_t fingerprint_one(const bfw_host *host, const char *part, const char *path,
+                               uint32_t how)
 {
     identifier print;
     failure why;
     hook_set_waiting(true);
-    bool known = fingerprint_file(text_or(path, ""), how == BFW_BY_STAT ? PRINT_STAT : PRINT_CONTENT,
-                                  hook_map(&current_hook.answer.watched), &print, &why);
+    bool known =
+        fingerprint_file(text_or(path, ""), how == BFW_BY_STAT ? PRINT_STAT : PRINT_CONTENT,
+                         hook_map(&current_hook.answer.watched), &print, &why);
     hook_set_waiting(false);
     if (!known)
         return hook_stop(BFW_FAILED, why.text);

@@ -107,6 +107,7 @@ static int32_t next(const bfw_watch *watch, double period_s)
 
 int32_t services_watch(const bfw_host *host, const bfw_probe *probe)
 {
-    watching.watch = (bfw_watch){sizeof(bfw_watch), NAN, NAN, next, processes, reading, note, energy};
+    watching.watch =
+        (bfw_watch){sizeof(bfw_watch), NAN, NAN, next, processes, reading, note, energy};
     return probe->watch(host, &watching.watch);
 }

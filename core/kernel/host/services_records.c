@@ -20,12 +20,18 @@ static double deviation(const double *samples, size_t count)
 static void add_figures(record *one, const bfw_figure *first)
 {
     size_t stride = current_hook.worker->tables.plugin.figure_size;
-    for (const char *at = (const char *)first; at && ((const bfw_figure *)at)->metric; at += stride) {
+    for (const char *at = (const char *)first; at && ((const bfw_figure *)at)->metric;
+         at += stride) {
         bfw_figure given = {0};
         memcpy(&given, at, stride < sizeof given ? stride : sizeof given);
         const double *samples = given.n ? given.samples : NULL;
-        figure own = {(char *)given.metric, (char *)given.unit, (char *)given.note, given.value,
-                      given.step, given.better, .n = given.n,
+        figure own = {(char *)given.metric,
+                      (char *)given.unit,
+                      (char *)given.note,
+                      given.value,
+                      given.step,
+                      given.better,
+                      .n = given.n,
                       .stddev = samples ? deviation(samples, given.n) : given.stddev,
                       .samples = (double *)samples};
         APPEND(one->figures, one->figure_count, own);

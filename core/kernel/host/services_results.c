@@ -45,7 +45,8 @@ static void declare(const bfw_host *host, const bfw_metric *metric)
 {
     (void)host;
     if (metric && metric->name)
-        value_push(hook_list(&current_hook.answer.metrics), library_describe_metric(&current_hook.worker->tables.plugin, metric));
+        value_push(hook_list(&current_hook.answer.metrics),
+                   library_describe_metric(&current_hook.worker->tables.plugin, metric));
 }
 
 static void put_in_answer(json_t **section, const char *key, const bfw_value *value)

@@ -1,10 +1,10 @@
 #include "host/worker.h"
 
 #include "base/notice.h"
+#include "base/waiting.h"
 #include "host/packing.h"
 #include "system/interrupt.h"
 #include "system/keeper_link.h"
-#include "base/waiting.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,8 +21,8 @@ static void send_to_parent(void *link, message_type type, const void *data, size
     channel *parent = link;
     channel_queue(parent, type, data, length);
     /* What a run has measured must survive a crash a moment later; an import is redone whole. */
-    bool can_wait = type == MESSAGE_OUTPUT ||
-                    (type == MESSAGE_RECORD && current_hook.kind == HOOK_READ);
+    bool can_wait =
+        type == MESSAGE_OUTPUT || (type == MESSAGE_RECORD && current_hook.kind == HOOK_READ);
     if ((!can_wait || parent->outgoing.length > BATCH_BYTES) && !channel_flush(parent))
         _exit(1);
 }

@@ -68,7 +68,8 @@ static bool survives_carry_over(const sample *taken, double sign)
 static interval narrow_to_gap(interval ratio, const sample *taken, const ab_rules *rules)
 {
     size_t n = taken->n, first = stats_fewest_rounds(rules->alpha);
-    if (!rules->wide_gaps || n + taken->both_orders < first || n >= stats_rounds_for_signs(rules->alpha))
+    if (!rules->wide_gaps || n + taken->both_orders < first ||
+        n >= stats_rounds_for_signs(rules->alpha))
         return ratio;
     double least_a = INFINITY, most_a = 0, least_b = INFINITY, most_b = 0;
     for (size_t i = 0; i < n; i++) {
@@ -90,7 +91,8 @@ static interval narrow_to_gap(interval ratio, const sample *taken, const ab_rule
 /* *suspect says whether carry-over may be all that would keep the interval clear of 0. */
 static interval bound(const sample *taken, const ab_rules *rules, bool check, bool *suspect)
 {
-    interval ratio = stats_paired(taken->a, taken->b, taken->n, taken->both_orders, rules->step, rules->alpha);
+    interval ratio =
+        stats_paired(taken->a, taken->b, taken->n, taken->both_orders, rules->step, rules->alpha);
     bool doubted = check && (ratio.low > 0 || ratio.high < 0) &&
                    !survives_carry_over(taken, ratio.low > 0 ? 1 : -1);
     if (doubted) {
@@ -110,7 +112,8 @@ static ab_result judge_all(const round_pair *rounds, size_t n, const ab_rules *r
     return result;
 }
 
-/* Suspicion lasts, since the rounds since then had lead-ins. Replaying finds it without a record. */
+/* Suspicion lasts, since the rounds since then had lead-ins. Replaying finds it without a record.
+ */
 static bool was_suspected(const round_pair *rounds, size_t n, const ab_rules *rules)
 {
     for (size_t had = stats_fewest_rounds(rules->alpha); had < n && had <= ROUNDS_REPLAYED; had++) {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define SAME_DISTANCE 0.1      /* as a share of the baseline's */
-#define IS_THE_REFERENCE 1e-4  /* rounding keeps a reference's distance from itself just above 0 */
+#define SAME_DISTANCE 0.1     /* as a share of the baseline's */
+#define IS_THE_REFERENCE 1e-4 /* rounding keeps a reference's distance from itself just above 0 */
 #define SAME_AS_REFERENCE 0.01
 
 static const figure *newest(const measurements *metric)
@@ -14,7 +14,8 @@ static const figure *newest(const measurements *metric)
 static interval mean_of(const double *values, size_t n, double alpha)
 {
     summary parts = stats_moments(values, n);
-    double half = n > 1 ? stats_t_critical(alpha, parts.n - 1) * sqrt(parts.variance / parts.n) : INFINITY;
+    double half =
+        n > 1 ? stats_t_critical(alpha, parts.n - 1) * sqrt(parts.variance / parts.n) : INFINITY;
     return (interval){parts.mean, parts.mean - half, parts.mean + half};
 }
 
@@ -97,7 +98,8 @@ void exact_judge(comparison *pair)
     /* A zero makes it infinite, which is the right answer to "by more than the margin?" */
     double ratio = a == b ? 0 : log(b / a) * (measurements_lower_is_better(pair->a) ? -1 : 1);
     bool exact = is_constant(pair->a) && is_constant(pair->b);
-    pair->speedup = exact ? (interval){ratio, ratio, ratio} : (interval){ratio, -INFINITY, INFINITY};
+    pair->speedup =
+        exact ? (interval){ratio, ratio, ratio} : (interval){ratio, -INFINITY, INFINITY};
     pair->verdict = exact && a == b ? VERDICT_SAME : stats_verdict(pair->speedup, pair->margin);
     pair->gate = exact && a == b ? GATE_PASS : stats_gate(pair->speedup, pair->margin);
 }

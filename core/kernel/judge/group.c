@@ -35,9 +35,13 @@ static void judge_rounds(comparison *pair, const group_rules *rules)
 {
     bool second = has_second_method(pair);
     ab_rules of_pair = {
-        pairing_step(pair), pair->alpha, pair->margin, measurements_lower_is_better(pair->a),
+        pairing_step(pair),
+        pair->alpha,
+        pair->margin,
+        measurements_lower_is_better(pair->a),
         .wide_gaps = second,
-        .may_be_cold = second && (schedule_of(pair, 0, 0)->unwarmed || schedule_of(pair, 0, 1)->unwarmed),
+        .may_be_cold =
+            second && (schedule_of(pair, 0, 0)->unwarmed || schedule_of(pair, 0, 1)->unwarmed),
         .checks_carry_over = second && !rules->ignores_carry_over,
     };
     ab_result result = ab_judge(pair->pairs, pair->pair_count, &of_pair);
@@ -74,7 +78,8 @@ static summary summarise(const measurements *metric)
 static void judge_unpaired(comparison *pair, const group_rules *rules)
 {
     summary a = summarise(pair->a), b = summarise(pair->b);
-    interval ratio = stats_unpaired(a, b, pairing_step(pair), pair->alpha, rules->drift, rules->drift_df);
+    interval ratio =
+        stats_unpaired(a, b, pairing_step(pair), pair->alpha, rules->drift, rules->drift_df);
     if (a.n == 0 || b.n == 0)
         ratio.estimate = NAN;
     pair->speedup = measurements_lower_is_better(pair->a) ? stats_invert(ratio) : ratio;
@@ -121,13 +126,15 @@ void judge_group(comparison_list *pairs, const group_rules *rules)
 {
     bool gated = !isnan(rules->gate_margin), out_of_time = ended_by_budget(pairs);
     EACH_COMPARISON (pair, *pairs) {
-        size_t sharing = gated && pair->deciding && rules->gate_rows ? rules->gate_rows
-                                                                     : pairs->count + rules->other_rows;
+        size_t sharing = gated && pair->deciding && rules->gate_rows
+                             ? rules->gate_rows
+                             : pairs->count + rules->other_rows;
         pair->alpha = rules->alpha / (double)sharing;
         pair->margin = gated ? rules->gate_margin : rules->margin;
         pair->gated = gated;
         judge_one(pair, rules);
-        pair->too_early = gated && pair->gate == GATE_PASS && !out_of_time && is_too_early_to_pass(pair, rules);
+        pair->too_early =
+            gated && pair->gate == GATE_PASS && !out_of_time && is_too_early_to_pass(pair, rules);
         if (pair->too_early)
             pair->gate = GATE_INCONCLUSIVE;
     }

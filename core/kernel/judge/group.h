@@ -12,7 +12,7 @@ typedef struct group_rules {
     double alpha, margin;
     double gate_margin; /* NaN without a gate */
     size_t other_rows;  /* comparisons of the group that are not in the list */
-    size_t gate_rows;   /* the deciding ones of the whole campaign, among which a gate shares alpha */
+    size_t gate_rows; /* the deciding ones of the whole campaign, among which a gate shares alpha */
     bool automatic, has_budget;
     size_t most_rounds; /* measure.rounds, or else measure.max_rounds; 0 if unknown */
     bool ignores_carry_over;

@@ -13,13 +13,15 @@ static json_t *index_rounds(const measurements *metric)
     json_t *by_round = json_object();
     for (size_t i = 0; i < metric->count; i++)
         if (is_pairable(metric, &metric->points[i]))
-            value_set(by_round, metric->points[i].origin->round_id.hex, json_integer((json_int_t)i));
+            value_set(by_round, metric->points[i].origin->round_id.hex,
+                      json_integer((json_int_t)i));
     return by_round;
 }
 
 static int exposure_of(const run *one, const run *other)
 {
-    return identifier_equal(one->schedule.after, other->take) - identifier_equal(one->schedule.after, one->take);
+    return identifier_equal(one->schedule.after, other->take) -
+           identifier_equal(one->schedule.after, one->take);
 }
 
 static void pair_rounds(comparison *pair)
@@ -28,7 +30,8 @@ static void pair_rounds(comparison *pair)
     pair->pairs = NEW(round_pair, pair->b->count);
     pair->points = NEW(point *, 2 * pair->b->count);
     EACH_OF (point, b, pair->b->points, pair->b->count) {
-        const json_t *partner = is_pairable(pair->b, b) ? value_get(by_round, b->origin->round_id.hex) : NULL;
+        const json_t *partner =
+            is_pairable(pair->b, b) ? value_get(by_round, b->origin->round_id.hex) : NULL;
         if (!partner)
             continue;
         point *a = &pair->a->points[json_integer_value(partner)];
@@ -37,10 +40,10 @@ static void pair_rounds(comparison *pair)
             continue;
         pair->points[2 * pair->pair_count] = a;
         pair->points[2 * pair->pair_count + 1] = b;
-        pair->pairs[pair->pair_count++] = (round_pair){
-            a->value, b->value, b->origin->position < a->origin->position,
-            exposure_of(a->origin, b->origin) + exposure_of(b->origin, a->origin),
-            b->origin->schedule.balanced};
+        pair->pairs[pair->pair_count++] =
+            (round_pair){a->value, b->value, b->origin->position < a->origin->position,
+                         exposure_of(a->origin, b->origin) + exposure_of(b->origin, a->origin),
+                         b->origin->schedule.balanced};
     }
 }
 
@@ -59,8 +62,16 @@ void pairing_add(comparison_list *list, size_t baseline, const series_set *of_ba
         const measurements *a = series_metric(own, metric), *b = series_metric(other, metric);
         if (!a || !b)
             continue;
-        comparison pair = {baseline, variant, own->labels, a->name, series_decides(of_baseline, own, deciding),
-                           .paired = true, own, other, a, b};
+        comparison pair = {baseline,
+                           variant,
+                           own->labels,
+                           a->name,
+                           series_decides(of_baseline, own, deciding),
+                           .paired = true,
+                           own,
+                           other,
+                           a,
+                           b};
         pair_rounds(&pair);
         if (pair.pair_count)
             APPEND(list->items, list->count, pair);
@@ -79,12 +90,14 @@ size_t pairing_count_deciding(const comparison_list *list)
 
 double pairing_difference(const comparison *pair, size_t index)
 {
-    return log(pair->pairs[index].b / pair->pairs[index].a) * (measurements_lower_is_better(pair->a) ? -1 : 1);
+    return log(pair->pairs[index].b / pair->pairs[index].a) *
+           (measurements_lower_is_better(pair->a) ? -1 : 1);
 }
 
 bool pairing_counts(const comparison *pair, size_t index)
 {
-    return ab_counts(&(ab_result){.cold = pair->cold, .carry_over = pair->carry_over}, pair->pairs, index);
+    return ab_counts(&(ab_result){.cold = pair->cold, .carry_over = pair->carry_over}, pair->pairs,
+                     index);
 }
 
 double pairing_median(const comparison *pair, int side)

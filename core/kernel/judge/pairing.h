@@ -40,7 +40,7 @@ typedef struct comparison_list {
     size_t count;
 } comparison_list;
 
-#define EACH_COMPARISON(name, list) EACH_OF(comparison, name, (list).items, (list).count)
+#define EACH_COMPARISON(name, list) EACH_OF (comparison, name, (list).items, (list).count)
 
 /* Adds one comparison for each series with a round in which both cases ran well. `deciding`
  * is as for series_decides(). They borrow from the two sets. */

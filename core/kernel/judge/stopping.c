@@ -4,7 +4,8 @@
 
 enum { USUAL_ROUNDS = 7, LONE_ROUNDS = 4 };
 
-bool stopping_is_paired(const stopping_rules *rules, const standing *cases, size_t count, size_t index)
+bool stopping_is_paired(const stopping_rules *rules, const standing *cases, size_t count,
+                        size_t index)
 {
     if (!rules->compared || !cases[0].available)
         return false;
@@ -34,7 +35,8 @@ void stopping_rounds_wanted(const stopping_rules *rules, const standing *cases, 
     for (size_t i = 0; i < count; i++) {
         bool paired = stopping_is_paired(rules, cases, count, i);
         bool follows_variants = paired && i == 0;
-        wanted[i] = cases[i].available && !follows_variants ? rounds_wanted(rules, &cases[i], paired) : 0;
+        wanted[i] =
+            cases[i].available && !follows_variants ? rounds_wanted(rules, &cases[i], paired) : 0;
         if (!wanted[i] && cases[i].available && cases[i].returning)
             wanted[i] = 1;
         if (paired && wanted[i] > wanted[0])

@@ -21,7 +21,8 @@ typedef struct standing {
 } standing;
 
 /* Whether a case's rounds count only where they are shared. */
-bool stopping_is_paired(const stopping_rules *rules, const standing *cases, size_t count, size_t index);
+bool stopping_is_paired(const stopping_rules *rules, const standing *cases, size_t count,
+                        size_t index);
 /* Under "auto" these are guesses, and only 0 is certain. */
 void stopping_rounds_wanted(const stopping_rules *rules, const standing *cases, size_t count,
                             size_t *wanted);

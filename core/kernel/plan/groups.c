@@ -101,10 +101,11 @@ static void warn_of_equal_variants(const plan *out, size_t first, size_t second)
     const bench_case *a = &out->cases[first < second ? first : second],
                      *b = &out->cases[first < second ? second : first];
     /* Keys leave out the values of secret names. */
-    if (json_equal(value_get(a->recipe.params, "env"), value_get(b->recipe.params, "env")) || !value_get(a->recipe.params, "env"))
+    if (json_equal(value_get(a->recipe.params, "env"), value_get(b->recipe.params, "env")) ||
+        !value_get(a->recipe.params, "env"))
         notice(NOTICE_WARNING,
-           "the variants \"%s\" and \"%s\" have equal settings, so this is an A/A test", a->variant,
-           b->variant);
+               "the variants \"%s\" and \"%s\" have equal settings, so this is an A/A test",
+               a->variant, b->variant);
 }
 
 static void separate(plan *out, bool portable)

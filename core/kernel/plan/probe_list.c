@@ -11,7 +11,8 @@ static const json_t *energy_metrics(void)
         metrics = value_parse(
             "[{\"name\": \"energy_j\", \"unit\": \"J\", \"better\": \"lower\"},"
             " {\"name\": \"power_w\", \"unit\": \"W\", \"better\": \"lower\", \"shown\": true},"
-            " {\"name\": \"tok_j\", \"unit\": \"tok/J\", \"better\": \"higher\", \"shown\": true}]");
+            " {\"name\": \"tok_j\", \"unit\": \"tok/J\", \"better\": \"higher\", \"shown\": "
+            "true}]");
     return metrics;
 }
 
@@ -25,18 +26,21 @@ static bool add_probe(probe_list *out, plugin *probe, const json_t *given, failu
     APPEND(out->items, out->count, (planned_probe){probe, params});
     AUTO_REPLY hook_reply reply = plugin_call(probe, &(hook_call){HOOK_CHECK, params});
     /* A crash comes again when it is to watch, and is mentioned then. */
-    return reply.status == BFW_OK || reply.status == BFW_SKIPPED || reply.died || FAIL(why, "%s", reply.reason);
+    return reply.status == BFW_OK || reply.status == BFW_SKIPPED || reply.died ||
+           FAIL(why, "%s", reply.reason);
 }
 
 static bool add_named(probe_list *out, const json_t *item, failure *why)
 {
     const char *name = text_or(json_string_value(item), value_get_text(item, "probe"));
     if (!name)
-        return FAIL(why, "a probe is a name, or a group such as { probe = \"meter\"; command = \"...\"; }");
+        return FAIL(
+            why, "a probe is a name, or a group such as { probe = \"meter\"; command = \"...\"; }");
     plugin *probe = catalog_find(name, HOOK_WATCH, why);
     AUTO_JSON json_t *given = value_copy_map(item);
     json_object_del(given, "probe");
-    return probe && (add_probe(out, probe, given, why) || FAIL(why, "the probe %s: %s", name, why->text));
+    return probe &&
+           (add_probe(out, probe, given, why) || FAIL(why, "the probe %s: %s", name, why->text));
 }
 
 static void add_automatic(probe_list *out)

@@ -34,7 +34,8 @@ void references_collect(const json_t *value, json_t *names)
 static void learn_secrets(const json_t *value, bool is_secret, json_t *unvisited_vars)
 {
     const char *text = json_string_value(value);
-    AUTO_FREE char *assigned = text && strchr(text, '=') ? text_slice(text, strcspn(text, "=")) : NULL;
+    AUTO_FREE char *assigned =
+        text && strchr(text, '=') ? text_slice(text, strcspn(text, "=")) : NULL;
     if (!is_secret && assigned && !strchr(assigned, ' ') && secrets_is_name(assigned)) {
         AUTO_JSON json_t *rest = value_text(text + strlen(assigned) + 1);
         learn_secrets(rest, true, unvisited_vars);

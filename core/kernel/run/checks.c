@@ -95,8 +95,9 @@ void checks_figures(run *ended, const case_state *state, bool compared)
         if (ended->status == BFW_OK && isnan(own->value) && own->note)
             run_set_status(ended, BFW_FAILED, "there is no %s to compare: %s", metric, own->note);
         else if (ended->status == BFW_OK)
-            run_set_status(ended, BFW_FAILED, "%s is %g, and a compared metric must be positive and finite",
-                           metric, own->value);
+            run_set_status(ended, BFW_FAILED,
+                           "%s is %g, and a compared metric must be positive and finite", metric,
+                           own->value);
         record_clear_figures(one);
     }
     if (ended->status == BFW_OK && !any)
@@ -109,6 +110,8 @@ void checks_unchanged(run *ended, const case_state *state)
 {
     const char *changed = fingerprint_first_changed(state->watched);
     if (changed)
-        run_set_status(ended, BFW_INVALID,
-                       "%s changed while bfw ran; run the same command again to measure it as it is now", changed);
+        run_set_status(
+            ended, BFW_INVALID,
+            "%s changed while bfw ran; run the same command again to measure it as it is now",
+            changed);
 }

@@ -24,7 +24,8 @@ static bool run_before(const case_state *state, run *ended, process_logs *proces
         return true;
     run_set_status(ended, result.status, "`before` failed: %s", result.reason);
     APPEND(processes->items, processes->count,
-           (process_log){json_incref(words), .out = capture_condense(result.out), .err = capture_condense(result.err)});
+           (process_log){json_incref(words), .out = capture_condense(result.out),
+                         .err = capture_condense(result.err)});
     return false;
 }
 
@@ -34,9 +35,9 @@ static hook_reply call_runner(const case_state *state, const run *ended)
     value_set_text(context, "role", run_role_name(ended->role));
     value_set_text(context, "run_id", ended->id.hex);
     value_set_text(context, "round_id", text_or(identifier_text(&ended->round_id), ended->id.hex));
-    return plugin_call(state->recipe->runner,
-                       &(hook_call){HOOK_RUN, state->params, context, .metrics = state->recipe->metrics,
-                                    .timeout_s = ended->limit_s});
+    return plugin_call(state->recipe->runner, &(hook_call){HOOK_RUN, state->params, context,
+                                                           .metrics = state->recipe->metrics,
+                                                           .timeout_s = ended->limit_s});
 }
 
 static bool is_compared(const sitting *in, const case_state *state)
@@ -47,15 +48,17 @@ static bool is_compared(const sitting *in, const case_state *state)
 static void check_undisturbed(run *ended, double slept_s, int pauses)
 {
     if (interrupt_pauses() != pauses)
-        value_push(ended->warnings, value_text("bfw was paused while the engine ran, which can stall its "
-                                               "output; leave the run out with `bfw exclude`"));
+        value_push(ended->warnings,
+                   value_text("bfw was paused while the engine ran, which can stall its "
+                              "output; leave the run out with `bfw exclude`"));
     if (ended->role == ROLE_SETUP || clock_slept() - slept_s < SHORTEST_SUSPEND_S)
         return;
     record_list_free(&ended->records);
     run_set_status(ended, BFW_FAILED, "the machine was suspended during the run");
 }
 
-static void measure(sitting *in, case_state *state, sharing *shared, run *ended, process_logs *processes)
+static void measure(sitting *in, case_state *state, sharing *shared, run *ended,
+                    process_logs *processes)
 {
     if (!in->probes)
         in->probes = probes_start(in->plan);
@@ -129,6 +132,7 @@ bool execute_run(sitting *in, player who, turn when, failure *why)
     if (!commit_run(in, who, &ended, &processes, why))
         return false;
     in->last_take = ended.take;
-    progress_count_run(in->progress, state->index, &ended, ended.wall_s + cooldown_s, state->planned->metric);
+    progress_count_run(in->progress, state->index, &ended, ended.wall_s + cooldown_s,
+                       state->planned->metric);
     return true;
 }

@@ -2,10 +2,10 @@
 
 #include "base/secrets.h"
 #include "plan/references.h"
-#include "system/environment.h"
-#include "system/programs.h"
-#include "system/machine.h"
 #include "run/hidden.h"
+#include "system/environment.h"
+#include "system/machine.h"
+#include "system/programs.h"
 
 json_t *identity_passed_variables(const case_state *state)
 {

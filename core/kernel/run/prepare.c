@@ -24,7 +24,8 @@ static void take_fingerprint(const sitting *in, case_state *state, const hook_re
 {
     value_replace(&state->fingerprint, value_copy_map(reply->answer.fingerprint));
     value_replace(&state->watched, value_copy_map(reply->answer.watched));
-    value_replace(&state->unseen, reply->answer.unseen ? json_copy(reply->answer.unseen) : json_array());
+    value_replace(&state->unseen,
+                  reply->answer.unseen ? json_copy(reply->answer.unseen) : json_array());
     identity_add_surroundings(in, state);
     failure why;
     if ((state->status == BFW_OK || state->status == BFW_PENDING) &&
@@ -59,8 +60,8 @@ bool case_describe(sitting *in, case_state *state, failure *why)
         return false;
     AUTO_REPLY hook_reply reply = call(in, state, HOOK_DESCRIBE);
     if (reply.answer.refused)
-        return recipe_refuse(state->recipe, &in->plan->file,
-                             reply.answer.refused, reply.reason, why);
+        return recipe_refuse(state->recipe, &in->plan->file, reply.answer.refused, reply.reason,
+                             why);
     absorb(state, &reply);
     const plugin *runner = state->recipe->runner;
     bool unbuilt = state->build && !value_get_flag(state->build, "ready");
@@ -84,11 +85,15 @@ static bool build(sitting *in, case_state *state, failure *why)
     const json_t *command = NULL;
     const char *log = NULL;
     failure cause;
-    int status = build_make(state->build, value_get(value_get(state->params, "build"), "steps"), &command, &log, &cause);
+    int status = build_make(state->build, value_get(value_get(state->params, "build"), "steps"),
+                            &command, &log, &cause);
     context_show_build(state);
     case_set_status(state, status, status == BFW_FAILED ? cause.text : NULL);
-    process_log failed = {(json_t *)command, .directory = (char *)value_get_text(state->build, "source"), .err = (char *)log};
-    return status != BFW_CANCELLED && store_log(in, state, &(process_logs){&failed, command != NULL}, why);
+    process_log failed = {(json_t *)command,
+                          .directory = (char *)value_get_text(state->build, "source"),
+                          .err = (char *)log};
+    return status != BFW_CANCELLED &&
+           store_log(in, state, &(process_logs){&failed, command != NULL}, why);
 }
 
 /* Prepare is told the fingerprint, which before the build could not include the engine. */
@@ -119,7 +124,7 @@ static bool prepare(sitting *in, case_state *state, failure *why)
     take_fingerprint(in, state, &described);
     if (state->status == BFW_PENDING)
         case_set_status(state, BFW_FAILED,
-                     "the runner cannot tell what it would run, even after preparing");
+                        "the runner cannot tell what it would run, even after preparing");
     return interrupt_signal() || store_log(in, state, &described.processes, why);
 }
 
@@ -149,4 +154,3 @@ bool case_settle(sitting *in, case_state *state, failure *why)
         case_set_status(state, BFW_FAILED, why->text);
     return state->status == BFW_OK || case_prepare(in, state, why);
 }
-

@@ -41,12 +41,14 @@ void progress_set_typical(progress *shown, size_t index, double seconds)
     progress_expect(shown, index, runs_left);
 }
 
-void progress_count_run(progress *shown, size_t index, const run *ended, double cost_s, const char *metric)
+void progress_count_run(progress *shown, size_t index, const run *ended, double cost_s,
+                        const char *metric)
 {
     expectation before = shown->cases[index];
     progress_expect(shown, index, ended->decisive || !before.runs_left ? 0 : before.runs_left - 1);
     if (ended->status == BFW_OK)
-        progress_set_typical(shown, index, before.typical_s > 0 ? 0.7 * before.typical_s + 0.3 * cost_s : cost_s);
+        progress_set_typical(shown, index,
+                             before.typical_s > 0 ? 0.7 * before.typical_s + 0.3 * cost_s : cost_s);
     shown->done++;
     shown->measured_s += cost_s;
     if (shown->on_run)

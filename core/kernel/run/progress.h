@@ -28,7 +28,8 @@ void progress_free(progress *shown);
 void progress_enter(progress *shown, char *title, const char *stage, int64_t round);
 void progress_expect(progress *shown, size_t index, size_t runs_left);
 void progress_set_typical(progress *shown, size_t index, double seconds);
-void progress_count_run(progress *shown, size_t index, const run *ended, double cost_s, const char *metric);
+void progress_count_run(progress *shown, size_t index, const run *ended, double cost_s,
+                        const char *metric);
 /* NaN while nothing says how long a run takes. */
 double progress_seconds_left(const progress *shown);
 

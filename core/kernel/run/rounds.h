@@ -9,8 +9,8 @@ typedef struct round_plan {
     int64_t number;
     identifier id;
     size_t warmups;
-    bool lead_in;  /* it opens with a discarded run of its first case */
-    bool balance;  /* the same, unless that case has just run */
+    bool lead_in;               /* it opens with a discarded run of its first case */
+    bool balance;               /* the same, unless that case has just run */
     bool one_strike, automatic; /* as in `turn` */
     double deadline_s;
     sharing *shared;     /* or NULL */
@@ -22,7 +22,8 @@ round_plan rounds_plan(const measure_settings *measure, int64_t number);
 /* Prepares the players, runs their groups' setups, and gives each a take that its runs may join. */
 bool rounds_get_ready(sitting *in, const player *players, size_t count, failure *why);
 /* Warm-ups as needed, then one run of each player that is still in, in a fresh order. */
-bool rounds_play(sitting *in, const player *players, size_t count, const round_plan *round, failure *why);
+bool rounds_play(sitting *in, const player *players, size_t count, const round_plan *round,
+                 failure *why);
 /* Plays rounds until the contest needs no more. */
 bool rounds_run(const contest *game, failure *why);
 

@@ -54,8 +54,9 @@ static json_t *describe_cases(const sharing *shared)
 static hook_call call_for(const sharing *shared, hook_kind hook, const json_t *argument)
 {
     const case_state *first = shared->cases[0];
-    return (hook_call){hook, first->params, first->context, argument, first->recipe->metrics,
-                       shared->in->plan->settings.measure.timeout_s};
+    return (hook_call){
+        hook,     first->params,          first->context,
+        argument, first->recipe->metrics, shared->in->plan->settings.measure.timeout_s};
 }
 
 sharing *sharing_open(const sitting *in, const player *players, size_t count)
@@ -74,7 +75,8 @@ sharing *sharing_open(const sitting *in, const player *players, size_t count)
     }
     AUTO_JSON json_t *cases = describe_cases(shared);
     hook_call asking = call_for(shared, HOOK_CAN_SHARE, cases);
-    AUTO_REPLY hook_reply reply = allowed ? plugin_call(runner, &asking) : (hook_reply){BFW_SKIPPED};
+    AUTO_REPLY hook_reply reply =
+        allowed ? plugin_call(runner, &asking) : (hook_reply){BFW_SKIPPED};
     if (reply.status != BFW_OK)
         sharing_close(&shared);
     return shared;
@@ -140,8 +142,10 @@ bool sharing_take_turn(sharing *shared, run *ended, hook_reply *reply)
         return true;
     }
     AUTO_FREE char *reason = secrets_mask(text_or(reply->reason, "it ended before its last turn"));
-    value_push(ended->warnings,
-               value_format("a process that the variants shared did not work, so each run got its own: %s", reason));
+    value_push(
+        ended->warnings,
+        value_format("a process that the variants shared did not work, so each run got its own: %s",
+                     reason));
     hook_reply_free(reply);
     return false;
 }

@@ -121,16 +121,18 @@ static bool run_group(const contest *game, failure *why)
     attach_own(game);
     going = going && rounds_run(game, why);
     mark_finished(game, going);
-    return store_check(in->db, why) && sitting_publish(in, game->players, game->count, why) && going;
+    return store_check(in->db, why) && sitting_publish(in, game->players, game->count, why) &&
+           going;
 }
 
 /* Another share of alpha may reopen a group, unless it was measured on another machine. */
 static bool needs_running(const contest *game)
 {
     const player *leader = game->players;
-    bool is_own = !leader->take->row ||
-                  json_equal(value_get(leader->take->row, "machine"), value_get(game->in->row, "machine"));
-    return !leader->state->finished || (!isnan(game->gate_margin) && is_own && has_work(game, ASSUME_NOTHING));
+    bool is_own = !leader->take->row || json_equal(value_get(leader->take->row, "machine"),
+                                                   value_get(game->in->row, "machine"));
+    return !leader->state->finished ||
+           (!isnan(game->gate_margin) && is_own && has_work(game, ASSUME_NOTHING));
 }
 
 /* A gate's alpha is shared by all rows, whose number is known only once every group has run. */

@@ -10,7 +10,8 @@
 
 char *foreign_revision(const json_t *tools, const record *one)
 {
-    const json_t *revision = value_get(one->settings, value_get_text(value_get(tools, one->tool), "revision"));
+    const json_t *revision =
+        value_get(one->settings, value_get_text(value_get(tools, one->tool), "revision"));
     return revision ? value_show(revision) : NULL;
 }
 
@@ -45,9 +46,9 @@ static void add_sitting(const foreign_import *import)
 {
     AUTO_JSON json_t *row =
         json_pack("{s:s, s:I, s:s, s:o, s:s, s:s, s:{s:o}}", "id", import->sitting.hex, "stamp",
-                  (json_int_t)store_stamp(import->db), "kind", sitting_kind_name(SITTING_IMPORT), "name",
-                  value_text(import->name), "started", clock_utc().text, "version", BFW_VERSION,
-                  "settings", "file", value_text(import->file));
+                  (json_int_t)store_stamp(import->db), "kind", sitting_kind_name(SITTING_IMPORT),
+                  "name", value_text(import->name), "started", clock_utc().text, "version",
+                  BFW_VERSION, "settings", "file", value_text(import->file));
     store_put_row(import->db, "sittings", row);
     store_add_tools(import->db, import->tools);
 }
@@ -57,7 +58,8 @@ static void add_sitting(const foreign_import *import)
 static run run_of(foreign_import *import, const record *one, identifier take)
 {
     identifier content = content_of(one, take);
-    AUTO_FREE char *numbered = text_format("%s %lld", content.hex, (long long)count_occurrence(import, content));
+    AUTO_FREE char *numbered =
+        text_format("%s %lld", content.hex, (long long)count_occurrence(import, content));
     run made = {
         .id = identifier_of_text(numbered),
         .sitting = import->sitting,
@@ -81,8 +83,8 @@ bool foreign_add(void *user, const record *one)
     store *db = import->db;
     if (!import->seen)
         import->sitting = identifier_random();
-    AUTO_JSON json_t *definition =
-        json_pack("{s:o, s:o}", "runner", value_text(one->tool), "params", value_share_map(one->settings));
+    AUTO_JSON json_t *definition = json_pack("{s:o, s:o}", "runner", value_text(one->tool),
+                                             "params", value_share_map(one->settings));
     CLEANUP(run_free) run made = run_of(import, one, identifier_of_value(definition));
     if (!store_add_run(db, &made, &(run_log){0}))
         return !db->failed;
@@ -94,4 +96,3 @@ bool foreign_add(void *user, const record *one)
            "sij", made.take.hex, made.stamp, definition);
     return !db->failed;
 }
-

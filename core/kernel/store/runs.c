@@ -1,8 +1,8 @@
 #include "store/runs.h"
 
+#include "base/secrets.h"
 #include "base/status.h"
 #include "store/database.h"
-#include "base/secrets.h"
 
 #include <math.h>
 
@@ -85,10 +85,11 @@ static json_t *write_records(const run *ended)
     const run_schedule *placed = &ended->schedule;
     if (placed->method && ended->records.count)
         value_set(json_array_get(records, 0), "schedule",
-                  json_pack("{s:I, s:s*, s:s*, s:b, s:b, s:b}", "method", (json_int_t)placed->method,
-                            "after", identifier_text(&placed->after), "process",
-                            identifier_text(&placed->process), "unwarmed", placed->unwarmed, "balanced",
-                            placed->balanced, "over_budget", placed->over_budget));
+                  json_pack("{s:I, s:s*, s:s*, s:b, s:b, s:b}", "method",
+                            (json_int_t)placed->method, "after", identifier_text(&placed->after),
+                            "process", identifier_text(&placed->process), "unwarmed",
+                            placed->unwarmed, "balanced", placed->balanced, "over_budget",
+                            placed->over_budget));
     return records;
 }
 
@@ -130,8 +131,8 @@ bool store_add_run(store *db, const run *ended, const run_log *log)
            ended->position, run_role_name(ended->role), status_name(ended->status),
            (int64_t)ended->decisive, unless_empty(ended->started), ended->wall_s, ended->limit_s,
            ended->tool, ended->revision, ended->reason,
-           json_array_size(ended->warnings) ? ended->warnings : NULL, records,
-           sources, log->invocation, unless_empty(log->out), unless_empty(log->err));
+           json_array_size(ended->warnings) ? ended->warnings : NULL, records, sources,
+           log->invocation, unless_empty(log->out), unless_empty(log->err));
     return !db->failed && sqlite3_changes(db->handle) > 0;
 }
 

@@ -3,8 +3,8 @@
 #define STORE_RUNS_H
 
 #include "base/digest.h"
-#include "store/store.h"
 #include "base/record.h"
+#include "store/store.h"
 
 typedef enum run_role {
     ROLE_MEASURED,
@@ -44,7 +44,7 @@ typedef struct run_list {
     size_t count;
 } run_list;
 
-#define EACH_RUN(name, list) EACH_OF(run, name, (list).items, (list).count)
+#define EACH_RUN(name, list) EACH_OF (run, name, (list).items, (list).count)
 
 typedef struct run_log {
     const json_t *invocation; /* {title, command, env, cwd} */
@@ -60,7 +60,8 @@ void run_list_free(run_list *list);
 
 /* False if a run with this id was there already. */
 bool store_add_run(store *db, const run *ended, const run_log *log);
-/* Oldest first. With `sitting`, only its runs. The sources are the records' tools, settings and rows. */
+/* Oldest first. With `sitting`, only its runs. The sources are the records' tools, settings and
+ * rows. */
 run_list store_runs_of_take(store *db, const char *take, const char *sitting, bool with_sources);
 /* The measured and imported runs of these revisions, or of all for NULL. */
 run_list store_runs_of_revisions(store *db, const json_t *revisions);

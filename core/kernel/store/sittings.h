@@ -8,7 +8,12 @@
 
 #include "store/store.h"
 
-typedef enum sitting_kind { SITTING_RUN, SITTING_TUNE, SITTING_BISECT, SITTING_IMPORT } sitting_kind;
+typedef enum sitting_kind {
+    SITTING_RUN,
+    SITTING_TUNE,
+    SITTING_BISECT,
+    SITTING_IMPORT
+} sitting_kind;
 
 const char *sitting_kind_name(sitting_kind kind);
 sitting_kind sitting_kind_of(const json_t *row);

@@ -3,18 +3,18 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/notice.h"
+#include "base/waiting.h"
 #include "store/database.h"
 #include "store/schema.h"
-#include "base/waiting.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
-#include <sys/stat.h>
 
 #define SYNC_PERIOD_S 0.5
 /* Random ids scatter writes over the indexes, which outgrow the default of 2 MB at 10,000 runs. */
@@ -227,7 +227,8 @@ static void check_still_in_place(store *db)
         (stat(db->path, &named) == 0 && named.st_dev == held.st_dev && named.st_ino == held.st_ino))
         return;
     db->failed = true;
-    failure_set(&db->error, "the store %s was deleted or moved while bfw ran, so it stops here", db->path);
+    failure_set(&db->error, "the store %s was deleted or moved while bfw ran, so it stops here",
+                db->path);
 }
 
 bool store_commit(store *db, failure *why)

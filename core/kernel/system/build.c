@@ -10,8 +10,8 @@
 #include "system/interrupt.h"
 #include "system/machine.h"
 #include "system/process.h"
-#include "system/snapshot.h"
 #include "system/programs.h"
+#include "system/snapshot.h"
 
 #include <sys/stat.h>
 
@@ -33,13 +33,15 @@ static bool is_ready(const char *root, const json_t *tools)
     return !value_get_flag(tools, "has_later_variables");
 }
 
-static void add_step_tools(const json_t *step, const json_t *variables, json_t *parts, json_t *files)
+static void add_step_tools(const json_t *step, const json_t *variables, json_t *parts,
+                           json_t *files)
 {
     AUTO_FREE const char **argv = value_to_words(step);
     AUTO_PROGRAMS program_files found;
     failure elsewhere;
     /* A relative path means the clone's file, which counts as source, so none may be found here. */
-    programs_find(&found, argv, &(program_place){variables, "/proc/self/fd", cache_directory()}, &elsewhere);
+    programs_find(&found, argv, &(program_place){variables, "/proc/self/fd", cache_directory()},
+                  &elsewhere);
     if (found.program && (*argv[0] == '/' || !strchr(argv[0], '/')))
         value_push(found.named, value_text(found.program));
     EACH_ITEM (script, found.scripts)
@@ -49,15 +51,19 @@ static void add_step_tools(const json_t *step, const json_t *variables, json_t *
     programs_add_parts(&found, parts, files);
 }
 
-/* {print, files, has_later_variables}: the programs of the steps, the compilers and their settings. */
+/* {print, files, has_later_variables}: the programs of the steps, the compilers and their settings.
+ */
 static json_t *describe_tools(const json_t *steps, const json_t *first_variables)
 {
     static const char *const later[] = {
-        "CPPFLAGS", "CPATH", "*_INCLUDE_PATH", "LIBRARY_PATH", "LDLIBS", "PKG_CONFIG_PATH", "CMAKE_*",
-        "CUDA*CXX", "CUDAFLAGS", "CUDAARCHS", "NVCC*", "HIPCXX", "HIPFLAGS", "FC", "FFLAGS", "RUSTFLAGS", "GOFLAGS", NULL};
-    AUTO_JSON json_t *patterns = value_words(later), *parts = environment_matching(patterns), *all = environment_all();
+        "CPPFLAGS", "CPATH",    "*_INCLUDE_PATH", "LIBRARY_PATH", "LDLIBS",  "PKG_CONFIG_PATH",
+        "CMAKE_*",  "CUDA*CXX", "CUDAFLAGS",      "CUDAARCHS",    "NVCC*",   "HIPCXX",
+        "HIPFLAGS", "FC",       "FFLAGS",         "RUSTFLAGS",    "GOFLAGS", NULL};
+    AUTO_JSON json_t *patterns = value_words(later), *parts = environment_matching(patterns),
+                     *all = environment_all();
     json_object_del(parts, "CMAKE_BUILD_PARALLEL_LEVEL");
-    json_t *tools = json_pack("{s:{}, s:b}", "files", "has_later_variables", json_object_size(parts) > 0);
+    json_t *tools =
+        json_pack("{s:{}, s:b}", "files", "has_later_variables", json_object_size(parts) > 0);
     json_object_update(parts, (json_t *)first_variables);
     AUTO_JSON json_t *commands = json_copy((json_t *)steps);
     value_push(commands, json_pack("[soo]", "env", value_text(text_or(getenv("CC"), "cc")),
@@ -78,7 +84,8 @@ json_t *build_locate(const json_t *parameter, failure *why)
         json_pack("[sssss]", "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS");
     AUTO_FREE char *cpu = machine_cpu_kind();
     AUTO_JSON json_t *variables = environment_matching(compiler_names),
-                     *identity = json_pack("[OOsO]", snapshot, value_get(parameter, "steps"), cpu, variables);
+                     *identity = json_pack("[OOsO]", snapshot, value_get(parameter, "steps"), cpu,
+                                           variables);
     json_t *tools = describe_tools(value_get(parameter, "steps"), variables);
     AUTO_FREE char *root = cache_path("builds", identifier_of_value(identity).hex);
     return json_pack("{s:o, s:o, s:o, s:O, s:b, s:o, s:O, s:o}", "source",
@@ -139,7 +146,8 @@ static json_t *build_afresh(const json_t *location, const json_t *steps)
                                         text_or(value_get_text(location, "commit"), "worktree"),
                                         value_get_text(location, "suffix"));
     AUTO_FREE char *title = text_format("building %s", about);
-    AUTO_FREE char *clone = path_join(root, "source"), *marker = path_join(root, "complete"), *list = path_join(root, "tools");
+    AUTO_FREE char *clone = path_join(root, "source"), *marker = path_join(root, "complete"),
+                   *list = path_join(root, "tools");
     const char *tools = value_get_text(value_get(location, "tools"), "print");
     notice(NOTICE_INFO, "%s", title);
     files_remove_tree(root);
@@ -148,7 +156,8 @@ static json_t *build_afresh(const json_t *location, const json_t *steps)
     if (files_make_directory(value_get_text(location, "dir"), &why) &&
         snapshot_restore(snapshot, clone, &why)) {
         json_t *failed = run_steps(location, steps, title);
-        if (failed || (files_replace(list, tools, strlen(tools), &why) && files_replace(marker, about, strlen(about), &why)))
+        if (failed || (files_replace(list, tools, strlen(tools), &why) &&
+                       files_replace(marker, about, strlen(about), &why)))
             return failed;
     }
     return json_pack("{s:o}", "reason", value_format("the build failed: %s", why.text));

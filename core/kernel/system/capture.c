@@ -2,7 +2,6 @@
 
 #include "base/secrets.h"
 
-
 enum { KEPT_END = 4 << 20, LONGEST_LINE = 1 << 20, STORED_END = 32 << 10 };
 
 static void deliver_line(capture *output)
@@ -99,4 +98,3 @@ char *capture_since(capture *output)
     output->handed_bytes = output->total_bytes;
     return text_valid(buffer_view(&output->kept) + output->kept.length - fresh, fresh);
 }
-

@@ -25,5 +25,4 @@ char *capture_since(capture *output);
 /* What is stored of an output: repeated lines collapsed, then the head and tail. */
 char *capture_condense(const char *text);
 
-
 #endif

@@ -17,8 +17,8 @@ static bool has_any(const char *text, const char *const *words)
 /* A logger puts its level before the message, at most behind a time and a name. */
 static bool is_chatter(const char *line)
 {
-    static const char *const levels[] = {"debug", "trace:",  "[trace", "info:",
-                                         "[info", " info ", "warn",   NULL};
+    static const char *const levels[] = {
+        "debug", "trace:", "[trace", "info:", "[info", " info ", "warn", NULL};
     AUTO_FREE char *prefix = text_format(" %.*s", LOG_PREFIX_BYTES, line);
     const char *error = strcasestr(prefix, "error");
     if (error)
@@ -81,9 +81,12 @@ static const char *last_message(const json_t *lines)
 char *complaint_find(const char *out, const char *err)
 {
     AUTO_JSON json_t *of_out = last_lines(out), *of_err = last_lines(err);
-    const char *likeliest_first[] = {first_of_last_complaints(of_err), first_of_last_complaints(of_out),
-                                     last_message(of_err),     value_text_at(of_err, 0),
-                                     last_message(of_out),     value_text_at(of_out, 0)};
+    const char *likeliest_first[] = {first_of_last_complaints(of_err),
+                                     first_of_last_complaints(of_out),
+                                     last_message(of_err),
+                                     value_text_at(of_err, 0),
+                                     last_message(of_out),
+                                     value_text_at(of_out, 0)};
     const char *line = NULL;
     for (size_t i = 0; i < LENGTH(likeliest_first); i++)
         line = text_or(line, likeliest_first[i]);

@@ -1,8 +1,8 @@
 #include "system/fingerprint.h"
 
 #include "base/files.h"
-#include "system/cache.h"
 #include "base/waiting.h"
+#include "system/cache.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -151,7 +151,8 @@ const char *fingerprint_first_changed(const json_t *watched)
     EACH_MEMBER (path, known, watched) {
         identifier print;
         failure gone;
-        if (!fingerprint_file(path, (print_kind)value_get_integer(known, "kind"), NULL, &print, &gone) ||
+        if (!fingerprint_file(path, (print_kind)value_get_integer(known, "kind"), NULL, &print,
+                              &gone) ||
             !text_equal(print.hex, value_get_text(known, "print")))
             return path;
     }

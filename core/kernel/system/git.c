@@ -37,9 +37,9 @@ bool git_each_line(const char *directory, const char *const *words, line_handler
 char *git_resolve(const char *directory, const char *ref, failure *why)
 {
     AUTO_FREE char *commit = text_format("%s^{commit}", ref);
-    AUTO_FREE const char **argv = command_line(
-        directory,
-        (const char *[]){"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL});
+    AUTO_FREE const char **argv =
+        command_line(directory, (const char *[]){"rev-parse", "--verify", "--quiet",
+                                                 "--end-of-options", commit, NULL});
     AUTO_PROCESS process_result result = process_run(&(process_request){.argv = argv});
     if (result.status == BFW_OK)
         return text_slice(result.out, strcspn(result.out, "\n"));

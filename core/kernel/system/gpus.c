@@ -1,8 +1,8 @@
 #include "system/gpus.h"
 
 #include "base/words.h"
-#include "system/sysfs.h"
 #include "system/process.h"
+#include "system/sysfs.h"
 
 #define DRM "/sys/class/drm"
 enum { QUERY_LIMIT_S = 30, MIB = 1 << 20 };
@@ -150,4 +150,3 @@ char *gpus_describe(const json_t *gpus, bool with_driver)
     }
     return buffer_take(&out);
 }
-

@@ -29,8 +29,7 @@ static topology read_topology(void)
     for (int cpu = 0; cpu < (int)(8 * sizeof allowed); cpu++) {
         if (!CPU_ISSET_S(cpu, sizeof allowed, allowed))
             continue;
-        AUTO_FREE char *siblings =
-            sysfs_read(CPU_DIRECTORY "/topology/thread_siblings_list", cpu);
+        AUTO_FREE char *siblings = sysfs_read(CPU_DIRECTORY "/topology/thread_siblings_list", cpu);
         AUTO_FREE char *socket = sysfs_read(CPU_DIRECTORY "/topology/physical_package_id", cpu);
         AUTO_FREE char *alone = text_format("%d", cpu);
         value_set(cores, text_or(siblings, alone), NULL);
@@ -59,8 +58,7 @@ static json_t *cpu_field(const char *name, const char *other_name)
     static char *cpuinfo;
     if (!cpuinfo)
         cpuinfo = sysfs_read("/proc/cpuinfo");
-    AUTO_FREE char *first = sysfs_field(cpuinfo, name),
-                   *second = sysfs_field(cpuinfo, other_name);
+    AUTO_FREE char *first = sysfs_field(cpuinfo, name), *second = sysfs_field(cpuinfo, other_name);
     return value_text(text_or(first, second));
 }
 
@@ -113,7 +111,8 @@ static char *describe_cpu(const json_t *facts)
     const json_t *cpu = value_get(facts, "cpu");
     size_t cores = value_get_integer(cpu, "cores"), cpus = value_get_integer(cpu, "cpus");
     buffer out = {0};
-    buffer_format(&out, "%s, %zu core%s", text_or(value_get_text(cpu, "model"), "unknown CPU"), cores, cores == 1 ? "" : "s");
+    buffer_format(&out, "%s, %zu core%s", text_or(value_get_text(cpu, "model"), "unknown CPU"),
+                  cores, cores == 1 ? "" : "s");
     if (cpus != cores)
         buffer_format(&out, " (%zu threads)", cpus);
     return buffer_take(&out);

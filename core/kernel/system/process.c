@@ -3,11 +3,11 @@
 #include "base/files.h"
 #include "base/status.h"
 #include "base/units.h"
+#include "base/waiting.h"
 #include "system/complaint.h"
 #include "system/interrupt.h"
 #include "system/keeper_link.h"
 #include "system/keeper_protocol.h"
-#include "base/waiting.h"
 
 #include <poll.h>
 #include <signal.h>

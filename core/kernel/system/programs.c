@@ -26,9 +26,9 @@ typedef struct reading {
 
 static bool is_interpreter(const char *path)
 {
-    static const char *const names[] = {"sh",   "bash", "dash", "zsh",     "ksh",   "fish", "python",
-                                        "perl", "ruby", "node", "deno",    "bun",   "java", "lua",
-                                        "php",  "uv",   "npx",  "Rscript", "julia", "make", "awk"};
+    static const char *const names[] = {
+        "sh",  "bash", "dash", "zsh", "ksh", "fish", "python",  "perl",  "ruby", "node", "deno",
+        "bun", "java", "lua",  "php", "uv",  "npx",  "Rscript", "julia", "make", "awk"};
     const char *name = path_name(path);
     for (size_t i = 0; i < LENGTH(names); i++)
         if (text_starts(name, names[i]) &&
@@ -41,14 +41,17 @@ static bool is_interpreter(const char *path)
 static void add_packages(program_files *files, const char *interpreter)
 {
     AUTO_FREE char *bin = path_directory(interpreter), *top = path_directory(bin);
-    AUTO_FREE char *of_venv = path_join(top, "pyvenv.cfg"), *of_conda = path_join(top, "conda-meta");
-    if (!text_starts(path_name(interpreter), "python") || (!path_exists(of_venv) && !path_exists(of_conda)))
+    AUTO_FREE char *of_venv = path_join(top, "pyvenv.cfg"),
+                   *of_conda = path_join(top, "conda-meta");
+    if (!text_starts(path_name(interpreter), "python") ||
+        (!path_exists(of_venv) && !path_exists(of_conda)))
         return;
     AUTO_FREE char *lib = path_join(top, "lib");
     AUTO_JSON json_t *versions = files_list(lib);
     EACH_ITEM (version, versions) {
         AUTO_FREE char *site = text_format("%s/%s/site-packages", lib, json_string_value(version));
-        AUTO_FREE char *real = text_starts(json_string_value(version), "python") ? realpath(site, NULL) : NULL;
+        AUTO_FREE char *real =
+            text_starts(json_string_value(version), "python") ? realpath(site, NULL) : NULL;
         if (real)
             value_push_once(files->packages, value_text(real));
     }
@@ -104,7 +107,8 @@ static char *expand_variables(const reading *job, const char *word)
 static void read_name(reading *job, const char *name)
 {
     bool changes_directory = text_equal(job->previous, "cd") || text_equal(job->previous, "-C") ||
-                             text_equal(job->previous, "pushd") || text_equal(job->previous, "--chdir");
+                             text_equal(job->previous, "pushd") ||
+                             text_equal(job->previous, "--chdir");
     bool sourced = text_equal(job->previous, ".") || text_equal(job->previous, "source");
     AUTO_JSON json_t *directories = json_copy(job->directories);
     EACH_ITEM (directory, directories) {
@@ -118,8 +122,9 @@ static void read_name(reading *job, const char *name)
             add_named(job, path);
         if (text_ends(path, "/bin/activate")) {
             AUTO_FREE char *bin = path_directory(path);
-            value_set(job->variables, "PATH",
-                      value_format("%s:%s", bin, text_or(value_get_text(job->variables, "PATH"), "")));
+            value_set(
+                job->variables, "PATH",
+                value_format("%s:%s", bin, text_or(value_get_text(job->variables, "PATH"), "")));
         }
     }
     AUTO_FREE char *on_path =
@@ -188,8 +193,14 @@ bool programs_find(program_files *out, const char *const *argv, const program_pl
                    failure *why)
 {
     const char *name = argv && argv[0] ? argv[0] : "";
-    *out = (program_files){process_find(name, value_get_text(place->variables, "PATH"), place->directory),
-                           json_array(), json_array(), json_array(), json_array(), json_array(), json_array()};
+    *out = (program_files){
+        process_find(name, value_get_text(place->variables, "PATH"), place->directory),
+        json_array(),
+        json_array(),
+        json_array(),
+        json_array(),
+        json_array(),
+        json_array()};
     if (!argv || !out->program || !path_is_file(out->program)) {
         text_assign(&out->program, NULL);
         failure_set(why, "cannot run %s: %s", name,
@@ -200,7 +211,8 @@ bool programs_find(program_files *out, const char *const *argv, const program_pl
     }
     AUTO_JSON json_t *variables = value_copy_map(place->variables),
                      *directories = json_pack("[o]", value_text(text_or(place->directory, ".")));
-    reading job = {out, place->scratch, variables, directories, text_copy(name), is_interpreter(name)};
+    reading job = {out,         place->scratch,  variables,
+                   directories, text_copy(name), is_interpreter(name)};
     for (size_t i = 1; *name && argv[i]; i++)
         read_word(&job, argv[i]);
     free(job.previous);
@@ -213,7 +225,8 @@ static void add_part(json_t *parts, const char *part, const json_t *paths, json_
     identifier print;
     failure unreadable; /* a program can be run without being read */
     EACH_ITEM (path, paths)
-        if (fingerprint_file(json_string_value(path), PRINT_CONTENT, watched, &print, &unreadable) ||
+        if (fingerprint_file(json_string_value(path), PRINT_CONTENT, watched, &print,
+                             &unreadable) ||
             fingerprint_file(json_string_value(path), PRINT_STAT, watched, &print, &unreadable))
             value_set(prints, print.hex, NULL);
     if (json_object_size(prints))
@@ -228,7 +241,8 @@ void programs_add_parts(const program_files *files, json_t *parts, json_t *watch
         identifier print;
         failure impossible;
         fingerprint_file(json_string_value(directory), PRINT_LISTING, watched, &print, &impossible);
-        fingerprint_add_part(parts, PART_PACKAGES, identifier_of_text(json_string_value(directory)).hex);
+        fingerprint_add_part(parts, PART_PACKAGES,
+                             identifier_of_text(json_string_value(directory)).hex);
         fingerprint_add_part(parts, PART_PACKAGES, print.hex);
     }
 }

@@ -14,10 +14,10 @@ typedef struct program_place {
 typedef struct program_files {
     char *program;
     json_t *libraries, *scripts; /* of the program, and among its arguments */
-    json_t *named;               /* all else that its words name, behind a launcher or a shell too */
+    json_t *named; /* all else that its words name, behind a launcher or a shell too */
     json_t *named_libraries;
-    json_t *packages;            /* the directories of Python's packages, for a venv */
-    json_t *interpreters;        /* names of those that may load files which no word names */
+    json_t *packages;     /* the directories of Python's packages, for a venv */
+    json_t *interpreters; /* names of those that may load files which no word names */
 } program_files;
 
 /* False if there is no such program. *out is filled as far as possible, and is to be freed. */

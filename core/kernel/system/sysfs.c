@@ -39,4 +39,3 @@ char *sysfs_field(const char *text, const char *name)
     }
     return NULL;
 }
-
