@@ -91,6 +91,8 @@ static json_t *describe_metric(const measurements *metric, double alpha)
         value_set(described, "within", describe_within(metric->points[n - 1].figure));
     if (compared)
         value_set(described, "compared", json_incref(compared));
+    if (metric->flags & BFW_EXACT && metric->step > 0)
+        value_set(described, "step", value_number(metric->step));
     if (metric->note)
         value_set_text(described, "note", metric->note);
     return described;

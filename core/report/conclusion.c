@@ -7,13 +7,57 @@
 
 enum { MOST_SPELT_OUT = 3 };
 
-/* " at test=tg128" */
-static char *name_place(const reported_pair *pair, bool with_axes)
+/* The axes and labels that tell the results apart, as the keys of maps. */
+typedef struct varying {
+    json_t *axes, *labels;
+} varying;
+
+static void varying_free(varying *names)
 {
-    AUTO_JSON json_t *place = value_copy_map(with_axes ? pair->axes : NULL);
-    json_object_update(place, (json_t *)pair->labels);
-    AUTO_FREE char *shown = value_show_pairs(place);
-    return text_format("%s%s", *shown ? " at " : "", shown);
+    json_decref(names->axes);
+    json_decref(names->labels);
+}
+
+/* A lone label, such as the test, says what the figure is even where it does not vary. */
+static json_t *telling_labels(const result_set *results)
+{
+    json_t *names = json_object();
+    const json_t *first = NULL;
+    EACH_ITEM (reported, results_list(results, "cases"))
+        EACH_ITEM (one, value_get(reported, "series")) {
+            const json_t *labels = value_get(one, "labels");
+            first = first ? first : labels;
+            value_note_differences(names, first, labels);
+            if (json_object_size(labels) == 1)
+                json_object_update(names, (json_t *)labels);
+        }
+    return names;
+}
+
+static void add_settings(json_t *parts, const json_t *map, const json_t *wanted)
+{
+    EACH_MEMBER (name, value, map) {
+        AUTO_FREE char *shown = value_show(value);
+        if (json_object_get(wanted, name))
+            value_push_once(parts, value_format("%s=%s", name, shown));
+    }
+}
+
+/* " at users=4 and depth=1024", or nothing. */
+static char *name_settings(const char *lead, const json_t *axes, const json_t *labels,
+                           const varying *names)
+{
+    AUTO_JSON json_t *parts = json_array();
+    add_settings(parts, axes, names->axes);
+    add_settings(parts, labels, names->labels);
+    buffer out = {0};
+    EACH_ITEM (part, parts)
+        buffer_format(&out, "%s%s",
+                      !part_index                               ? lead
+                      : part_index + 1 < json_array_size(parts) ? ", "
+                                                                : " and ",
+                      json_string_value(part));
+    return buffer_take(&out);
 }
 
 /* "64 is faster than 2" would not say what is counted. */
@@ -44,11 +88,11 @@ static void add_evidence(buffer *out, const reported_pair *pair)
 }
 
 static void add_clause(buffer *out, const result_set *results, const char *lead,
-                       const reported_pair *pair, bool with_axes)
+                       const reported_pair *pair, const varying *names)
 {
     AUTO_FREE char *variant = name_side(results, pair, pair->variant_title),
                    *baseline = name_side(results, pair, pair->baseline_title),
-                   *place = name_place(pair, with_axes);
+                   *place = name_settings(" at ", pair->axes, pair->labels, names);
     buffer_separate(out, "; ");
     buffer_text(out, lead);
     if (pair->verdict == VERDICT_SAME && isnan(pair->speedup.estimate))
@@ -68,7 +112,7 @@ static void add_clause(buffer *out, const result_set *results, const char *lead,
 }
 
 static void summarise(buffer *out, const result_set *results, const reported_pair *pairs,
-                      size_t count, bool with_axes)
+                      size_t count, const varying *names)
 {
     static const verdict order[] = {VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME,
                                     VERDICT_INCONCLUSIVE};
@@ -87,16 +131,16 @@ static void summarise(buffer *out, const result_set *results, const reported_pai
             separator = ", ";
         }
     if (extremes[VERDICT_FASTER])
-        add_clause(out, results, "at best ", extremes[VERDICT_FASTER], with_axes);
+        add_clause(out, results, "at best ", extremes[VERDICT_FASTER], names);
     if (extremes[VERDICT_SLOWER])
-        add_clause(out, results, "at worst ", extremes[VERDICT_SLOWER], with_axes);
+        add_clause(out, results, "at worst ", extremes[VERDICT_SLOWER], names);
 }
 
 static void add_advice(buffer *out, const result_set *results, const reported_pair *open,
-                       bool alone, bool with_axes)
+                       bool alone, const varying *names)
 {
     AUTO_FREE char *variant = name_side(results, open, open->variant_title),
-                   *place = name_place(open, with_axes);
+                   *place = name_settings(" at ", open->axes, open->labels, names);
     buffer_text(out, "; ");
     if (!alone)
         buffer_format(out, "for %s%s, ", variant, place);
@@ -109,31 +153,32 @@ void conclusion_add(result_set *results, size_t first)
     if (!count)
         return;
     const reported_pair *pairs = results->pairs + first, *open = NULL;
-    bool with_axes = false;
+    CLEANUP(varying_free) varying names = {json_object(), telling_labels(results)};
     EACH_OF (const reported_pair, pair, pairs, count) {
-        with_axes |= !json_equal(pair->axes, pairs->axes);
+        value_note_differences(names.axes, pairs->axes, pair->axes);
         if (pair->paired && pair->advice && (!open || pair->deciding))
             open = pair;
     }
     AUTO_BUFFER buffer sentence = {0};
     if (count > MOST_SPELT_OUT)
-        summarise(&sentence, results, pairs, count, with_axes && pairs->paired);
+        summarise(&sentence, results, pairs, count,
+                  pairs->paired ? &names : &(varying){NULL, names.labels});
     else
         EACH_OF (const reported_pair, pair, pairs, count)
-            add_clause(&sentence, results, "", pair, with_axes);
+            add_clause(&sentence, results, "", pair, &names);
     if (open)
-        add_advice(&sentence, results, open, count == 1, with_axes);
+        add_advice(&sentence, results, open, count == 1, &names);
     results_conclude(results, "%s.", sentence.data);
 }
 
 /* By labels: {merit, text} of the best median. */
-static void note_best(json_t *best, const json_t *reported)
+static void note_best(json_t *best, const json_t *reported, const varying *names)
 {
     const char *name = value_get_text(reported, "metric");
     EACH_ITEM (one, value_get(reported, "series")) {
         const json_t *metric = value_get(value_get(one, "metrics"), name);
-        AUTO_FREE char *labels = value_show_pairs(value_get(one, "labels")),
-                       *axes = value_show_pairs(value_get(reported, "axes"));
+        AUTO_FREE char *labels = name_settings(" at ", NULL, value_get(one, "labels"), names),
+                       *axes = name_settings(" with ", value_get(reported, "axes"), NULL, names);
         double median = value_get_number(metric, "median", NAN);
         const char *unit = text_or(value_get_text(metric, "unit"), "");
         double merit = text_equal(value_get_text(metric, "better"), "lower") ? -median : median;
@@ -141,9 +186,8 @@ static void note_best(json_t *best, const json_t *reported)
             merit > value_get_number(value_get(best, labels), "merit", -INFINITY))
             value_set(best, labels,
                       json_pack("{s:f, s:o}", "merit", merit, "text",
-                                value_format("%s %s%s%s%s%s", units_show_figure(median).text,
-                                             *unit ? unit : name, *labels ? " at " : "", labels,
-                                             *axes ? " with " : "", axes)));
+                                value_format("%s %s%s%s", units_show_figure(median).text,
+                                             *unit ? unit : name, labels, axes)));
     }
 }
 
@@ -151,10 +195,14 @@ void conclusion_add_sweep(result_set *results, size_t first)
 {
     AUTO_JSON json_t *counts = json_object(), *best = json_object();
     const json_t *cases = results_list(results, "cases");
+    CLEANUP(varying_free) varying names = {json_object(), telling_labels(results)};
+    for (size_t i = first; i < json_array_size(cases); i++)
+        value_note_differences(names.axes, value_get(json_array_get(cases, first), "axes"),
+                               value_get(json_array_get(cases, i), "axes"));
     for (size_t i = first; i < json_array_size(cases); i++) {
         const char *status = value_get_text(json_array_get(cases, i), "status");
         value_set(counts, status, json_integer(value_get_integer(counts, status) + 1));
-        note_best(best, json_array_get(cases, i));
+        note_best(best, json_array_get(cases, i), &names);
     }
     size_t count = json_array_size(cases) - first;
     AUTO_BUFFER buffer sentence = {0};

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "report/comparisons.h"
+#include "report/metric_cells.h"
 #include "report/tables.h"
 
 #include <math.h>
@@ -109,14 +110,16 @@ static json_t *describe_finalist(const final_report *report, const stored_finali
         table_add_row(grid);
         table_set(grid, (column){"Case", COLUMN_TEXT}, title);
         table_set_names(grid, own->labels);
-        table_set_format(grid, (column){"Runs", COLUMN_NUMBER, 2}, "%zu", one->measured);
+        table_set_format(grid, (column){"Runs", COLUMN_NUMBER, KEEP_COUNT}, "%zu", one->measured);
         EACH_OF (const measurements, metric, own->metrics, own->metric_count) {
             AUTO_FREE double *values = measurements_values(metric);
             double median = stats_median(values, metric->count);
+            AUTO_JSON json_t *traits =
+                json_pack("{s:o, s:f}", "unit", value_text(metric->unit), "step",
+                          metric->flags & BFW_EXACT ? metric->step : 0);
             value_set(medians, metric->name, value_number(median));
             if (metric->count && is_asked_about(report, metric))
-                table_set(grid, (column){metric->name, COLUMN_NUMBER},
-                          findings_figure(median, metric->unit).text);
+                metric_cells_set(grid, metric->name, traits, median);
         }
         AUTO_FREE char *failed = one->failed ? text_format("%zu", one->failed) : NULL;
         table_set_toned(grid, (column){"Failed", COLUMN_NUMBER}, failed, "bad");

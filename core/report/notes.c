@@ -79,12 +79,16 @@ static void write_note(result_set *results, const char *note, const json_t *affe
     AUTO_BUFFER buffer where = {0};
     size_t named = 0, times = json_object_size(value_get(affected, "runs")),
            count = json_object_size(cases);
-    EACH_MEMBER (title, unused, cases)
+    bool everywhere =
+        count > MOST_NAMED && count == json_array_size(results_list(results, "cases"));
+    EACH_MEMBER (title, unused, everywhere ? NULL : cases)
         if (*title && named++ < MOST_NAMED) {
             buffer_separate(&where, "; ");
             buffer_text(&where, title);
         }
-    if (count > MOST_NAMED)
+    if (everywhere)
+        buffer_format(&where, "all %zu cases", count);
+    else if (count > MOST_NAMED)
         buffer_format(&where, "; %zu more", count - MOST_NAMED);
     if (times > count)
         buffer_format(&where, "%s%zu runs", where.length ? "; " : "", times);
@@ -105,41 +109,8 @@ static void add_figure_notes(result_set *results)
         results_note(results, "%s", note);
 }
 
-static void add_devices(result_set *results)
-{
-    AUTO_JSON json_t *devices = json_array();
-    EACH_ITEM (reported, results_list(results, "cases"))
-        if (value_get_text(value_get(reported, "details"), "device") &&
-            json_array_size(value_get(reported, "series")))
-            value_push_once(devices,
-                            value_share(value_get(value_get(reported, "details"), "device")));
-    AUTO_FREE char *listed = words_join(devices, "; ");
-    if (*listed)
-        value_push(value_get(results->json, "heading"), value_format("Ran on %s", listed));
-}
-
-static void add_heading(result_set *results)
-{
-    json_t *heading = value_get(results->json, "heading");
-    EACH_ITEM (machine, results_list(results, "machines"))
-        value_push_once(heading,
-                        value_text(text_or(value_get_text(machine, "summary"), "unknown machine")));
-    add_devices(results);
-    const char *first = NULL, *last = NULL;
-    EACH_ITEM (reported, results_list(results, "cases")) {
-        const char *date = value_get_text(reported, "measured");
-        first = date && (!first || strcmp(date, first) < 0) ? date : first;
-        last = date && (!last || strcmp(date, last) > 0) ? date : last;
-    }
-    if (first && last && strncmp(first, last, strlen("2026-01-31")) != 0)
-        value_push(heading, value_format("Measured from %.10s to %.10s", first, last));
-    else if (first)
-        value_push(heading, value_format("Measured on %.10s", first));
-}
-
 void notes_add(result_set *results)
 {
-    add_heading(results);
     AUTO_JSON json_t *gathered = json_object();
     EACH_ITEM (reported, results_list(results, "cases"))
         gather_case(gathered, reported, text_equal(value_get_text(results->json, "view"), "plan"));

@@ -3,7 +3,7 @@
 
 #include "report/results.h"
 
-/* Heads the results with machines and dates, and notes what a reader must know to trust them. */
+/* Notes what a reader must know to trust them. */
 void notes_add(result_set *results);
 /* Says so if an interval from these on is wider than measure.precision asked for. */
 void notes_check_precision(result_set *results, size_t first_case, size_t first_comparison,

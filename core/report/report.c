@@ -6,6 +6,7 @@
 #include "report/conclusion.h"
 #include "report/gating.h"
 #include "report/groups.h"
+#include "report/heading.h"
 #include "report/notes.h"
 #include "report/tables.h"
 #include "report/tune_report.h"
@@ -100,9 +101,13 @@ result_set *report_make(const campaign_list *list, double gate_margin)
         value_push_once(names, value_text(list->items[i].name));
     AUTO_FREE char *title = words_join(names, ", ");
     result_set *results = results_new("report", title);
-    AUTO_JSON json_t *machines = json_object();
-    for (size_t i = 0; i < list->count; i++)
-        json_object_update(machines, value_get(list->items[i].settings, "hosts"));
+    AUTO_JSON json_t *machines = json_object(), *tools = json_object();
+    EACH_OF (const campaign, loaded, list->items, list->count) {
+        json_object_update(machines, value_get(loaded->settings, "hosts"));
+        if (loaded->count && value_get(loaded->settings, "tool"))
+            value_set(tools, text_or(value_get_text(loaded->cases->definition, "runner"), ""),
+                      value_share(value_get(loaded->settings, "tool")));
+    }
     for (size_t i = 0; i < list->count; i++)
         add_campaign(results, &list->items[i], gate_margin, json_object_size(machines) > 1);
     gating_add_unread(results, list->unread, gate_margin);
@@ -113,6 +118,7 @@ result_set *report_make(const campaign_list *list, double gate_margin)
                      "these results come from %zu machines; each case was measured on one, and "
                      "none are pooled",
                      json_array_size(results_list(results, "machines")));
+    heading_add(results, tools);
     notes_add(results);
     return results;
 }

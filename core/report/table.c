@@ -1,5 +1,7 @@
 #include "report/table.h"
 
+enum { SHORTEST_DIRECTORY = 8 }; /* a shorter one costs less in each row than in a caption */
+
 table table_new(void)
 {
     return (table){0};
@@ -75,6 +77,31 @@ static survey survey_column(const table *grid, const table_column *own)
     return found;
 }
 
+/* Takes an absolute directory that opens every name, or follows the same words in each, out of
+ * them. Returns it, or NULL. */
+static char *take_directory(const table *grid, const table_column *own)
+{
+    const char *first = text_or(value_text_at(own->texts, 0), "");
+    size_t end = strlen(first);
+    for (size_t row = 1; row < grid->row_count; row++)
+        while (end && strncmp(text_or(value_text_at(own->texts, row), ""), first, end) != 0)
+            end--;
+    while (end && first[end - 1] != '/')
+        end--;
+    size_t start = end;
+    while (start && first[start - 1] != ' ')
+        start--;
+    if (first[start] != '/' || end - start < SHORTEST_DIRECTORY)
+        return NULL;
+    char *directory = text_slice(first + start, end - start);
+    EACH_ITEM (cell, own->texts) {
+        const char *text = json_string_value(cell);
+        json_array_set_new(own->texts, cell_index,
+                           value_format("%.*s%s", (int)start, text, text + end));
+    }
+    return directory;
+}
+
 static void add_cells(json_t *rows, const json_t *cells)
 {
     AUTO_JSON json_t *empty = json_string("");
@@ -93,6 +120,10 @@ static void add_column(json_t *finished, const table *grid, const table_column *
                    value_format("%s = %s", title, value_text_at(own->texts, 0)));
     if (hoist && (!found.used || shared))
         return;
+    AUTO_FREE char *directory =
+        hoist && own->kind == COLUMN_NAME ? take_directory(grid, own) : NULL;
+    if (directory)
+        value_push(value_get(finished, "shared"), value_format("%s in %s", title, directory));
     bool right = own->kind == COLUMN_NUMBER || (own->kind == COLUMN_NAME && found.numeric);
     value_push(value_get(finished, "columns"),
                json_pack("{s:o, s:s, s:i}", "title", value_text(title), "align",

@@ -2,6 +2,7 @@
 #include "html/assets/assets.h"
 #include "html/charts/charts.h"
 #include "html/data/families.h"
+#include "html/data/finalists.h"
 #include "html/data/points.h"
 #include "html/draw/markup.h"
 #include "html/sections.h"
@@ -60,27 +61,59 @@ static void write_header(FILE *out, const bfw_value *results)
     markup(out, "</header>\n");
 }
 
-static void write_measurements(FILE *out, const bfw_value *report)
+/* A search drops cases as it goes, so its figures are a ranking rather than curves. */
+static void write_search(FILE *out, const bfw_value *report)
 {
     const bfw_value *best = host->get(report, "best");
+    bfw_value *points = (bfw_value *)points_of_series(finalists_cases(report), NULL);
+    chart_tradeoffs(out, points, best);
+    chart_profile(out, points);
+    /* What a search by model tried besides ran once, and has a table of its own. */
+    if (!shown_is(host->at(best, 0), "method", "model"))
+        EACH_ITEM (point, points_of_series(finalists_others(report), NULL)) {
+            host->put((bfw_value *)point, "unconfirmed", host->new_integer(1));
+            host->push(points, point);
+        }
+    EACH_ITEM (family, families_of(points))
+        chart_bars(out, family, host->get(family, "points"), best);
+}
+
+static void write_sweep(FILE *out, const bfw_value *report)
+{
+    const bfw_value *points = points_of_series(host->get(report, "cases"), NULL);
+    chart_tradeoffs(out, points, NULL);
+    bool all_drawn = chart_rounds(out, report, points);
+    chart_profile(out, points);
+    points = chart_loads(out, host->get(report, "cases"), points);
+    EACH_ITEM (family, families_of(points)) {
+        const bfw_value *rest = chart_lines(out, family);
+        if (!all_drawn)
+            chart_bars(out, family, rest, NULL);
+    }
+}
+
+static void write_measurements(FILE *out, const bfw_value *report)
+{
     chart_probes(out, report);
     chart_race(out, report);
     chart_speedups(out, report);
-    if (host->count(host->get(report, "first_bad")) > 0)
-        return;
+    if (host->count(host->get(report, "best")) > 0)
+        write_search(out, report);
+    else if (host->count(host->get(report, "first_bad")) == 0)
+        write_sweep(out, report);
+}
 
-    /* A race drops cases as it goes, so its figures are a ranking rather than curves. */
-    bool raced = host->count(best) > 0;
-    const bfw_value *points = points_of_series(host->get(report, "cases"), NULL);
-    bool all_drawn = !raced && chart_rounds(out, report, points);
-    chart_profile(out, points);
-    if (!raced)
-        points = chart_loads(out, host->get(report, "cases"), points);
-    EACH_ITEM (family, families_of(points)) {
-        const bfw_value *rest = raced ? host->get(family, "points") : chart_lines(out, family);
-        if (!all_drawn)
-            chart_bars(out, family, rest, best);
-    }
+/* Short tables of the answer come before the charts, and all others after them. */
+static const bfw_value *pick_tables(const bfw_value *results, bool leading)
+{
+    enum { MOST_LEADING_ROWS = 12 };
+    bool searched = host->count(host->get(host->get(results, "report"), "best")) > 0;
+    bfw_value *picked = host->new_list();
+    EACH_ITEM (table, host->get(results, "tables"))
+        if (leading == (shown_is(table, "id", searched ? "finalists" : "results") &&
+                        host->count(host->get(table, "rows")) <= MOST_LEADING_ROWS))
+            host->push(picked, table);
+    return picked;
 }
 
 static bool all_measured(const bfw_value *cases)
@@ -97,13 +130,14 @@ static void write_body(FILE *out, const bfw_value *results)
     bool plan = shown_is(results, "view", "plan");
     bool bisected = host->count(host->get(report, "first_bad")) > 0;
     write_header(out, results);
+    tables_write(out, pick_tables(results, true));
     markup(out, "<div class=\"charts\">\n");
     if (!plan)
         write_measurements(out, report);
     if (plan || (!bisected && !all_measured(cases)))
         chart_status(out, cases);
     markup(out, "</div>\n");
-    tables_write(out, host->get(results, "tables"));
+    tables_write(out, pick_tables(results, false));
     machines_write(out, host->get(report, "machines"));
     if (!shown_is(results, "view", "compare")) /* its cases are the sides of its rows */
         cases_write(out, cases, !bisected);

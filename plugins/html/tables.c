@@ -19,7 +19,7 @@ static void write_caption(FILE *out, const bfw_value *table)
     if (*shown_at(table, "title"))
         markup(out, "<h2>%s</h2>\n", shown_at(table, "title"));
     if (*shared)
-        markup(out, "<p>%s</p>\n", shared);
+        markup(out, "<p>In all rows: %s</p>\n", shared);
 }
 
 static void write_table(FILE *out, const bfw_value *table)

@@ -6,6 +6,7 @@
 
 enum {
     GAP = 2,
+    LONGEST_RULE = 60,
     NARROWEST_TEXT = 10, /* a column of text is not wrapped to less */
     WIDEST_FIGURE = 24   /* a longer word that starts with a digit is a name or a hash */
 };
@@ -14,6 +15,7 @@ enum {
 struct slot {
     const struct column *column;
     size_t index, width, least;
+    size_t wanted;    /* with only its title wrapped */
     const char *rest; /* what the row in hand has still to print */
 };
 
@@ -78,9 +80,17 @@ static size_t least_width(const struct column *column, size_t line_count)
     return smaller(least, column->width);
 }
 
+static size_t widest_cell(const struct column *column, size_t line_count)
+{
+    size_t widest = 0;
+    for (size_t y = 1; y < line_count; y++)
+        widest = larger(widest, column->cells[y].width);
+    return widest;
+}
+
 static size_t capped_width(const struct slot *slot, size_t cap)
 {
-    return larger(slot->least, smaller(slot->column->width, cap));
+    return larger(slot->least, smaller(slot->wanted, cap));
 }
 
 static size_t total_width(const struct fit *fit, size_t cap)
@@ -91,13 +101,13 @@ static size_t total_width(const struct fit *fit, size_t cap)
     return total;
 }
 
-static bool drop_a_column(const bfw_host *host, struct fit *fit)
+static bool drop_a_column(const bfw_host *host, struct fit *fit, int least_priority)
 {
     struct slot *slot = fit->slots;
     for (size_t i = 1; i < fit->count; i++)
         if (fit->slots[i].column->priority >= slot->column->priority)
             slot = &fit->slots[i];
-    if (slot->column->priority <= 0 || fit->count == 1)
+    if (slot->column->priority < least_priority || fit->count == 1)
         return false;
     const char *title = slot->column->cells[0].text;
     fit->dropped = fit->dropped ? host->format("%s, %s", title, fit->dropped) : title;
@@ -106,17 +116,33 @@ static bool drop_a_column(const bfw_host *host, struct fit *fit)
     return true;
 }
 
-/* Drops columns, then narrows the widest. False if even that is not enough. */
+/* Gives the room that is left back to the titles that would be wrapped. */
+static void unwrap_titles(struct fit *fit, size_t spare)
+{
+    for (struct slot *slot = fit->slots; slot < fit->slots + fit->count; slot++) {
+        size_t title = slot->column->cells[0].width;
+        if (title > slot->width && title - slot->width <= spare) {
+            spare -= title - slot->width;
+            slot->width = title;
+        }
+    }
+}
+
+/* Wraps titles, drops columns, then narrows the widest. False if even that is not enough. */
 static bool squeeze(const bfw_host *host, struct fit *fit, size_t window)
 {
     /* A very long text will be wrapped in any case, so it does not push out every other column. */
-    while (total_width(fit, window / 2) > window && drop_a_column(host, fit))
+    while (total_width(fit, window / 2) > window && drop_a_column(host, fit, 2))
+        continue;
+    /* The last columns to go are worth more than names on one line. */
+    while (total_width(fit, window / 4) > window && drop_a_column(host, fit, 1))
         continue;
     size_t cap = window;
     while (cap > 0 && total_width(fit, cap) > window)
         cap--;
     for (size_t i = 0; i < fit->count; i++)
         fit->slots[i].width = capped_width(&fit->slots[i], cap);
+    unwrap_titles(fit, window - smaller(total_width(fit, cap), window));
     return total_width(fit, cap) <= window;
 }
 
@@ -155,7 +181,9 @@ static void print_rule(const struct printer *printer, const struct fit *fit)
     FILE *out = draft_start(&draft);
     for (size_t i = 0; i < fit->count; i++) {
         text_repeat(out, " ", i ? GAP : 0);
-        text_repeat(out, "-", fit->slots[i].width);
+        /* A file has no width, so a long reason runs on. Its rule need not. */
+        bool last = i + 1 == fit->count;
+        text_repeat(out, "-", smaller(fit->slots[i].width, last ? LONGEST_RULE : SIZE_MAX));
     }
     aligned_print_prose(printer, "", draft_finish(printer->host, &draft), "dim");
 }
@@ -202,12 +230,14 @@ void aligned_print(const struct printer *printer, const bfw_value *table)
     if (grid.column_count == 0)
         return;
     struct fit fit = {host->alloc(grid.column_count * sizeof(struct slot)), grid.column_count};
+    size_t width = 0;
     for (size_t x = 0; x < grid.column_count; x++) {
         const struct column *column = &grid.columns[x];
-        fit.slots[x] =
-            (struct slot){column, x, column->width, least_width(column, grid.line_count)};
+        fit.slots[x] = (struct slot){column, x, column->width, least_width(column, grid.line_count),
+                                     widest_cell(column, grid.line_count)};
+        width += column->width + (x ? GAP : 0);
     }
-    if (total_width(&fit, SIZE_MAX) <= printer->width || squeeze(host, &fit, printer->width))
+    if (width <= printer->width || squeeze(host, &fit, printer->width))
         print_side_by_side(printer, &grid, &fit);
     else
         print_stacked(printer, &grid);

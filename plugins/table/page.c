@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { MOST_PARAGRAPHS = 2 };
+
 struct page {
     const struct printer *printer;
     const bfw_host *host;
@@ -69,20 +71,27 @@ static void print_paragraphs(struct page *page, const bfw_value *lines, const ch
     }
 }
 
-static void print_notes(struct page *page, const bfw_value *notes)
+static void print_list(struct page *page, const bfw_value *items, escape_rule *rule)
 {
     const bfw_host *host = page->host;
-    if (host->count(notes) == 0)
+    if (host->count(items) == 0)
         return;
     open_block(page);
     if (page->markup->list_begin)
         fprintf(page->printer->out, "%s\n", page->markup->list_begin);
-    escape_rule *rule =
-        page->markup->escape_note ? page->markup->escape_note : page->markup->escape;
-    EACH_ITEM (note, notes)
-        print_escaped(page, rule, page->markup->item, host->text(note), NULL);
+    EACH_ITEM (item, items)
+        print_escaped(page, rule, page->markup->item, host->text(item), NULL);
     if (page->markup->list_end)
         fprintf(page->printer->out, "%s\n", page->markup->list_end);
+}
+
+/* In markup, a paragraph for each of many lines would push the tables out of sight. */
+static void print_heading(struct page *page, const bfw_value *lines)
+{
+    if (page->markup->escape && page->host->count(lines) > MOST_PARAGRAPHS)
+        print_list(page, lines, page->markup->escape);
+    else
+        print_paragraphs(page, lines, "dim");
 }
 
 static void print_cells(struct page *page, const bfw_value *table)
@@ -98,7 +107,8 @@ static void print_shared(struct page *page, const bfw_value *shared)
     struct draft draft;
     FILE *out = draft_start(&draft);
     EACH_ITEM (fact, shared)
-        fprintf(out, "%s%s", fact_index ? ", " : "", text_line(host, host->text(fact)));
+        fprintf(out, "%s%s",
+                fact_index ? ", " : "In all rows: ", text_line(host, host->text(fact)));
     print_text(page, page->markup->paragraph, draft_finish(host, &draft), "dim");
 }
 
@@ -137,10 +147,11 @@ void page_print(const struct printer *printer, const bfw_value *results)
         open_block(&page);
         print_text(&page, page.markup->title, title, "bold");
     }
-    print_paragraphs(&page, host->get(results, "heading"), "dim");
+    print_heading(&page, host->get(results, "heading"));
     EACH_ITEM (table, tables)
         print_table(&page, table);
-    print_notes(&page, host->get(results, "notes"));
+    print_list(&page, host->get(results, "notes"),
+               page.markup->escape_note ? page.markup->escape_note : page.markup->escape);
     const bfw_value *conclusions = host->get(results, "conclusions");
     if (host->count(conclusions) > 0 && !page.markup->escape)
         open_block(&page);

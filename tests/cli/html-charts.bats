@@ -102,7 +102,8 @@ END
     holds "$(chart race)" ".legend[0] == \"threads = 3, batch = 128 (the pick)\" and .legend[-1] == \"5 more\"
         and (.panels[0].marks | length) == $(jq '[.best[0].race[].entries[]] | length' report.json)"
     holds "$(chart speedups)" '[.rows[].name] | sort == ["over threads=1 batch=128", "over threads=3 batch=256"]'
-    holds "$(chart bars)" '[.rows[].bars[0].width] | length == 9 and . == (sort | reverse)'
+    holds "$(chart bars)" '[.rows[].bars[0].tip | contains("fresh runs")] == [range(9) < 3]
+        and ([.rows[].bars[0].width] | all(.[:3], .[3:]; . == (sort | reverse)))'
 }
 
 @test "bisect shows its probes, the step and what it could not measure" {

@@ -7,6 +7,7 @@
 #include "cli/job.h"
 #include "host/catalog.h"
 #include "report/cases.h"
+#include "report/heading.h"
 #include "report/notes.h"
 #include "report/tables.h"
 #include "run/sweep.h"
@@ -132,6 +133,7 @@ static result_set *describe_plan(const sitting *in)
     table_publish(&grid, results, "plan", "Plan");
     tables_add_problems(results, 0, (const char *[]){"skipped", NULL});
     conclude(results, in);
+    heading_add(results, NULL);
     notes_add(results);
     return results;
 }

@@ -11,6 +11,7 @@
 #include "report/comparisons.h"
 #include "report/conclusion.h"
 #include "report/gating.h"
+#include "report/heading.h"
 #include "report/notes.h"
 #include "report/scatter.h"
 
@@ -324,6 +325,7 @@ result_set *compare_make(const compare_request *request, failure *why)
     gating_add_unread(results, request->unread, request->gate_margin);
     if (!isnan(request->gate_margin))
         gating_conclude(results, request->gate_margin);
+    heading_add(results, request->match.list->tools);
     notes_add(results);
     return results;
 }

@@ -13,6 +13,9 @@ void chart_probes(FILE *out, const bfw_value *report);
 void chart_status(FILE *out, const bfw_value *cases);
 void chart_profile(FILE *out, const bfw_value *points);
 
+/* Draws `points` against their quality and their memory. `best` is the report's. */
+void chart_tradeoffs(FILE *out, const bfw_value *points, const bfw_value *best);
+
 /* Returns whether it drew all of the points. */
 bool chart_rounds(FILE *out, const bfw_value *report, const bfw_value *points);
 

@@ -101,9 +101,9 @@ static void draw_race(FILE *out, const bfw_value *cases, struct dimensions all,
     struct dimensions dimensions = dimensions_of(entrants);
     const char *group = dimensions_name(dimensions_shared(all, entrants), host->at(entrants, 0));
     struct plot plot = plot_for(out, entrants);
-    figure_open(out, "race wide", text_join("The race", ": ", group),
-                host->format("%s. A line ends where its case left the race.",
-                             shown_at(host->get(host->at(entrants, 0), "case"), "metric")));
+    figure_open_folded(out, "race", text_join("The race", ": ", group),
+                       host->format("%s. A line ends where its case left the race.",
+                                    shown_at(host->get(host->at(entrants, 0), "case"), "metric")));
     draw_legend(out, best, dimensions, entrants);
     plot_open(&plot, "");
     for (size_t i = count; i-- > 0;) { /* the winner last, and so on top */
@@ -112,7 +112,7 @@ static void draw_race(FILE *out, const bfw_value *cases, struct dimensions all,
                      host->get(entrant, "laps"));
     }
     plot_close(&plot);
-    figure_close(out);
+    figure_close_folded(out);
 }
 
 void chart_race(FILE *out, const bfw_value *report)
@@ -122,5 +122,6 @@ void chart_race(FILE *out, const bfw_value *report)
     const bfw_value *cases = points_of_cases(host->get(report, "cases"));
     struct dimensions all = dimensions_of(cases);
     EACH_ITEM (best, host->get(report, "best"))
-        draw_race(out, cases, all, best);
+        if (!shown_is(best, "method", "model"))
+            draw_race(out, cases, all, best);
 }

@@ -63,16 +63,16 @@ static void draw_figure(FILE *out, const bfw_value *points)
     struct dimensions others = dimensions_without(all, dimensions_find(all, compared));
     const bfw_value *panels = dimensions_group(others, points);
 
-    figure_open(out, host->count(panels) > 1 ? "rounds wide" : "rounds", "Every round",
-                host->format("%s. One mark for each run.", point_measure(first)));
+    figure_open_folded(out, "rounds", "Every round",
+                       host->format("%s. One mark for each run.", point_measure(first)));
     const bfw_value *styles = draw_legend(out, points);
-    markup(out, "<div class=\"fold\"><div class=\"panels\">");
+    markup(out, "<div class=\"panels\">");
     EACH_MEMBER (key, panels) {
         const bfw_value *panel = host->get(panels, key);
         draw_panel(out, dimensions_name(others, host->at(panel, 0)), panel, styles);
     }
-    markup(out, "</div></div>");
-    figure_close(out);
+    markup(out, "</div>");
+    figure_close_folded(out);
 }
 
 bool chart_rounds(FILE *out, const bfw_value *report, const bfw_value *points)

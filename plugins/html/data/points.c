@@ -131,10 +131,11 @@ const char *points_note(const bfw_value *points)
 {
     bool runs = false, repetitions = false;
     EACH_ITEM (point, points) {
+        bool spans = point_range(point).low < point_range(point).high;
         if (number_at(host->get(point, "figures"), "n") > 1)
-            runs = true;
-        else if (point_range(point).low < point_range(point).high)
-            repetitions = true;
+            runs |= host->get(host->get(point, "figures"), "min") != NULL;
+        else
+            repetitions |= spans;
     }
     const char *spanned =
         text_join(runs ? "the runs" : "", ", or ", repetitions ? "a run's repetitions" : "");
@@ -147,6 +148,8 @@ const char *point_summary(const bfw_value *point)
     const bfw_value *figures = host->get(point, "figures"), *within = host->get(figures, "within");
     const char *median =
         text_join(number_exact(point_median(point)), " ", shown_at(figures, "unit"));
+    if (number_at(figures, "n") > 1 && !host->get(figures, "min"))
+        return host->format("%s\nmedian of %s fresh runs", median, shown_at(figures, "n"));
     if (number_at(figures, "n") > 1)
         return host->format("%s\nmedian of %s runs, from %s to %s", median, shown_at(figures, "n"),
                             number_exact(number_at(figures, "min")),

@@ -46,3 +46,14 @@ void figure_close(FILE *out)
 {
     markup(out, "</figure>\n");
 }
+
+void figure_open_folded(FILE *out, const char *kind, const char *title, const char *note)
+{
+    markup(out, "<figure class=\"%s away\"><details><summary><h2>%s</h2></summary><p>%s</p>\n",
+           kind, title, note);
+}
+
+void figure_close_folded(FILE *out)
+{
+    markup(out, "</details></figure>\n");
+}

@@ -14,4 +14,8 @@ void markup(FILE *out, const char *format, ...) __attribute__((format(printf, 2,
 void figure_open(FILE *out, const char *kind, const char *title, const char *note);
 void figure_close(FILE *out);
 
+/* A chart that shows only its title until it is clicked. */
+void figure_open_folded(FILE *out, const char *kind, const char *title, const char *note);
+void figure_close_folded(FILE *out);
+
 #endif

@@ -83,6 +83,13 @@ void plot_marks(const struct plot *plot, size_t style, const struct mark *marks,
     markup(plot->out, "</g>\n");
 }
 
+void plot_rings(const struct plot *plot, const struct mark *marks, size_t count)
+{
+    for (const struct mark *mark = marks; mark < marks + count; mark++)
+        markup(plot->out, "<circle class=\"ring\" cx=\"%f%%\" cy=\"%f%%\" r=\"10\"/>",
+               scale_position(&plot->x, mark->x), from_top(plot, mark->y));
+}
+
 void legend_marker(FILE *out, size_t style, const char *name)
 {
     markup(out, "<li><svg class=\"%s\"><use href=\"#m%zu\" x=\"6\" y=\"6\"/></svg>%s</li>",

@@ -30,6 +30,7 @@ void plot_close(const struct plot *plot);
 
 void plot_line(const struct plot *plot, size_t style, const struct mark *marks, size_t count);
 void plot_marks(const struct plot *plot, size_t style, const struct mark *marks, size_t count);
+void plot_rings(const struct plot *plot, const struct mark *marks, size_t count);
 
 /* Entries of a <ul class="legend">: a style's marker, or a square of its colour. */
 void legend_marker(FILE *out, size_t style, const char *name);

@@ -36,6 +36,14 @@ void scale_offer_tick(struct scale *scale, double value, const char *label)
     add_tick(scale, value, label);
 }
 
+struct scale scale_thinned(struct scale scale)
+{
+    struct scale thinned = {scale.ends, scale.log};
+    for (size_t i = 0; i < scale.tick_count; i++)
+        scale_offer_tick(&thinned, scale.ticks[i].value, scale.ticks[i].label);
+    return thinned;
+}
+
 /* The smallest of 1, 2, 5, 10, 20... that is at least `least`. */
 static double round_up(double least)
 {

@@ -45,6 +45,9 @@ struct scale scale_for_settings(const double *values, size_t count);
 /* Adds a tick to a horizontal scale, unless its label would touch the last one on a phone. */
 void scale_offer_tick(struct scale *scale, double value, const char *label);
 
+/* The same with only the ticks that a horizontal axis has room for. */
+struct scale scale_thinned(struct scale scale);
+
 /* A percentage. What lies beyond an end, such as 0 on a logarithmic scale, is at that end. */
 double scale_position(const struct scale *scale, double value);
 

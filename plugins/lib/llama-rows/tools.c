@@ -3,8 +3,12 @@
 /* The columns that the importer gives to pasted tables. */
 #define SIDES "\"sides\": [\"side\", \"table\"],"
 
+#define ABOUT                                                                                      \
+    "\"about\": {\"model\": [\"model_type\", \"model_filename\"], \"build\": [\"build_commit\"],"  \
+    "\"weights_bytes\": [\"model_size\"], \"device\": [\"gpu_info\", \"cpu_info\"]},"
+
 #define BOTH_PHASES                                                                                \
-    "\"metrics\": [\"tok_s\", \"prefill_tok_s\"], \"compare_each\": true," SIDES                   \
+    "\"metrics\": [\"tok_s\", \"prefill_tok_s\"], \"compare_each\": true," SIDES ABOUT             \
     "\"revision\": \"build_commit\", \"follows\": [\"build_number\"],"                             \
     "\"headline\": [\"model_type\", \"model_filename\", \"gpu_info\", \"build_commit\"],"          \
     "\"titles\": {\"build_commit\": \"Commit\", \"build_number\": \"Build\", \"test\": \"Test\","  \
@@ -15,7 +19,7 @@ const char llama_rows_tools[] =
     "{\"llama-bench\": {"
     "\"metrics\": [\"tok_s\"], \"revision\": \"build_commit\", \"follows\": [\"build_number\"],"
     "\"headline\": [\"model_type\", \"gpu_info\", \"backends\", \"build_commit\"],"
-    "\"database\": \"llama-bench.sqlite\"," SIDES
+    "\"database\": \"llama-bench.sqlite\"," SIDES ABOUT
     "\"rerun\": \"bfw -c llama-commits --set model=MODEL.gguf --set ref={baseline},{variant}\","
     "\"defaults\": {"
     "\"n_batch\": 2048, \"n_ubatch\": 512, \"cpu_mask\": \"0x0\", \"cpu_strict\": 0, \"poll\": 50,"
@@ -56,6 +60,7 @@ const char llama_rows_tools[] =
     "\"test-backend-ops\": {"
     "\"metrics\": [\"flops\", \"gb_s\", \"runs_s\"], \"revision\": \"build_commit\","
     "\"database\": \"test-backend-ops.sqlite\","
+    "\"about\": {\"build\": [\"build_commit\"], \"device\": [\"device_description\"]},"
     "\"titles\": {"
     "\"flops\": \"FLOPS\", \"gb_s\": \"GB/s\", \"runs_s\": \"runs/s\", \"backend\": \"Backend\","
     "\"op\": \"GGML op\", \"params\": \"Op parameters\", \"build_commit\": \"Commit\","

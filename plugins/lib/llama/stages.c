@@ -5,6 +5,8 @@
 #include "placement.h"
 #include "quality/quality.h"
 
+#include <string.h>
+
 static void detail_sizes(const setup *self)
 {
     const bfw_host *host = self->build->host;
@@ -15,6 +17,39 @@ static void detail_sizes(const setup *self)
     int64_t cache = model_cache_bytes(shape, &context);
     host->detail(host, "weights_bytes", host->new_integer(shape->weights_bytes));
     host->detail(host, "kv_bytes", cache < 0 ? NULL : host->new_integer(cache));
+}
+
+static void detail_models(const setup *self)
+{
+    const bfw_host *host = self->build->host;
+    bfw_value *names = host->new_list();
+    for (const weights *model = self->models; model < self->end; model++) {
+        const char *name = model->source.name ? model->source.name : model->spec;
+        name = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+        name = model->quantize ? host->format("%s as %s", name, model->quantize) : name;
+        if (model != self->draft)
+            words_add(host, names, name, NULL);
+    }
+    host->detail(host, "model", host->new_text(words_join(host, names, ", ")));
+}
+
+static void detail_settings(const setup *self)
+{
+    const bfw_host *host = self->build->host;
+    const request *asked = self->build->request;
+    bfw_value *settings = host->new_list();
+    EACH_MEMBER (name, self->flags) {
+        const char *values = words_join(host, host->get(self->flags, name), ",");
+        if (host->get(self->flags, name))
+            words_add(host, settings, *values ? host->format("%s %s", name, values) : name, NULL);
+    }
+    if (self->draft)
+        words_add(host, settings, host->format("the draft %s", self->draft->source.name), NULL);
+    /* The heading is for posting, so it leaves out words that hold a secret. */
+    if (host->count(asked->unparsed) && !words_have(host, asked->unparsed, "-hft") &&
+        !words_have(host, asked->unparsed, "--hf-token"))
+        words_add(host, settings, words_quote(host, asked->unparsed), NULL);
+    host->detail(host, "settings", settings);
 }
 
 static void detail_downloads(const setup *self, const model_files *reference)
@@ -109,6 +144,8 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
     host->show_command(host, build->launcher->command(host, &job));
     detail_downloads(out, quality.source);
     detail_note(out, fitted, quality.note);
+    detail_models(out);
+    detail_settings(out);
     EACH_ITEM (note, build->request->history.notes)
         host->warn(host, host->text(note));
     status = fingerprint_models(out);

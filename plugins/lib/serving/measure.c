@@ -132,11 +132,33 @@ static int32_t measure_series(session *s, load asked, const bfw_value *settings,
     return figures_record(s, &measured, settings);
 }
 
+/* For the report's heading. A runner that gives the server an alias names the model itself. */
+static void detail_server(const bfw_host *host, const serving_server *server)
+{
+    const char *engine = server->props    ? "llama-server"
+                         : server->ollama ? "Ollama"
+                                          : text_at(host, server->listed, "owned_by"),
+               *build = server->props ? text_at(host, server->props, "build_info") : server->ollama,
+               *model = server->model ? server->model : text_at(host, server->listed, "id");
+    host->detail(host, "engine", engine ? host->new_text(engine) : NULL);
+    host->detail(host, "build", build ? host->new_text(build) : NULL);
+    if (model && !server->alias) {
+        host->detail(host, "model", host->new_text(model));
+        host->detail(host, "weights_bytes", host->get(host->get(server->listed, "meta"), "size"));
+    }
+    load asked = load_largest(host);
+    bfw_value *lengths = host->new_list();
+    words_add(host, lengths, host->format("prompts of %lld tokens", (long long)asked.prompt),
+              host->format("replies of %lld tokens", (long long)asked.output));
+    host->detail(host, "load", lengths);
+}
+
 int32_t serving_measure(const bfw_host *host, const serving_server *server)
 {
     session s = {.host = host, .server = server, .client = client_open(host, server)};
     bfw_value *settings = map_copy(host, server->settings);
     double drafted = 0;
+    detail_server(host, server);
     int32_t status = prompts_open(host, s.client, server, &s.prompts);
     if (status == BFW_OK)
         status = calibrate(&s);
