@@ -131,7 +131,7 @@ int32_t figures_record(const session *s, const batch *b, const bfw_value *settin
         figure("load_s", s->server->running ? NAN : s->server->load_s,
                "bfw did not start the server, so there is no load_s.", NULL),
         figure("accept_pct", 100 * sum.accepted / sum.drafted,
-               "The server reported no drafts, so there is no accept_pct.", NULL),
+               "accept_pct is empty where a server reported no drafts.", NULL),
         figure("prompt_tokens", sum.prompt_tokens / count, uncounted, NULL),
         figure("output_tokens", sum.output_tokens / count, uncounted, NULL),
         {0},
