@@ -132,7 +132,7 @@ started_config() {
     started_config '--cache reported' 'users = [1, 2, 4]; depths = [0, 100];'
     serve 0
     run -0 bfw report
-    for column in users depth tok_s total_tok_s ttft_ms; do contains "$output" "$column"; done
+    for column in users depth tok_s 'All users' 'First token'; do contains "$output" "$column"; done
     bfw report -r html,path=page.html
     look
     holds "$page" '[.charts[].title] == ([" by users", " by depth"] |
