@@ -53,6 +53,18 @@ setup() {
     # The rows are running means. Of 21 chunks in 16 blocks, the last block has two.
     holds "$output" '.cases[0].series[0].metrics.kld.within.samples | map(. * 1e5 | round) |
         length == 16 and [.[0], .[1], .[15]] == [6654, 4194, 5259]'
+    run -0 bfw compare -b Q4_K_M -c Q4_0
+    grep -E ' 0\.049[0-9]+ \| +0\.[0-9]+ \| further' <<<"$output"
+}
+
+@test "sittings that each were their own reference are not called the same" {
+    small_model other
+    quality_config "$SMALL"
+    llama_report 0 run --set compare.metric=kld
+    llama_report 0 run --set compare.metric=kld --set model=other.gguf
+    run -4 --separate-stderr bfw compare --by sitting --gate 2 -r json
+    holds "$output" '.comparisons[0] | .quality == null and .verdict == "inconclusive"'
+    holds "$output" 'any(.notes[]; contains("a reference of their own"))'
 }
 
 @test "thread counts, rounds and later sittings share one measurement" {

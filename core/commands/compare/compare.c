@@ -146,6 +146,22 @@ static void note_other_params(const comparer *state, const matched_row *row)
                      listed);
 }
 
+/* Only cases that ran together are known to have been held against one reference. */
+static void withhold_quality(const comparer *state, comparison *pair)
+{
+    if (pair->paired || pair->quality == QUALITY_NONE)
+        return;
+    pair->quality = QUALITY_NONE;
+    if (pair->a->flags & BFW_DISTANCE) {
+        pair->speedup = (interval){NAN, -INFINITY, INFINITY};
+        pair->verdict = VERDICT_INCONCLUSIVE;
+        pair->gate = GATE_INCONCLUSIVE;
+    }
+    results_note(state->results,
+                 "sides that were measured apart may each have a reference of their own, so their "
+                 "quality is not judged; make the two the values of a compared axis");
+}
+
 static group_rules judge_row(const comparer *state, const matched_row *row, comparison *pair)
 {
     const compare_request *request = state->request;
@@ -164,6 +180,7 @@ static group_rules judge_row(const comparer *state, const matched_row *row, comp
     rules.drift = between.deviation;
     rules.drift_df = between.df;
     judge_group(&(comparison_list){pair, 1}, &rules);
+    withhold_quality(state, pair);
     if (pair->paired || pairing_is_exact(pair))
         return rules;
     note_drift(state, between, pair->alpha, row->members[BASELINE][0]->tool);

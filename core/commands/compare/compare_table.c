@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/words.h"
 #include "host/catalog.h"
+#include "report/metric_cells.h"
 #include "report/results.h"
 #include "report/tables.h"
 
@@ -37,10 +38,15 @@ static const json_t *side_case(const result_set *results, const json_t *row, int
                                                   : pair_of(results, row)->variant);
 }
 
-static const json_t *side_metric(const result_set *results, const json_t *row, int side)
+static const json_t *side_metrics(const result_set *results, const json_t *row, int side)
 {
     const json_t *one = json_array_get(value_get(side_case(results, row, side), "series"), 0);
-    return value_get(value_get(one, "metrics"), pair_of(results, row)->metric);
+    return value_get(one, "metrics");
+}
+
+static const json_t *side_metric(const result_set *results, const json_t *row, int side)
+{
+    return value_get(side_metrics(results, row, side), pair_of(results, row)->metric);
 }
 
 static json_t *arrange_request(const result_set *results, const compare_request *request,
@@ -121,6 +127,23 @@ static void set_figures(table *grid, const result_set *results, const compare_re
     tables_set_comparison(grid, compared);
 }
 
+/* What a gain in speed has cost stands in the same row. */
+static void set_distances(table *grid, const result_set *results, const compare_request *request,
+                          const json_t *row)
+{
+    const reported_pair *compared = pair_of(results, row);
+    for (int side = 0; side < SIDES; side++)
+        EACH_MEMBER (name, metric, side_metrics(results, row, side)) {
+            double distance = value_get_number(metric, "median", NAN);
+            if (!value_get_flag(metric, "distance") || isnan(distance) ||
+                text_equal(name, compared->metric))
+                continue;
+            AUTO_FREE char *title = text_format("%s %s", name, request->match.chosen->names[side]);
+            table_set(grid, (column){title, COLUMN_NUMBER}, units_show_figure(distance).text);
+        }
+    metric_cells_set_quality(grid, compared);
+}
+
 static void fill_table(table *grid, const result_set *results, const compare_request *request,
                        const json_t *rows, const json_t *arranged)
 {
@@ -145,6 +168,7 @@ static void fill_table(table *grid, const result_set *results, const compare_req
                                                                                  : COLUMN_TEXT},
                 value_text_at(json_array_get(value_get(arranged, "rows"), i), described_index));
         set_figures(grid, results, request, row, grid->titles);
+        set_distances(grid, results, request, row);
     }
 }
 
