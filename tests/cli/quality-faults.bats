@@ -97,6 +97,8 @@ no_logits() { [[ -z $(find "$BFW_CACHE/quality" -name 'logits*') ]]; }
     ends 0 failed "scoring the reference model.gguf: llama-perplexity exited with code 1"
     meddled '[[ $step != decode ]] || kill -SEGV $$'
     ends 0 failed 'checking single-token decoding: llama-perplexity was killed by signal 11'
+    meddled 'echo "perplexity: calculating" >&2; echo "FATAL ERROR: no libmkl_core"; exit 2'
+    ends 0 failed 'exited with code 2: FATAL ERROR: no libmkl_core'
 }
 
 @test "a quantised V cache without flash attention" {

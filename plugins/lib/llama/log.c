@@ -158,6 +158,9 @@ const char *log_ending(const bfw_host *host, const char *program, const bfw_proc
     if (log.cause && more)
         log.cause = host->format("%s (%s)", log.cause, more);
     const char *words = log_explain(host, &log);
+    /* So do the last words of some libraries, such as MKL. */
+    if (!words && host->match("(?i)\\berror:", last_line(host, process->out)))
+        words = log.cause = last_line(host, process->out);
     if (!words && !process->signal)
         words = last_line(host, process->err);
     if (!log.cause && host->match(CHATTER, words))
