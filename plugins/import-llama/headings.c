@@ -37,7 +37,11 @@ static const struct {
 
 /* A column that is worked out from others, or says how far they scatter. */
 static const char DERIVED[] = "(?i)speed-?up|Δ|%|±|\\b(ratio|change|diff|difference|delta|gain|"
-                              "improvement|std|stddev|stdev|sd|deviation|error|per watt)\\b|t/s ?/";
+                              "improvement|std|stddev|stdev|sd|deviation|error|per watt)\\b|"
+                              "t/s( ?/| per )";
+static const char PHASE[] =
+    "(?i)^(.*?)\\b(pp|tg|prefill|prompt(?: processing| eval)?|decod(?:e|ing)|"
+    "(?:text |token )?gen(?:eration)?|eval)\\b(?!-)(.*)$";
 static const char WITH_UNIT[] = "(?i)[(\\[ ](m?s|W|J|[MG]i?B(/s)?)[)\\]]?$";
 
 static const char *const OTHER_SETTINGS[][2] = {{"test", "test"},
@@ -78,6 +82,8 @@ static void read_remainder(const bfw_host *host, heading *head, const bfw_value 
     const char *rest = host->format("%s %s", member_text(host, parts, "before"),
                                     member_text(host, parts, "after"));
     const bfw_value *named = host->match("(?i)^(.*?)\\b(" TEST_NAME ")(.*)$", rest);
+    if (!named && !head->tool && head->role == HEADING_SPEED)
+        head->test_is_phase = (named = host->match(PHASE, rest)) != NULL;
     head->test = member_text(host, named, "2");
     if (named)
         rest = host->format("%s %s", member_text(host, named, "1"), member_text(host, named, "3"));
@@ -128,6 +134,12 @@ void heading_make_side(heading *head)
     head->name = "avg_ts";
     head->side = head->title;
     head->test = "";
+}
+
+bool heading_names_change(const bfw_host *host, const char *side)
+{
+    return side && host->match("(?i)\\b(?:" CHANGE_WORDS ")\\b", side) &&
+           !host->match("(?i)\\b(?:" BASELINE_WORDS ")\\b", side);
 }
 
 bool heading_is_figure(const heading *head)

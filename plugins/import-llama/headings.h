@@ -8,8 +8,9 @@
 /* Parts of patterns, to be matched in either case. */
 #define SPEED_UNIT "(?<![a-z])(?:t/s|tok(?:en)?s?/s(?:ec)?|tps)(?![a-z/]| per)"
 #define TEST_NAME "(?:pp|tg)[ -]?[0-9]+(?: ?\\+ ?tg ?[0-9]+)?(?: ?@ ?(?:d|pp) ?[0-9]+)?"
-#define SIDE_WORD                                                                                  \
-    "\\b(?:before|after|master|main|mainline|pr|base|baseline|old|new|patch|patched)\\b"
+#define BASELINE_WORDS "before|master|main|mainline|base|baseline|old"
+#define CHANGE_WORDS "after|pr|new|patch|patched"
+#define SIDE_WORD "\\b(?:" BASELINE_WORDS "|" CHANGE_WORDS ")\\b"
 
 typedef enum heading_role {
     HEADING_UNKNOWN, /* its cells have to tell */
@@ -27,6 +28,8 @@ typedef struct heading {
     /* "t/s (PR)" has a side, and "pp512 t/s" a test. Each is empty where the title has none, and
      * NULL unless the figure is a known one. */
     const char *side, *test;
+    bool test_is_phase;  /* as in "prefill t/s", which gives no number of tokens */
+    bool is_change;      /* its side is one such as "after" */
     bool has_deviations; /* in any of its cells */
 } heading;
 
@@ -38,6 +41,9 @@ void heading_see_cell(const bfw_host *host, heading *head, const char *cell);
 
 /* For a column of speeds that is headed by its side alone. */
 void heading_make_side(heading *head);
+
+/* Whether a side's name, which may be NULL, says that it is the changed one. */
+bool heading_names_change(const bfw_host *host, const char *side);
 
 bool heading_is_figure(const heading *head);
 

@@ -234,6 +234,9 @@ void paste_finish(paste *reader)
     builds_assign(from, reader->tables, reader->builds);
     builds_fill_omitted(from, reader->tables, host->get(tool, "defaults"));
     repeats_keep_apart(from, reader->tables);
-    EACH_TABLE (found, reader->tables)
-        table_record(from, found);
+    /* The side that comes first is the baseline of a comparison. */
+    for (int changed = 0; changed < 2; changed++)
+        EACH_TABLE (found, reader->tables)
+            if (heading_names_change(host, text_at(host, found->shared, "table")) == changed)
+                table_record(from, found);
 }

@@ -107,8 +107,17 @@ typedef struct visit {
     void *user;
 } visit;
 
+/* In a diff, a row's sign tells its side. Returns NULL for a row without one. */
+static const char *side_in_diff(const table *found, const table_row *row)
+{
+    char sign = row->text[0];
+    if (!found->style.bordered || sign == found->header[0])
+        return NULL;
+    return sign == '-' ? "before" : sign == '+' ? "after" : NULL;
+}
+
 /* Returns whether the row has anything to say in the columns of that speed. */
-static bool visit_result(const visit *walk, size_t line, const heading *speed,
+static bool visit_result(const visit *walk, const table_row *row, const heading *speed,
                          const char *const *cells)
 {
     const bfw_host *host = walk->from->host;
@@ -124,7 +133,7 @@ static bool visit_result(const visit *walk, size_t line, const heading *speed,
             continue;
         const char *fault = add_figure(host, &result, column, cell);
         if (fault && column->role == HEADING_SPEED) {
-            walk->call(walk->user, found, line, NULL, fault);
+            walk->call(walk->user, found, row->line, NULL, fault);
             return true;
         }
         if (fault)
@@ -132,13 +141,16 @@ static bool visit_result(const visit *walk, size_t line, const heading *speed,
         has_speed |= column->role == HEADING_SPEED;
     }
     if (*speed->test)
-        host->put(result.row, "test", plain_test(host, speed->test));
+        host->put(result.row, speed->test_is_phase ? "phase" : "test",
+                  plain_test(host, speed->test));
     if (found->sided)
         host->put(result.row, "side", host->new_text(*speed->side ? speed->side : "unnamed"));
+    else if (side_in_diff(found, row))
+        host->put(result.row, "side", host->new_text(side_in_diff(found, row)));
     if (text_is(found->tool, BENCHY_TOOL))
         benchy_carry_prompt(host, result.row, found->shared);
     if (has_speed)
-        walk->call(walk->user, found, line, &result, NULL);
+        walk->call(walk->user, found, row->line, &result, NULL);
     return has_speed;
 }
 
@@ -154,9 +166,11 @@ void table_each_result(source *from, table *found, table_visitor *call, void *us
         if (!fault && is_cut_off(host, found, row, cells[found->width - 1]))
             fault = "the row is cut off";
         bool any = false;
-        EACH_COLUMN (column, found)
-            if (!fault && opens_result(found, column))
-                any |= visit_result(&(visit){from, found, call, user}, row->line, column, cells);
+        /* The side that comes first is the baseline of a comparison. */
+        for (int changed = 0; changed < 2 && !fault; changed++)
+            EACH_COLUMN (column, found)
+                if (column->is_change == changed && opens_result(found, column))
+                    any |= visit_result(&(visit){from, found, call, user}, row, column, cells);
         /* A row with only a first cell is a subheading, or a backend's message. */
         if (!fault && !any && !row->leader && found->width > 1 && !cells_is_blank(host, cells[1]))
             fault = "it has no speed";

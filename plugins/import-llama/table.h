@@ -43,7 +43,7 @@ bool table_survey(const bfw_host *host, table *found, const bfw_value *tool);
 /* The column of that name, or NULL. */
 const heading *table_column(const table *found, const char *name);
 
-/* NULL if no column holds a speed. */
+/* The changed side counts as last, wherever it stands. NULL if no column holds a speed. */
 const heading *table_last_speed(const table *found);
 
 /* Fills `cells` with a text for each column. Returns NULL, or what is wrong. */

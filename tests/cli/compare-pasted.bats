@@ -23,6 +23,32 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
     grep -E 'prefill_tok_s.* 100\.00 \| +300\.00 \| +3\.00' <<<"$output"
 }
 
+@test "the changed side is never the baseline, wherever it stands" {
+    printf '%s\n' '| test | After (t/s) | Before (t/s) |' '| tg128 | 25.00 ± 0.1 | 50.00 ± 0.1 |' >columns.md
+    printf '%s\n' 'With this PR:' '| test | t/s |' '| tg128 | 25.00 ± 0.1 |' '' \
+        'Master:' '| test | t/s |' '| tg128 | 50.00 ± 0.1 |' >tables.md
+    for post in columns.md tables.md; do
+        compare "$post"
+        speedups_are '[50]'
+        run -3 bfw compare "$post" --gate 2
+    done
+}
+
+@test "the rows of a diff are two sides, and are not pooled" {
+    printf '%s\n' ' | test | t/s |' ' | --- | --- |' '-| tg128 | 50.00 ± 0.1 |' '+| tg128 | 51.50 ± 0.1 |' >post.md
+    compare post.md
+    speedups_are '[103]'
+}
+
+@test "the speeds of reading and of writing are no sides" {
+    printf '%s\n' '| GPU | PP t/s | decode tok/s |' '| a | 500.10 | 20.20 |' >post.md
+    run -2 bfw compare post.md
+    printf '%s\n' '| GPU | PP t/s (main) | TG t/s (main) | PP t/s (PR) | TG t/s (PR) |' \
+        '| a | 500.00 | 20.00 | 1000.00 | 22.00 |' >post.md
+    compare post.md
+    speedups_are '[110, 200]'
+}
+
 @test "a column that only one commit has is named, whatever its default" {
     { row aaaa111 50 '{"flash_attn": null}' && row bbbb222 60 '{"flash_attn": -1}'; } >rows.jsonl
     compare rows.jsonl "${AB[@]}"
