@@ -224,14 +224,17 @@ static json_t *describe_case(result_set *results, const campaign *loaded, const 
     return reported;
 }
 
-/* Such runs are in no list and no figure, so this is all that tells of them. */
-static void warn_of_unmeasured(json_t *reported, const run *one)
+/* `failed_runs` counts only measured runs that crashed, so this is all that tells of the others. */
+static void warn_of_mishap(json_t *reported, const run *one)
 {
-    json_t *warnings = value_get(reported, "warnings");
-    if (one->status == BFW_FAILED && !one->decisive && !one->excluded &&
-        text_equal(value_get_text(reported, "status"), "ok"))
-        value_push_once(warnings, value_format("a warm-up failed: %s; `bfw log %.8s` shows it",
-                                               text_or(one->reason, ""), one->id.hex));
+    bool is_counted = one->role == ROLE_MEASURED && one->status == BFW_FAILED;
+    if (one->status == BFW_OK || one->status == BFW_SKIPPED || is_counted || one->excluded)
+        return;
+    const char *what = one->role == ROLE_MEASURED ? "an earlier run" : "a warm-up";
+    value_push_once(value_get(reported, "warnings"),
+                    value_format("%s %s%s: %s; `bfw log %.8s` shows it", what,
+                                 one->status == BFW_FAILED ? "" : "ended as ",
+                                 status_name(one->status), text_or(one->reason, ""), one->id.hex));
 }
 
 size_t cases_add(result_set *results, const campaign *loaded, const stored_case *stored,
@@ -246,8 +249,8 @@ size_t cases_add(result_set *results, const campaign *loaded, const stored_case 
     EACH_RUN (one, stored->runs) {
         if (one->role == ROLE_MEASURED)
             add_run(results, reported, index, one);
-        else
-            warn_of_unmeasured(reported, one);
+        if (status == BFW_OK)
+            warn_of_mishap(reported, one);
         wrong = !cause && one->status != BFW_OK ? one : wrong;
     }
     if (status != BFW_SKIPPED)

@@ -18,6 +18,7 @@ void gating_add_comparison(result_set *results, const comparison *pair)
 {
     if (!pair->gated || !pair->deciding)
         return;
+    results->has_gated_pair = true;
     results_raise_gate(results, pair->gate);
     if (pair->too_early)
         results_note(
@@ -51,7 +52,7 @@ void gating_conclude(result_set *results, double margin)
 {
     static const char *const outcomes[] = {
         [GATE_PASS] = "passed", [GATE_INCONCLUSIVE] = "could not decide", [GATE_FAIL] = "failed"};
-    results_raise_gate(results, results->pair_count ? GATE_PASS : GATE_INCONCLUSIVE);
+    results_raise_gate(results, results->has_gated_pair ? GATE_PASS : GATE_INCONCLUSIVE);
     results_conclude(results, "The gate at %s %s.", units_show_percent(margin).text,
                      outcomes[results->gate]);
 }

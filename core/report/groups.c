@@ -97,17 +97,17 @@ static void report_variant(const section *part, const judged_group *group, size_
                  *labels = value_get(definition, "labels");
     const char *metric = value_get_text(definition, "metric");
     const series_set *of_baseline = &part->figures[baseline], *of_variant = &part->figures[variant];
+    gate_side a = side_of(part, baseline), b = side_of(part, variant);
     bool compared = false;
     EACH_COMPARISON (pair, group->pairs)
         compared |= pair->variant == part->reported_as[variant];
     if (of_variant->count && gate_lacks_a_series(of_baseline, of_variant, metric, labels))
         results_note(part->results,
                      "a variant lacks a series that its baseline has, so that one is not compared");
-    else if (!compared && of_baseline->count && of_variant->count)
+    else if (!compared && a.status == BFW_OK && b.status == BFW_OK)
         results_note(part->results, "a variant shares no round with its baseline's newest "
                                     "results; running the configuration gives it some");
     note_equal_commands(part, baseline, variant);
-    gate_side a = side_of(part, baseline), b = side_of(part, variant);
     AUTO_FREE char *title = title_of(part, variant);
     if (gated)
         gating_add_finding(part->results, gate_check_sides(&a, &b, metric, labels, compared),
@@ -126,7 +126,41 @@ static void report_group(const section *part, const judged_group *group, const g
     if (gated && group->count == 1) {
         gate_side only = side_of(part, group->members[0]);
         AUTO_FREE char *title = title_of(part, group->members[0]);
-        gating_add_finding(part->results, gate_check_alone(&only), title);
+        const json_t *definition = part->loaded->cases[group->members[0]].definition;
+        gate_finding found = gate_check_alone(&only);
+        if (value_get(definition, "variant") && !value_get_flag(definition, "baseline") &&
+            only.status == BFW_OK)
+            found = (gate_finding){GATE_INCONCLUSIVE, "has no baseline in its group"};
+        gating_add_finding(part->results, found, title);
+    }
+}
+
+/* After --only, or between shards, some cases may still stand on a program that has since changed.
+ */
+static void check_one_engine(const section *part, bool gated)
+{
+    AUTO_JSON json_t *prints = json_object();
+    EACH_OF (const stored_case, stored, part->loaded->cases, part->loaded->count) {
+        const outcome *own = &stored->outcome;
+        const char *program = value_text_at(own->command, 0),
+                   *print = value_get_text(own->fingerprint, "program");
+        if (stored->hidden || !stored->runs.count || !program || !print ||
+            value_get(own->params, "build"))
+            continue;
+        AUTO_JSON json_t *place = json_pack(
+            "[ssoo]", program, own->machine.hex, value_share(value_get(own->params, "cwd")),
+            value_share(value_get(value_get(own->params, "env"), "PATH")));
+        identifier key = identifier_of_value(place);
+        if (!text_equal(text_or(value_get_text(prints, key.hex), print), print)) {
+            results_note(
+                part->results,
+                "%s changed between these cases, so some rows are of an older version of it; "
+                "running the whole configuration measures those again",
+                program);
+            if (gated)
+                results_raise_gate(part->results, GATE_INCONCLUSIVE);
+        }
+        value_set_text(prints, key.hex, print);
     }
 }
 
@@ -144,6 +178,7 @@ void groups_report(const section *part, const judged_groups *groups)
     }
     EACH_ITEM (labels, wanted)
         gating_check_labels(part->results, labels, first);
+    check_one_engine(part, !isnan(groups->rules.gate_margin));
     if (compared > 1)
         results_note(part->results,
                      "each variant is compared with its own baseline only; other rows come from "

@@ -24,7 +24,8 @@ typedef struct result_set {
     json_t *json;
     reported_pair *pairs; /* one for each of report.comparisons */
     size_t pair_count;
-    gate gate; /* GATE_PASS too where there is none */
+    gate gate;           /* GATE_PASS too where there is none */
+    bool has_gated_pair; /* the comparisons of a search are no evidence for a gate */
     /* For the exit code. */
     bool has_cases, has_figures, has_wrong, has_pending;
 } result_set;

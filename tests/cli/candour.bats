@@ -115,3 +115,11 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
         --set env.OLD_PASSWORD=replaced --bundle b.tar
     run -1 grep -aoE 'hf_the_|the file|ghp_in|horse|\] b c' bfw.sqlite b.tar
 }
+
+@test "so do credentials in a command, and single lines of a key" {
+    engine 'echo "error: $PRIVATE_KEY" >&2; exit 1'
+    config 'vars = { v = 1; };' \
+        'wrap = "env HF_TOKEN=hf_inline"; pass_env = ["PRIVATE_KEY"]; args = "--api-key sk_flagged https://me:p@at_sign@example.invalid";'
+    PRIVATE_KEY=$'first_line\nsecond_line' run -1 bfw -q -c t.cfg --bundle b.tar
+    run -1 grep -aoE 'hf_inline|sk_flagged|at_sign|(first|second)_line' bfw.sqlite b.tar
+}

@@ -100,3 +100,15 @@ all_give() {
     run -4 bfw compare --gate 3
     all_give 0 --set measure.rounds=10
 }
+
+@test "a run that timed out in an earlier sitting still fails it, and shows" {
+    engine '(($1 == 120 && $(grep -c 120 calls) == 2)) && sleep 600; echo "speed $1.000"'
+    run -3 bfw -c t.cfg --gate 3 --set measure.timeout=2s
+    run -3 bfw -c t.cfg --gate 3 --set measure.timeout=2s --retry
+    contains "$output" 'an earlier run ended as timeout'
+}
+
+@test "a tune is no evidence" {
+    bfw tune -c t.cfg
+    run -4 bfw report --gate 3
+}

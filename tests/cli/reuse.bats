@@ -162,3 +162,56 @@ setup() {
 @test "whatever one thing changes between two runs, bfw measures again or says what it cannot see" {
     "$ROOT/tests/faults/one_change.py" 39 --seed 1
 }
+
+@test "a library that the prefix or the directory leads to counts" {
+    library() { echo "int speed(void) { return $1; }" | cc -shared -fPIC -xc - -o place/lib/libspeed.so; }
+    mkdir -p place/lib && library 1
+    echo 'int printf(const char *, ...), speed(void); int main(void) { printf("speed %d\n", speed()); }' |
+        cc -xc - -Lplace/lib -lspeed -o place/linked
+    in_place=(--set command=./linked --set cwd=place --set env.LD_LIBRARY_PATH=lib)
+    wrapped=(--set command=place/linked --set 'wrap=env LD_LIBRARY_PATH=place/lib')
+    for speed in 100 50; do
+        library $speed
+        [[ $(median "${in_place[@]}") == "$speed" && $(median "${wrapped[@]}") == "$speed" ]]
+    done
+}
+
+@test "a program that a setup's shell runs into the work directory counts" {
+    config 'vars = { v = 1; }; setup = ( { command = ["sh", "-c", "fast >${work}/m"]; } );'
+    sed -i 's|"./engine ${v}"|"sed -n ${v}p ${work}/m"|' t.cfg
+    follows_the_program
+}
+
+@test "a setup's own inputs and variables count" {
+    config 'vars = { v = 1; }; setup = ( { command = ["sh", "-c", "echo speed $(cat source)$TENS >${work}/m"];
+                                           inputs = ["source"]; pass_env = ["TENS"]; } );'
+    sed -i 's|"./engine ${v}"|"sed -n ${v}p ${work}/m"|' t.cfg
+    echo 1 >source
+    [[ $(TENS=0 median) == 10 && $(TENS=5 median) == 15 ]]
+    echo 22 >source
+    [[ $(TENS=5 median) == 225 ]]
+}
+
+@test "Python's bytecode in an input condemns no run" {
+    mkdir -p package/__pycache__
+    engine 'touch "package/__pycache__/$n.pyc"; echo "speed 1"'
+    measure --set inputs=package --set measure.rounds=2
+    holds "$output" '.cases[0].status == "ok"'
+}
+
+@test "a report of cases that ran on two versions of a program says so, and passes no gate" {
+    steady_engine
+    config 'matrix = { size = [1, 2]; v = [100, 120]; }; compare = { axis = "v"; };' 'args = "${size}";'
+    measure --gate 3
+    edit engine
+    measure --gate 3 --only size=1
+    run -4 bfw report --gate 3
+    contains "$output" './engine changed between these cases'
+}
+
+@test "a program that appears earlier on the PATH in mid-campaign is not pooled" {
+    mkdir bin late
+    printf '#!/bin/sh\ncp "$0" bin; echo speed 1\n' >late/fast && chmod +x late/fast
+    PATH=$PATH:$PWD/late measure --set 'command=env fast' --set measure.rounds=2
+    holds "$output" '.cases[0].reason | contains("bin/fast changed while bfw ran")'
+}

@@ -5,6 +5,7 @@
 
 typedef struct reused {
     size_t cases;
+    bool built;
     const char *first, *last; /* when they were measured */
     json_t *interpreters, *unchecked;
 } reused;
@@ -21,6 +22,7 @@ static void add_case(reused *all, const case_state *state, identifier own_sittin
         all->last = !all->last || strcmp(one->started, all->last) > 0 ? one->started : all->last;
     }
     all->cases += any;
+    all->built |= any && state->build;
     EACH_ITEM (name, any ? state->unseen : NULL)
         value_push_once(all->interpreters, value_share(name));
     if (any && state->take.unchecked)
@@ -69,6 +71,13 @@ json_t *reuse_notes(const sitting *in)
                        "bfw cannot see what %s goes on to read, import or start, so a change there "
                        "would not be noticed; list such files under `inputs`",
                        names));
+    if (all.built)
+        value_push(
+            notes,
+            value_text(
+                "bfw cannot see what a build reads outside its source, nor variables other than "
+                "the "
+                "compilers'; after changing those, run `bfw cache --prune` and use --fresh"));
     EACH_ITEM (parts, unchecked)
         value_push(notes, value_format("runs that bfw 1.0 stored are reused although it did not "
                                        "record all that counts now (%s); "

@@ -1,5 +1,7 @@
 #include "base/secrets.h"
 
+#include "base/words.h"
+
 #include <strings.h>
 #include <unistd.h>
 
@@ -28,9 +30,9 @@ bool secrets_is_name(const char *name)
 bool secrets_is_credential(const char *name)
 {
     static const char *const endings[] = {
-        "HF_TOKEN",   "HUB_TOKEN",     "GH_TOKEN", "GITLAB_TOKEN", "API_TOKEN", "ACCESS_TOKEN",
-        "AUTH_TOKEN", "SESSION_TOKEN", "API_KEY",  "API-KEY",      "APIKEY",    "ACCESS_KEY",
-        "SECRET_KEY", "PRIVATE_KEY",   "SECRET",   "PASSWORD",     NULL};
+        "HF_TOKEN",     "HF-TOKEN",   "HUB_TOKEN",     "GH_TOKEN", "GITLAB_TOKEN", "API_TOKEN",
+        "ACCESS_TOKEN", "AUTH_TOKEN", "SESSION_TOKEN", "API_KEY",  "API-KEY",      "APIKEY",
+        "ACCESS_KEY",   "SECRET_KEY", "PRIVATE_KEY",   "SECRET",   "PASSWORD",     NULL};
     return ends_in_any(name, endings);
 }
 
@@ -41,8 +43,7 @@ static json_t *known_secrets(void)
     known = json_array();
     for (char **entry = environ; *entry; entry++) {
         AUTO_FREE char *name = text_slice(*entry, strcspn(*entry, "="));
-        if (secrets_is_name(name))
-            secrets_add(getenv(name));
+        secrets_add_named(name, getenv(name));
     }
     return known;
 }
@@ -56,6 +57,36 @@ void secrets_add(const char *value)
     while (json_string_length(json_array_get(known, position)) > strlen(value))
         position++;
     json_array_insert_new(known, position, value_text(value));
+    /* A message may quote one line of a key. */
+    AUTO_JSON json_t *lines = words_split(value, "\r\n");
+    EACH_ITEM (line, lines)
+        secrets_add(json_string_value(line));
+}
+
+void secrets_add_named(const char *name, const char *value)
+{
+    double number;
+    /* Masking the 100000 of a MAX_TOKEN would blank figures and the names of variants. */
+    if (secrets_is_credential(name) || (secrets_is_name(name) && !text_to_number(value, &number)))
+        secrets_add(value);
+}
+
+void secrets_add_from_command(const char *line)
+{
+    AUTO_JSON json_t *words = words_split(line, " \t\n;&|");
+    EACH_ITEM (item, words) {
+        const char *word = json_string_value(item), *sign = strchr(word, '=');
+        AUTO_FREE char *name = text_slice(word, strcspn(word, "="));
+        const char *value = sign           ? sign + 1
+                            : *word == '-' ? value_text_at(words, item_index + 1)
+                                           : NULL;
+        if (!value || !secrets_is_credential(name))
+            continue;
+        value += strspn(value, "\"'");
+        AUTO_FREE char *bare = text_slice(value, strcspn(value, "\"'"));
+        if (*bare != '$' && *bare != '-')
+            secrets_add(bare);
+    }
 }
 
 /* scheme://user:password@host, and scheme://token@host, but not ssh://git@host */
@@ -64,11 +95,11 @@ static char *mask_passwords_in_urls(const char *text)
     buffer out = {0};
     for (const char *scheme; (scheme = strstr(text, "://"));) {
         const char *login = scheme + strlen("://");
-        size_t length = strcspn(login, "@/ \t\n\"'");
-        bool secret = login[length] == '@' && !text_starts(login, "git@");
+        const char *sign = memrchr(login, '@', strcspn(login, "/ \t\n\"'"));
+        bool secret = sign && !text_starts(login, "git@");
         buffer_add(&out, text, login - text);
         buffer_text(&out, secret ? SECRET_MASK : "");
-        text = secret ? login + length : login;
+        text = secret ? sign : login;
     }
     buffer_text(&out, text);
     return buffer_take(&out);
@@ -78,8 +109,8 @@ static char *mask_passwords_in_urls(const char *text)
 static const char *value_enders(const char *text, const char *name, const char *sign)
 {
     const char *value = sign + 1 + strspn(sign + 1, " \t");
-    if (*value == '"')
-        return "\"";
+    if (*value == '"' || *value == '\'')
+        return *value == '"' ? "\"" : "'\n";
     if (value != sign + 1 || sign[-1] == ' ' || sign[-1] == '\t')
         return NULL;
     /* A whole --set, and a whole string such as "NAME=VALUE", may have blanks in the value. */
@@ -101,7 +132,7 @@ char *secrets_mask_assignments(const char *text)
                                  ? value_enders(text, at, sign)
                                  : NULL;
         const char *value = enders ? sign + 1 + strspn(sign + 1, " \t") : end;
-        value += enders && *value == '"';
+        value += enders && (*value == '"' || *value == '\'');
         if (enders && !text_starts(value, "${")) {
             for (end = value; *end && !strchr(enders, *end);)
                 end += 1 + (*end == '\\' && end[1]);
@@ -143,8 +174,7 @@ json_t *secrets_mask_variables(const json_t *variables)
     json_t *masked = json_object();
     EACH_MEMBER (name, value, variables) {
         bool secret = json_is_string(value) && secrets_is_name(name);
-        if (secret)
-            secrets_add(json_string_value(value));
+        secrets_add_named(name, json_string_value(value));
         value_set(masked, name, secret ? value_text(SECRET_MASK) : value_share(value));
     }
     return masked;

@@ -12,6 +12,10 @@ bool secrets_is_name(const char *name);
 /* Whether such a name is that of a login for certain, whose value changes no result. */
 bool secrets_is_credential(const char *name);
 void secrets_add(const char *value);
+/* Adds the value if its name calls for that. */
+void secrets_add_named(const char *name, const char *value);
+/* Adds the credentials in a command line, as in `env HF_TOKEN=x` or `--api-key x`. */
+void secrets_add_from_command(const char *line);
 /* NULL stays NULL. */
 char *secrets_mask(const char *text);
 /* In configuration text: the values given to secret names, however short or escaped. */

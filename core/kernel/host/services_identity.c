@@ -61,8 +61,12 @@ static int32_t fingerprint_program(const bfw_host *host, const char *const *argv
     failure why;
     hook_set_waiting(true);
     AUTO_PROGRAMS program_files files;
+    AUTO_JSON json_t *line = json_array(), *words = value_words(argv);
+    json_array_extend(line, value_get(current_hook.params, "wrap"));
+    json_array_extend(line, words);
     program_place place = {value_get(context, "env"), value_get_text(current_hook.params, "cwd"),
-                           value_get_text(context, "work")};
+                           value_get_text(context, "work"), line,
+                           json_array_size(line) - json_array_size(words)};
     bool known = programs_find(&files, argv, &place, &why) && fingerprint_files(&files, &why);
     hook_set_waiting(false);
     if (known && found)

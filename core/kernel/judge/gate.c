@@ -1,10 +1,14 @@
 #include "judge/gate.h"
 
+/* A timeout is forgiven once the limit has been raised. */
 static bool has_crashed(const gate_side *side)
 {
-    EACH_RUN (one, *side->runs)
-        if (one->status == BFW_FAILED && !one->excluded)
+    EACH_RUN (one, *side->runs) {
+        bool forgiven = one->status == BFW_TIMEOUT &&
+                        side->runs->items[side->runs->count - 1].limit_s != one->limit_s;
+        if (one->status != BFW_OK && one->status != BFW_SKIPPED && !one->excluded && !forgiven)
             return true;
+    }
     return false;
 }
 

@@ -31,34 +31,38 @@ void references_collect(const json_t *value, json_t *names)
         references_collect(member, names);
 }
 
-static void learn_secrets(const json_t *value, bool is_secret, json_t *unvisited_vars)
+/* `name` is that of the secret which `value` goes into, or NULL. */
+static void learn_secrets(const json_t *value, const char *name, json_t *unvisited_vars)
 {
     const char *text = json_string_value(value);
     AUTO_FREE char *assigned =
         text && strchr(text, '=') ? text_slice(text, strcspn(text, "=")) : NULL;
-    if (!is_secret && assigned && !strchr(assigned, ' ') && secrets_is_name(assigned)) {
+    if (!name && assigned && !strchr(assigned, ' ') && secrets_is_name(assigned)) {
         AUTO_JSON json_t *rest = value_text(text + strlen(assigned) + 1);
-        learn_secrets(rest, true, unvisited_vars);
+        learn_secrets(rest, assigned, unvisited_vars);
     }
-    AUTO_JSON json_t *names = json_object();
-    references_collect(is_secret && text ? value : NULL, names);
-    if (is_secret && !json_object_size(names))
-        secrets_add(text);
-    EACH_MEMBER (name, unused, names) {
-        AUTO_JSON json_t *of_variable = json_incref(value_get(unvisited_vars, name));
-        json_object_del(unvisited_vars, name);
-        learn_secrets(of_variable, true, unvisited_vars);
+    AUTO_FREE char *line =
+        json_is_string(json_array_get(value, 0)) ? words_join(value, " ") : text_copy(text);
+    secrets_add_from_command(line);
+    AUTO_JSON json_t *references = json_object();
+    references_collect(name && text ? value : NULL, references);
+    if (name && !json_object_size(references))
+        secrets_add_named(name, text);
+    EACH_MEMBER (reference, unused, references) {
+        AUTO_JSON json_t *of_variable = json_incref(value_get(unvisited_vars, reference));
+        json_object_del(unvisited_vars, reference);
+        learn_secrets(of_variable, name, unvisited_vars);
     }
     EACH_ITEM (item, value)
-        learn_secrets(item, false, unvisited_vars);
+        learn_secrets(item, NULL, unvisited_vars);
     EACH_MEMBER (key, member, value)
-        learn_secrets(member, secrets_is_name(key), unvisited_vars);
+        learn_secrets(member, secrets_is_name(key) ? key : NULL, unvisited_vars);
 }
 
 void references_learn_secrets(const json_t *tree)
 {
     AUTO_JSON json_t *vars = value_copy_map(value_get(tree, "vars"));
-    learn_secrets(tree, false, vars);
+    learn_secrets(tree, NULL, vars);
 }
 
 static json_t *expand(expansion *job, const json_t *value);

@@ -103,7 +103,10 @@ void checks_figures(run *ended, const case_state *state, bool compared)
     if (ended->status == BFW_OK && !any)
         run_set_status(ended, BFW_FAILED, "no measurements: the run gave no finite figure");
     else if (ended->status == BFW_OK && compared && !found)
-        run_set_status(ended, BFW_FAILED, "no measurements of the compared metric %s", metric);
+        run_set_status(ended, BFW_FAILED, "no measurements of the compared metric %s%s", metric,
+                       plugin_metric(state->recipe->runner, state->recipe->metrics, metric)
+                           ? ""
+                           : "; no probe can give it here");
 }
 
 void checks_unchanged(run *ended, const case_state *state)

@@ -31,18 +31,18 @@ static void add_value(json_t *values, const char *name, const char *value)
         value_set_text(values, name, value);
 }
 
-void hidden_add_part(json_t *parts, const case_state *state)
+void hidden_add_part(json_t *parts, const recipe *own, const json_t *variables)
 {
     AUTO_JSON json_t *values = json_object(), *named = json_object(),
-                     *params = value_copy_map(state->recipe->params);
-    EACH_MEMBER (name, value, value_get(state->context, "case_env"))
+                     *params = value_copy_map(own->params);
+    EACH_MEMBER (name, value, variables)
         add_value(values, name, json_string_value(value));
     /* Whatever goes into a credential is one, and a variable's value is in the list already. */
     json_object_del(params, "env");
-    EACH_MEMBER (name, entry, plugin_schema(state->recipe->runner))
+    EACH_MEMBER (name, entry, plugin_schema(own->runner))
         if (value_get_integer(entry, "flags") & (BFW_SECRET | BFW_NOT_IDENTITY))
             json_object_del(params, name);
-    EACH_MEMBER (name, value, value_get(state->recipe->params, "env"))
+    EACH_MEMBER (name, value, value_get(own->params, "env"))
         if (!secrets_is_name(name))
             value_push(value_list_at(params, "env"), value_share(value));
     AUTO_JSON json_t *shown = references_show(params);
@@ -53,5 +53,5 @@ void hidden_add_part(json_t *parts, const case_state *state)
     if (!json_object_size(values))
         return;
     AUTO_JSON json_t *salted = json_pack("[sO]", salt(), values);
-    value_set_text(parts, PART_HIDDEN, identifier_of_value(salted).hex);
+    fingerprint_add_part(parts, PART_HIDDEN, identifier_of_value(salted).hex);
 }

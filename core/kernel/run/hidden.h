@@ -2,9 +2,9 @@
 #ifndef RUN_HIDDEN_H
 #define RUN_HIDDEN_H
 
-#include "run/case_state.h"
+#include "plan/layers.h"
 
 /* Adds PART_HIDDEN, a salted hash of them, unless there are none but known credentials. */
-void hidden_add_part(json_t *parts, const case_state *state);
+void hidden_add_part(json_t *parts, const recipe *own, const json_t *variables);
 
 #endif

@@ -25,36 +25,88 @@ static bool is_made_by_bfw(const case_state *state, const char *path)
            (state->build && strstr(path, value_get_text(state->build, "root")));
 }
 
+/* The words that name no file of bfw's making; the others are left empty. */
+static json_t *users_words(const case_state *state, const json_t *line)
+{
+    json_t *words = json_array();
+    EACH_ITEM (word, line) {
+        bool own = json_is_string(word) && !is_made_by_bfw(state, json_string_value(word)) &&
+                   !references_mention(word, "");
+        value_push(words, own ? value_share(word) : value_text(""));
+    }
+    return words;
+}
+
 /* The program and scripts of a command that the runner knows nothing of. One that is not found
  * may exist only in a container, and is otherwise reported when it is run. */
-static void fingerprint_command(case_state *state, const char *part, const json_t *command,
-                                const json_t *more)
+static void fingerprint_command(case_state *state, const char *part, const json_t *line,
+                                const json_t *params)
 {
-    AUTO_JSON json_t *words = json_array();
-    const json_t *lists[] = {command, more};
-    for (size_t i = 0; i < LENGTH(lists); i++)
-        EACH_ITEM (word, lists[i]) {
-            bool own = json_is_string(word) && !is_made_by_bfw(state, json_string_value(word)) &&
-                       !references_mention(word, "");
-            if (!own && !json_array_size(words))
-                return;
-            value_push(words, own ? value_share(word) : value_text(""));
-        }
-    if (!command)
+    if (!json_array_size(line))
         return;
+    AUTO_JSON json_t *words = users_words(state, line),
+                     *variables = value_copy_map(value_get(state->context, "env"));
     AUTO_FREE const char **argv = value_to_words(words);
-    program_place place = {value_get(state->context, "env"), value_get_text(state->params, "cwd"),
-                           value_get_text(state->context, "work")};
+    environment_apply(variables, value_get(params, "env"));
+    program_place place = {variables, value_get_text(params, "cwd"),
+                           value_get_text(state->context, "work"), line};
     AUTO_PROGRAMS program_files files;
     failure not_found;
     identifier print;
-    if (!programs_find(&files, argv, &place, &not_found))
-        return;
+    bool found = programs_find(&files, argv, &place, &not_found);
     programs_add_parts(&files, state->fingerprint, state->watched);
     json_array_extend(state->unseen, files.interpreters);
     value_push(files.scripts, value_text(files.program));
-    if (fingerprint_contents(files.scripts, state->watched, &print, &not_found))
+    if (found && fingerprint_contents(files.scripts, state->watched, &print, &not_found))
         value_push(value_list_at(state->fingerprint, part), value_text(print.hex));
+}
+
+/* A setup may have inputs and inherit variables that its case does not. */
+static void fingerprint_setup_sources(case_state *state, const recipe *setup, const json_t *params)
+{
+    AUTO_JSON json_t *sources = environment_matching(value_get(params, "pass_env"));
+    EACH_MEMBER (name, value, value_get(state->context, "case_env"))
+        json_object_del(sources, name);
+    AUTO_JSON json_t *variables = value_copy_map(sources);
+    environment_apply(variables, value_get(params, "env"));
+    hidden_add_part(state->fingerprint, setup, variables);
+    value_replace(&sources, secrets_mask_variables(sources));
+    EACH_ITEM (input, value_get(params, "inputs")) {
+        AUTO_FREE char *path = value_show(input);
+        identifier print;
+        failure missing; /* the setup itself then fails */
+        if (!value_has_text(value_get(state->params, "inputs"), path) &&
+            !is_made_by_bfw(state, path) &&
+            fingerprint_file(path, PRINT_STAT, state->watched, &print, &missing))
+            value_set(sources, print.hex, NULL);
+    }
+    if (json_object_size(sources))
+        fingerprint_add_part(state->fingerprint, PART_NAMED, identifier_of_value(sources).hex);
+}
+
+static void fingerprint_setup(const sitting *in, case_state *state, const recipe *setup)
+{
+    AUTO_JSON json_t *places =
+        json_pack("{s:o, s:O}", "config_dir", value_text(in->plan->settings.config_dir), "work",
+                  value_get(state->context, "work"));
+    AUTO_JSON json_t *params = references_fill(setup->params, places), *line = json_array();
+    json_array_extend(line, value_get(params, "command"));
+    json_array_extend(line, json_array_size(line) ? value_get(params, "args") : NULL);
+    value_push(value_list_at(state->fingerprint, "setup"), value_text(setup->portable_key.hex));
+    fingerprint_command(state, "setup", line, params);
+    fingerprint_setup_sources(state, setup, params);
+}
+
+static void fingerprint_build(case_state *state)
+{
+    const json_t *build = state->build, *tools = value_get(build, "tools");
+    value_set(state->fingerprint, "build",
+              value_format("%s%s", text_or(value_get_text(build, "commit"), ""),
+                           value_get_text(build, "suffix")));
+    if (value_get(value_get(build, "snapshot"), "submodules"))
+        value_set(state->fingerprint, "submodules", json_true());
+    value_set(state->fingerprint, PART_BUILD_TOOLS, value_share(value_get(tools, "print")));
+    json_object_update(state->watched, value_get(tools, "files"));
 }
 
 bool identity_add_inputs(case_state *state, failure *why)
@@ -86,28 +138,14 @@ void identity_add_surroundings(const sitting *in, case_state *state)
         value_set(parts, "lead_in", json_true());
     if (measure->cooldown_s > 0)
         value_set(parts, "cooldown", json_real(measure->cooldown_s));
-    AUTO_JSON json_t *places =
-        json_pack("{s:o}", "config_dir", value_text(in->plan->settings.config_dir));
-    for (size_t i = 0; i < group->setup_count; i++) {
-        AUTO_JSON json_t *params = references_fill(group->setups[i].params, places);
-        value_push(value_list_at(parts, "setup"), value_text(group->setups[i].portable_key.hex));
-        fingerprint_command(state, "setup", value_get(params, "command"),
-                            value_get(params, "args"));
-    }
-    fingerprint_command(state, "wrap", value_get(state->params, "wrap"), NULL);
-    fingerprint_command(state, "before", value_get(state->params, "before"), NULL);
+    EACH_OF (const recipe, setup, group->setups, group->setup_count)
+        fingerprint_setup(in, state, setup);
+    fingerprint_command(state, "wrap", value_get(state->params, "wrap"), state->params);
+    fingerprint_command(state, "before", value_get(state->params, "before"), state->params);
     if (state->build)
-        value_set(parts, "build",
-                  value_format("%s%s", text_or(value_get_text(state->build, "commit"), ""),
-                               value_get_text(state->build, "suffix")));
-    if (value_get(value_get(state->build, "snapshot"), "submodules"))
-        value_set(parts, "submodules", json_true());
-    const json_t *tools = value_get(state->build, "tools");
-    if (tools)
-        value_set(parts, PART_BUILD_TOOLS, value_share(value_get(tools, "print")));
-    json_object_update(state->watched, value_get(tools, "files"));
+        fingerprint_build(state);
     AUTO_JSON json_t *passed = identity_passed_variables(state);
-    hidden_add_part(parts, state);
+    hidden_add_part(parts, state->recipe, value_get(state->context, "case_env"));
     json_object_del(passed, "PATH");
     if (json_object_size(passed))
         value_set(parts, "environment", secrets_mask_variables(passed));

@@ -15,6 +15,8 @@
 
 #include <sys/stat.h>
 
+#define NO_FILES "/dev/null" /* as a directory, it holds nothing */
+
 static json_t *failed_builds;
 
 /* A build of release 1.0 has no list of its tools, and stands while none is newer than it. */
@@ -40,7 +42,8 @@ static void add_step_tools(const json_t *step, const json_t *variables, json_t *
     AUTO_PROGRAMS program_files found;
     failure elsewhere;
     /* A relative path means the clone's file, which counts as source, so none may be found here. */
-    programs_find(&found, argv, &(program_place){variables, "/proc/self/fd", cache_directory()},
+    programs_find(&found, argv,
+                  &(program_place){variables, NO_FILES, cache_directory(), .counts_sources = true},
                   &elsewhere);
     if (found.program && (*argv[0] == '/' || !strchr(argv[0], '/')))
         value_push(found.named, value_text(found.program));

@@ -28,13 +28,14 @@ static file_head read_head(const char *path)
 }
 
 /* The loader knows best which libraries it would choose. */
-static json_t *ask_loader(const char *program, const json_t *variables)
+static json_t *ask_loader(const char *program, const json_t *variables, const char *directory)
 {
     /* For a link, ldd would look for $ORIGIN beside the link, and the loader beside its target. */
     AUTO_FREE char *ldd = process_find("ldd", NULL, NULL), *target = realpath(program, NULL);
     AUTO_PROCESS process_result listing = process_run(&(process_request){
         .argv = (const char *[]){text_or(ldd, "ldd"), text_or(target, program), NULL},
         .variables = variables,
+        .directory = directory,
         .timeout_s = LOADER_LIMIT_S});
     AUTO_JSON json_t *lines = words_split(listing.out, "\n");
     json_t *paths = json_array();
@@ -42,23 +43,26 @@ static json_t *ask_loader(const char *program, const json_t *variables)
         const char *line = json_string_value(item), *arrow = strstr(line, "=> ");
         const char *path = arrow ? arrow + 3 : line, *address = strrchr(path, '(');
         if (text_starts(address, "(0x") && address > path && memchr(path, '/', address - path))
-            value_push(paths, value_format("%.*s", (int)(address - path - 1), path));
+            value_push(paths,
+                       value_format("%s%s%.*s", *path == '/' ? "" : text_or(directory, "."),
+                                    *path == '/' ? "" : "/", (int)(address - path - 1), path));
     }
     return paths;
 }
 
 static void add_dependencies(json_t *paths, const char *program, const json_t *variables,
-                             bool nested)
+                             const char *directory, bool nested)
 {
     file_head head = read_head(program);
     if (text_starts(head.text, ELFMAG)) {
-        AUTO_FREE char *key = text_format("%s %s %s", fingerprint_inode(program).hex,
-                                          text_or(value_get_text(variables, "LD_LIBRARY_PATH"), ""),
-                                          text_or(value_get_text(variables, "LD_PRELOAD"), ""));
+        AUTO_FREE char *key =
+            text_format("%s %s %s %s", fingerprint_inode(program).hex, text_or(directory, ""),
+                        text_or(value_get_text(variables, "LD_LIBRARY_PATH"), ""),
+                        text_or(value_get_text(variables, "LD_PRELOAD"), ""));
         if (!libraries)
             libraries = json_object();
         if (!value_get(libraries, key))
-            value_set(libraries, key, ask_loader(program, variables));
+            value_set(libraries, key, ask_loader(program, variables, directory));
         json_array_extend(paths, value_get(libraries, key));
     } else if (text_starts(head.text, "#!") && !nested) {
         head.text[strcspn(head.text, "\n")] = '\0';
@@ -70,14 +74,21 @@ static void add_dependencies(json_t *paths, const char *program, const json_t *v
                                                    value_get_text(variables, "PATH"), NULL);
         if (interpreter) {
             value_push(paths, value_text(interpreter));
-            add_dependencies(paths, interpreter, variables, true);
+            add_dependencies(paths, interpreter, variables, directory, true);
         }
     }
 }
 
-void executable_add_needs(json_t *paths, const char *program, const json_t *variables)
+void executable_add_needs(json_t *paths, const char *program, const json_t *variables,
+                          const char *directory)
 {
-    add_dependencies(paths, program, variables, false);
+    add_dependencies(paths, program, variables,
+                     directory && path_is_directory(directory) ? directory : NULL, false);
+}
+
+bool executable_has_interpreter(const char *path)
+{
+    return text_starts(read_head(path).text, "#!");
 }
 
 bool executable_is_machine_code(const char *path)

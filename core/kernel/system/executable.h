@@ -5,7 +5,9 @@
 #include "base/value.h"
 
 /* Adds its shared libraries, or its interpreter and that one's libraries. */
-void executable_add_needs(json_t *paths, const char *program, const json_t *variables);
+void executable_add_needs(json_t *paths, const char *program, const json_t *variables,
+                          const char *directory);
+bool executable_has_interpreter(const char *path);
 bool executable_is_machine_code(const char *path);
 /* Whether an argument is code. Others may be models or outputs, which must not count by content. */
 bool executable_is_script(const char *path, const char *previous_word);

@@ -83,12 +83,21 @@ static void add_stat(struct sha256_ctx *state, const FTSENT *entry)
     sha256_update(state, strlen(line), (const uint8_t *)line);
 }
 
-static bool print_stat(const char *path, identifier *print, failure *why)
+/* Python's bytecode and bfw's own store change with every run, and not what is run. */
+static bool is_left_by_running(const FTSENT *entry)
+{
+    return entry->fts_level && (text_equal(entry->fts_parent->fts_name, "__pycache__") ||
+                                strstr(entry->fts_name, ".sqlite"));
+}
+
+/* `steady` is the print without what running leaves behind. */
+static bool print_stat(const char *path, identifier *print, identifier *steady, failure *why)
 {
     if (!path_exists(path))
         return FAIL(why, "%s: %s", path, strerror(errno));
-    struct sha256_ctx state;
+    struct sha256_ctx state, of_steady;
     sha256_init(&state);
+    sha256_init(&of_steady);
     FTS *walk = memory_checked(
         fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name));
     size_t files = 0, directories = 0;
@@ -101,10 +110,13 @@ static bool print_stat(const char *path, identifier *print, failure *why)
         directories += entry->fts_info == FTS_D;
         if (entry->fts_info == FTS_F)
             add_stat(&state, entry);
+        if (entry->fts_info == FTS_F && !is_left_by_running(entry))
+            add_stat(&of_steady, entry);
         waiting_tick();
     }
     fts_close(walk);
     *print = identifier_from(digest_finish(&state).hex);
+    *steady = identifier_from(digest_finish(&of_steady).hex);
     if (error)
         return FAIL(why, "%s cannot be read to its end: %s", path, strerror(error));
     return (files <= MOST_WALKED && directories <= MOST_WALKED) ||
@@ -122,15 +134,29 @@ static identifier print_listing(const char *path)
     return identifier_of_value(kept);
 }
 
+static bool print_file(const char *path, print_kind kind, identifier *print, identifier *steady,
+                       failure *why)
+{
+    if (kind == PRINT_STAT)
+        return print_stat(path, print, steady, why);
+    if (kind == PRINT_LISTING)
+        *print = print_listing(path);
+    else if (kind == PRINT_PRESENCE)
+        *print = identifier_from(path_exists(path) ? "1" : "0");
+    else if (!print_content(path, print, why))
+        return false;
+    *steady = *print;
+    return true;
+}
+
 bool fingerprint_file(const char *path, print_kind kind, json_t *watched, identifier *print,
                       failure *why)
 {
-    if (kind == PRINT_LISTING)
-        *print = print_listing(path);
-    else if (!(kind == PRINT_STAT ? print_stat : print_content)(path, print, why))
+    identifier steady;
+    if (!print_file(path, kind, print, &steady, why))
         return false;
     if (watched)
-        value_set(watched, path, json_pack("{s:i, s:s}", "kind", kind, "print", print->hex));
+        value_set(watched, path, json_pack("{s:i, s:s}", "kind", kind, "print", steady.hex));
     return true;
 }
 
@@ -149,11 +175,11 @@ bool fingerprint_contents(const json_t *paths, json_t *watched, identifier *prin
 const char *fingerprint_first_changed(const json_t *watched)
 {
     EACH_MEMBER (path, known, watched) {
-        identifier print;
+        identifier print, steady;
         failure gone;
-        if (!fingerprint_file(path, (print_kind)value_get_integer(known, "kind"), NULL, &print,
-                              &gone) ||
-            !text_equal(print.hex, value_get_text(known, "print")))
+        if (!print_file(path, (print_kind)value_get_integer(known, "kind"), &print, &steady,
+                        &gone) ||
+            !text_equal(steady.hex, value_get_text(known, "print")))
             return path;
     }
     return NULL;

@@ -12,9 +12,10 @@
 #define PART_HIDDEN "hidden values"
 
 typedef enum print_kind {
-    PRINT_CONTENT, /* SHA-256. A large file is remembered in the cache while it stays untouched. */
-    PRINT_STAT,    /* sizes and modification times; a directory is walked */
-    PRINT_LISTING, /* the names in a directory */
+    PRINT_CONTENT,  /* SHA-256. A large file is remembered in the cache while it stays untouched. */
+    PRINT_STAT,     /* sizes and modification times; a directory is walked */
+    PRINT_LISTING,  /* the names in a directory */
+    PRINT_PRESENCE, /* only whether there is such a file */
 } print_kind;
 
 /* `watched`, unless NULL, is a map that learns of the file, for fingerprint_first_changed(). */

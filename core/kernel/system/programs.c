@@ -17,10 +17,11 @@
 /* A command while its words are read, from left to right. */
 typedef struct reading {
     program_files *files;
-    const char *scratch;
+    const program_place *place;
     json_t *variables;   /* with the assignments so far */
     json_t *directories; /* where it starts, and wherever a `cd` may have led */
     char *previous;
+    bool in_prefix;
     bool wants_script; /* an interpreter was named, and no file since */
 } reading;
 
@@ -43,8 +44,8 @@ static void add_packages(program_files *files, const char *interpreter)
     AUTO_FREE char *bin = path_directory(interpreter), *top = path_directory(bin);
     AUTO_FREE char *of_venv = path_join(top, "pyvenv.cfg"),
                    *of_conda = path_join(top, "conda-meta");
-    if (!text_starts(path_name(interpreter), "python") ||
-        (!path_exists(of_venv) && !path_exists(of_conda)))
+    if (!path_exists(of_venv) &&
+        !(path_exists(of_conda) && text_starts(path_name(interpreter), "python")))
         return;
     AUTO_FREE char *lib = path_join(top, "lib");
     AUTO_JSON json_t *versions = files_list(lib);
@@ -57,31 +58,41 @@ static void add_packages(program_files *files, const char *interpreter)
     }
 }
 
-static void note_interpreter(program_files *files, const char *path)
+/* `chain` is the program, and then what it needs. */
+static void note_interpreter(program_files *files, const char *path, const json_t *chain)
 {
-    if (!is_interpreter(path))
+    const char *interpreter = is_interpreter(path) ? path : NULL;
+    if (executable_has_interpreter(path))
+        interpreter = value_text_at(chain, 1);
+    else if (access(path, X_OK) == 0 && !executable_is_machine_code(path))
+        interpreter = "sh"; /* as for any script without a "#!" */
+    if (!interpreter)
         return;
-    value_push_once(files->interpreters, value_text(path_name(path)));
+    value_push_once(files->interpreters, value_text(path_name(interpreter)));
     add_packages(files, path);
+    add_packages(files, interpreter);
 }
 
 static void add_named(reading *job, const char *path)
 {
     const program_files *files = job->files;
-    if (job->scratch && strstr(path, job->scratch))
+    if (job->in_prefix || (job->place->scratch && strstr(path, job->place->scratch)))
         return;
     AUTO_JSON json_t *paths = json_pack("[o]", value_text(path));
     if (access(path, X_OK) == 0)
-        executable_add_needs(paths, path, job->variables);
+        executable_add_needs(
+            paths, path, job->variables,
+            value_text_at(job->directories, json_array_size(job->directories) - 1));
     EACH_ITEM (item, paths) {
         const char *one = json_string_value(item);
-        bool counted = text_equal(one, files->program) || value_has_text(files->libraries, one);
+        bool counted = (files->program && path_same(one, files->program)) ||
+                       value_has_text(files->libraries, one);
         EACH_ITEM (script, files->scripts)
             counted = counted || path_same(json_string_value(script), one);
         if (!counted)
             value_push_once(item_index ? files->named_libraries : files->named, value_share(item));
-        note_interpreter(job->files, one);
     }
+    note_interpreter(job->files, path, paths);
 }
 
 /* "$HOME/x", "${BIN}/x" and "~/x", as a shell would read them. */
@@ -104,34 +115,71 @@ static char *expand_variables(const reading *job, const char *word)
     return buffer_take(&out);
 }
 
+static bool follows(const reading *job, const char *const *words)
+{
+    for (; *words; words++)
+        if (text_equal(job->previous, *words))
+            return true;
+    return false;
+}
+
+static bool is_code(const reading *job, const char *path)
+{
+    AUTO_JSON json_t *of_source =
+        words_split(".c .cc .cpp .cu .h .hpp .rs .go .cmake .mk .patch .diff", " ");
+    return job->wants_script || follows(job, (const char *[]){".", "source", NULL}) ||
+           executable_is_script(path, job->previous) ||
+           (strstr(path_name(path), ".so") && executable_is_machine_code(path)) ||
+           (job->place->counts_sources &&
+            value_has_text(of_source, text_or(strrchr(path, '.'), "")));
+}
+
+static void read_file(reading *job, const char *path)
+{
+    if (is_code(job, path))
+        add_named(job, path);
+    if (text_ends(path, "/bin/activate")) {
+        AUTO_FREE char *bin = path_directory(path);
+        value_set(job->variables, "PATH",
+                  value_format("%s:%s", bin, text_or(value_get_text(job->variables, "PATH"), "")));
+    }
+}
+
+static void add_shadows(const reading *job, const char *name)
+{
+    AUTO_JSON json_t *directories = words_split(value_get_text(job->variables, "PATH"), ":");
+    EACH_ITEM (directory, directories) {
+        AUTO_FREE char *path = path_join(json_string_value(directory), name);
+        if (path_exists(path))
+            return;
+        value_push_once(job->files->shadows, value_text(path));
+    }
+}
+
 static void read_name(reading *job, const char *name)
 {
-    bool changes_directory = text_equal(job->previous, "cd") || text_equal(job->previous, "-C") ||
-                             text_equal(job->previous, "pushd") ||
-                             text_equal(job->previous, "--chdir");
-    bool sourced = text_equal(job->previous, ".") || text_equal(job->previous, "source");
+    if (follows(job, (const char *[]){"-o", "--output", "tee", NULL}))
+        return;
+    bool is_file = false;
     AUTO_JSON json_t *directories = json_copy(job->directories);
     EACH_ITEM (directory, directories) {
         AUTO_FREE char *path = path_join(json_string_value(directory), name);
-        if (changes_directory && path_is_directory(path))
+        if (follows(job, (const char *[]){"cd", "pushd", "-C", "--chdir", NULL}) &&
+            path_is_directory(path))
             value_push_once(job->directories, value_text(path));
-        if (!path_is_file(path))
-            continue;
-        if (job->wants_script || sourced || executable_is_script(path, job->previous) ||
-            (strstr(path_name(path), ".so") && executable_is_machine_code(path)))
-            add_named(job, path);
-        if (text_ends(path, "/bin/activate")) {
-            AUTO_FREE char *bin = path_directory(path);
-            value_set(
-                job->variables, "PATH",
-                value_format("%s:%s", bin, text_or(value_get_text(job->variables, "PATH"), "")));
+        if (path_is_file(path)) {
+            read_file(job, path);
+            is_file = true;
         }
     }
     AUTO_FREE char *on_path =
         strchr(name, '/') ? NULL : process_find(name, value_get_text(job->variables, "PATH"), NULL);
-    if (on_path)
+    if (on_path) {
         add_named(job, on_path);
-    job->wants_script = is_interpreter(name);
+        add_shadows(job, name);
+    }
+    bool is_options_value = !is_file && *job->previous == '-';
+    job->wants_script = is_interpreter(name) || (job->wants_script && is_options_value);
 }
 
 static void read_token(reading *job, const char *token)
@@ -168,25 +216,22 @@ static void read_word(reading *job, const char *word)
         if (length && !is_output)
             read_word(job, piece);
         is_output = !length && (is_output || *at == '>');
-        job->wants_script &= length || strchr(" \t", *at);
+        job->wants_script &= length || strchr(" \t<", *at);
         at += close ? length + 2 : length ? length : 1;
     }
 }
 
 static void add_arguments(program_files *out, const char *const *argv, const program_place *place)
 {
-    executable_add_needs(out->libraries, out->program, place->variables);
+    executable_add_needs(out->libraries, out->program, place->variables, place->directory);
     for (size_t i = 1; argv[i]; i++) {
         AUTO_FREE char *path = path_join(text_or(place->directory, "."), argv[i]);
         if (!executable_is_script(path, argv[i - 1]))
             continue;
         value_push(out->scripts, value_text(path));
         if (access(path, X_OK) == 0)
-            executable_add_needs(out->libraries, path, place->variables);
+            executable_add_needs(out->libraries, path, place->variables, place->directory);
     }
-    note_interpreter(out, out->program);
-    EACH_ITEM (library, out->libraries)
-        note_interpreter(out, json_string_value(library));
 }
 
 bool programs_find(program_files *out, const char *const *argv, const program_place *place,
@@ -195,6 +240,7 @@ bool programs_find(program_files *out, const char *const *argv, const program_pl
     const char *name = argv && argv[0] ? argv[0] : "";
     *out = (program_files){
         process_find(name, value_get_text(place->variables, "PATH"), place->directory),
+        json_array(),
         json_array(),
         json_array(),
         json_array(),
@@ -211,25 +257,29 @@ bool programs_find(program_files *out, const char *const *argv, const program_pl
     }
     AUTO_JSON json_t *variables = value_copy_map(place->variables),
                      *directories = json_pack("[o]", value_text(text_or(place->directory, ".")));
-    reading job = {out,         place->scratch,  variables,
-                   directories, text_copy(name), is_interpreter(name)};
-    for (size_t i = 1; *name && argv[i]; i++)
-        read_word(&job, argv[i]);
+    AUTO_JSON json_t *line = place->line ? value_share(place->line) : value_words(argv);
+    reading job = {out, place, variables, directories, text_copy("")};
+    if (out->program)
+        add_named(&job, out->program);
+    EACH_ITEM (word, line) {
+        job.in_prefix = word_index < place->prefix_length;
+        read_word(&job, text_or(json_string_value(word), ""));
+    }
     free(job.previous);
     return out->program != NULL;
 }
 
 static void add_part(json_t *parts, const char *part, const json_t *paths, json_t *watched)
 {
-    AUTO_JSON json_t *prints = json_object();
+    AUTO_JSON json_t *prints = json_array();
     identifier print;
     failure unreadable; /* a program can be run without being read */
     EACH_ITEM (path, paths)
         if (fingerprint_file(json_string_value(path), PRINT_CONTENT, watched, &print,
                              &unreadable) ||
             fingerprint_file(json_string_value(path), PRINT_STAT, watched, &print, &unreadable))
-            value_set(prints, print.hex, NULL);
-    if (json_object_size(prints))
+            value_push(prints, value_text(print.hex));
+    if (json_array_size(prints))
         fingerprint_add_part(parts, part, identifier_of_value(prints).hex);
 }
 
@@ -237,9 +287,11 @@ void programs_add_parts(const program_files *files, json_t *parts, json_t *watch
 {
     add_part(parts, PART_NAMED, files->named, watched);
     add_part(parts, PART_NAMED_LIBRARIES, files->named_libraries, watched);
+    identifier print;
+    failure impossible;
+    EACH_ITEM (path, files->shadows)
+        fingerprint_file(json_string_value(path), PRINT_PRESENCE, watched, &print, &impossible);
     EACH_ITEM (directory, files->packages) {
-        identifier print;
-        failure impossible;
         fingerprint_file(json_string_value(directory), PRINT_LISTING, watched, &print, &impossible);
         fingerprint_add_part(parts, PART_PACKAGES,
                              identifier_of_text(json_string_value(directory)).hex);
@@ -255,5 +307,6 @@ void program_files_free(program_files *files)
     json_decref(files->named);
     json_decref(files->named_libraries);
     json_decref(files->packages);
+    json_decref(files->shadows);
     json_decref(files->interpreters);
 }

@@ -8,6 +8,10 @@ typedef struct program_place {
     const json_t *variables;
     const char *directory; /* NULL for bfw's */
     const char *scratch;   /* where bfw's own steps leave files, which do not count; or NULL */
+    /* The whole line, where that is more than `argv`: with its prefix, say. Or NULL. */
+    const json_t *line;
+    size_t prefix_length; /* words of it that count elsewhere, and here only set the scene */
+    bool counts_sources;  /* as a compiler's arguments do */
 } program_place;
 
 /* The members that are not `program` are lists of paths. */
@@ -17,6 +21,7 @@ typedef struct program_files {
     json_t *named; /* all else that its words name, behind a launcher or a shell too */
     json_t *named_libraries;
     json_t *packages;     /* the directories of Python's packages, for a venv */
+    json_t *shadows;      /* places on the PATH where a new file would take that of a program */
     json_t *interpreters; /* names of those that may load files which no word names */
 } program_files;
 

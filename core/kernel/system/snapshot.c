@@ -25,8 +25,8 @@ void snapshot_ignore(const char *path)
 
 static bool is_bfws_own(const char *path)
 {
-    bool own = path_is_below(path, cache_directory()) || strstr(path_name(path), ".sqlite") ||
-               text_ends(path, ".draft");
+    bool own = path_is_below(path, cache_directory()) || text_ends(path, ".sqlite") ||
+               fnmatch("*.sqlite-*", path_name(path), 0) == 0 || text_ends(path, ".draft");
     EACH_ITEM (output, ignored)
         own |= path_same(path, json_string_value(output));
     return own;
@@ -35,8 +35,9 @@ static bool is_bfws_own(const char *path)
 /* Results and notes that gather in a checkout would otherwise force a rebuild each time. */
 static bool looks_stray(const char *path)
 {
-    static const char *const patterns[] = {"*.log",  "*.out",   "*.cfg",  "*.csv",  "*.md",
-                                           "*.json", "*.jsonl", "*.html", "*.tar*", "*.txt"};
+    static const char *const patterns[] = {"*.sqlite3", "*.log",  "*.out",  "*.cfg",
+                                           "*.csv",     "*.md",   "*.json", "*.jsonl",
+                                           "*.html",    "*.tar*", "*.txt"};
     struct stat file;
     bool stray = lstat(path, &file) != 0 || file.st_size > LARGEST_UNTRACKED;
     for (size_t i = 0; i < LENGTH(patterns); i++)
@@ -63,7 +64,7 @@ static void add_name(void *user, int stream, const char *printed)
     AUTO_JSON json_t *quoted = *printed == '"' ? value_parse(printed) : NULL;
     const char *name = text_or(json_string_value(quoted), printed);
     AUTO_FREE char *path = path_join(list->top, name);
-    if (stream != BFW_STDOUT || (list->untracked && is_bfws_own(path)))
+    if (stream != BFW_STDOUT || is_bfws_own(path))
         return;
     if (list->untracked && looks_stray(path))
         value_push(left_out = left_out ? left_out : json_array(), value_text(name));
