@@ -8,25 +8,42 @@
 
 #define LINE_OPTIONS "print-config set only store reporter fresh gate bundle label"
 
-/* What --set gives to the parameters that the plugin declares. */
-static json_t *read_params(const claim *in, failure *why)
+/* `prefix` and the name say where `text` was typed. */
+static bool read_param(const claim *in, json_t *params, const char *prefix, const char *name,
+                       const char *text, failure *why)
 {
-    const json_t *schema = plugin_schema(in->owner);
-    AUTO_JSON json_t *found = json_object();
+    const json_t *entry = value_get(plugin_schema(in->owner), name);
+    if (!entry || !text)
+        return true;
+    AUTO_JSON json_t *typed = value_text(text);
+    value_set(params, name, schema_convert(entry, typed, why));
+    return value_get(params, name) || FAIL(why, "%s%s: %s", prefix, name, why->text);
+}
+
+/* What --set and the line's own options give to the parameters that the plugin declares. */
+static json_t *read_params(const claim *in, bool parsed, failure *why)
+{
+    const char *culprit;
+    AUTO_JSON json_t *params =
+        schema_apply(plugin_schema(in->owner), NULL, "parameter", &culprit, why);
+    if (!params || !parsed) /* it may not be this plugin's line at all */
+        return value_share_map(params);
     EACH_ITEM (item, value_get(in->given, "set")) {
-        const char *text = json_string_value(item);
+        const char *text = json_string_value(item), *equals = strchr(text, '=');
         text += text_starts(text, "params.") ? strlen("params.") : 0;
         AUTO_FREE char *name = text_slice(text, strcspn(text, "="));
-        if (value_get(schema, name) && strchr(text, '='))
-            value_set_text(found, name, strchr(text, '=') + 1);
+        if (!read_param(in, params, "--set ", name, equals ? equals + 1 : NULL, why))
+            return NULL;
     }
-    const char *culprit;
-    return schema_apply(schema, found, "parameter", &culprit, why);
+    EACH_MEMBER (name, value, in->given)
+        if (!read_param(in, params, "--", name, json_string_value(value), why))
+            return NULL;
+    return json_incref(params);
 }
 
 static int call(claim *in, const json_t *more, failure *why)
 {
-    AUTO_JSON json_t *params = read_params(in, why);
+    AUTO_JSON json_t *params = read_params(in, value_get_flag(more, "parsed"), why);
     if (!params)
         return BFW_FAILED;
     AUTO_JSON json_t *context = json_pack("{s:O, s:b, s:o}", "options", in->given, "machine", true,

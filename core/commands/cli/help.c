@@ -12,6 +12,7 @@ const command commands[] = {
     {"llama-bench", "", "compare settings: put bfw before the llama-bench line that you have"},
     {"llama-server", "", "the same for a llama-server line, under the load of real requests"},
     {"ab", "", "compare the run times of any commands"},
+    {"advise", "", "find the model file and the settings that this machine should serve"},
     {"run", "-c FILE", "measure what the store lacks, and report (the default command)",
      MEASURING "keep-stale gate shard any-machine as-of", 0, 0, command_run},
     {"plan", "-c FILE", "show the cases, their commands, and what is stored, skipped or left",
@@ -50,7 +51,8 @@ void help_print_overview(void)
          "Benchmarks LLM inference, and says whether a difference is real.\n\n"
          "    bfw llama-bench -m a.gguf -fa 0,1\n"
          "    bfw --set users=1,4 llama-server -m a.gguf -m b.gguf\n"
-         "    bfw ab 'gzip -1 -c big' 'zstd -c big'\n\nCommands:");
+         "    bfw ab 'gzip -1 -c big' 'zstd -c big'\n"
+         "    bfw advise a-Q8_0.gguf a-Q4_K_M.gguf --users 4\n\nCommands:");
     for (const command *one = commands; one->name; one++)
         printf("  %-12s  %s\n", one->name, one->summary);
     puts(
