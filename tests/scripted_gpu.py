@@ -1,9 +1,9 @@
-#!/usr/bin/env -S python3 -S
+#!/usr/bin/env python3
 """llama-bench, llama-server and llama-perplexity on a 16 GiB GPU whose true speeds are known.
 
-Link to it under those names. `scripted_gpu.py install DIRECTORY [SEED]` does that, and writes three
-sparse models there: small.gguf fits, large.gguf does not, and moe.gguf has experts. gpu.json beside
-the links holds the card's state, and each process adds a line to `calls`.
+`scripted_gpu.py DIRECTORY` writes the three programs there, and three sparse models: small.gguf
+fits, large.gguf does not, and moe.gguf has experts. gpu.json holds the card's state, and each
+process adds a line to `calls`.
 """
 
 import json
@@ -28,7 +28,15 @@ CACHES = {  # bytes for each value, the cost of attending to it, and the diverge
 }
 CONTEXT, DEPTH = 8192, 2048
 NOISE, DRIFT = 0.02, 0.03
-SERVER_HASTE = 20  # its clock runs so much faster, which changes no ratio
+SERVER_HASTE = 50  # its clock runs so much faster, which changes no ratio
+
+# As a module it is compiled once, and not in each of thousands of processes.
+LAUNCHER = f"""#!{os.path.realpath(sys.executable)} -S
+import os, sys
+sys.path.insert(0, {TESTS!r})
+import scripted_gpu
+scripted_gpu.main(*os.path.split(sys.argv[0]), sys.argv[1:])
+"""
 
 
 def flag(words, name, default):
@@ -115,13 +123,14 @@ def bench(gpu, s, words, luck):
 
 def serve(gpu, s, words, luck):
     load(gpu | {"held": gpu["held"] + gpu.get("server_needs", 0)}, s, flag(words, "-c", 0))
-    sys.path.insert(0, TESTS)
+    import asyncio
+
     import oracle_server
 
-    oracle_server.MODEL = flag(words, "--alias", "")
     sys.argv[1:] = ["--port", flag(words, "--port", ""), "--slots", flag(words, "-np", "")]
     sys.argv += ["--decode-rate", str(speed(s) * luck * SERVER_HASTE), "--prefill-rate", "1e6"]
-    oracle_server.main()
+    sys.argv += ["--models", flag(words, "--alias", ""), "--latency", "0", "--cache", "reported"]
+    asyncio.run(oracle_server.main(oracle_server.parse_options()))
 
 
 def score(s, words):
@@ -167,7 +176,9 @@ def install(directory, seed=0):
     """Returns the card's state. A desktop holds some of its memory, and no two hold the same."""
     os.makedirs(directory, exist_ok=True)
     for program in "bench", "server", "perplexity":
-        os.symlink(os.path.realpath(__file__), f"{directory}/llama-{program}")
+        with open(f"{directory}/llama-{program}", "w") as file:
+            file.write(LAUNCHER)
+        os.chmod(file.name, 0o755)
     for name, shape in MODELS.items():
         write_model(f"{directory}/{name}.gguf", *shape)
     gpu = {"seed": seed, "held": random.Random(seed).randint(300, 800) * MIB}
@@ -200,7 +211,4 @@ def main(directory, program, words):
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "install":
-        install(sys.argv[2], *map(int, sys.argv[3:]))
-    else:
-        main(*os.path.split(sys.argv[0]), sys.argv[1:])
+    install(sys.argv[1])

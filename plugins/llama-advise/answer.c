@@ -38,7 +38,7 @@ static void note_problems(const answer *self)
         if (text_is(status, "ok") || text_is(status, "pending") || host->get(reported, "misses"))
             continue;
         if (!host->get(reasons, status))
-            host->put(reasons, status, host->get(reported, "reason"));
+            host->put(reasons, status, host->new_text(findings_cause(host, reported)));
         host->put(counts, status, host->new_integer(host->integer(host->get(counts, status)) + 1));
     }
     EACH_MEMBER (status, counts)
@@ -134,11 +134,12 @@ static void say_quality(const answer *self, const bfw_value *scored)
     else if (isnan(kld))
         say(self, host->format("Quality: unknown, since %s has another vocabulary.", reference));
     else
-        say(self, host->format("Quality: a KLD of %s from %s, and the same top token in %.1f%% of "
-                               "cases, on %s chunks of %s tokens.",
-                               front_figure(host, kld), reference,
-                               findings_figure(host, scored, "same_top_pct"),
-                               member_text(host, how, "chunks"), member_text(host, how, "context")));
+        say(self,
+            host->format("Quality: a KLD of %s from %s, and the same top token in %.1f%% of "
+                         "cases, on %s chunks of %s tokens.",
+                         front_figure(host, kld), reference,
+                         findings_figure(host, scored, "same_top_pct"),
+                         member_text(host, how, "chunks"), member_text(host, how, "context")));
 }
 
 static void note_warnings(const answer *self, const bfw_value *reported)
@@ -199,7 +200,8 @@ static const bfw_value *widen_line(const answer *self, const bfw_value *index)
     EACH_ITEM (reported, findings_list(host, "cases")) {
         bfw_value *copy = map_copy(host, reported);
         if ((int64_t)reported_index == host->integer(index))
-            host->put(lines_group(host, lines_group(host, copy, "details"), "use"), "command", line);
+            host->put(lines_group(host, lines_group(host, copy, "details"), "use"), "command",
+                      line);
         host->push(cases, copy);
     }
     host->put(self->members, "cases", cases);
@@ -228,7 +230,8 @@ static void say_speed(const answer *self, const pace *sizes, const bfw_value *in
 {
     const bfw_host *host = self->host;
     double rate = findings_figure(host, index, "tok_s");
-    const char *each = isnan(rate) ? "too fast to time" : host->format("%s tok/s", front_figure(host, rate));
+    const char *each =
+        isnan(rate) ? "too fast to time" : host->format("%s tok/s", front_figure(host, rate));
     say(self, host->format("Speed: %s%s; the first token after %s ms, for a prompt of %" PRId64
                            " tokens at a depth of %" PRId64 ".",
                            each, self->in->users > 1 ? " for each user" : "",
@@ -263,13 +266,13 @@ static const char *describe_gain(const bfw_host *host, const bfw_value *comparis
     const bfw_value *low = host->at(host->get(comparison, "ci"), 0);
     const bfw_value *high = host->at(host->get(comparison, "ci"), 1);
     int64_t rounds = host->integer(host->get(comparison, "rounds"));
-    return host->format("speedup %.2f, %s, %" PRId64 " paired round%s",
-                        host->number(host->get(comparison, "speedup")),
-                        isnan(host->number(low) + host->number(high))
-                            ? "no interval"
-                            : host->format("interval %.2f to %.2f", host->number(low),
-                                           host->number(high)),
-                        rounds, rounds == 1 ? "" : "s");
+    return host->format(
+        "speedup %.2f, %s, %" PRId64 " paired round%s",
+        host->number(host->get(comparison, "speedup")),
+        isnan(host->number(low) + host->number(high))
+            ? "no interval"
+            : host->format("interval %.2f to %.2f", host->number(low), host->number(high)),
+        rounds, rounds == 1 ? "" : "s");
 }
 
 typedef struct ruling {
@@ -282,21 +285,24 @@ static ruling rule_by_speed(const bfw_host *host, const bfw_value *defaults, con
 {
     const bfw_value *comparison = comparison_of(host, tuned);
     if (!comparison)
-        return (ruling){tuned, false, "Gain: unknown, since no round timed both it and the defaults."};
-    const char *verdict = text_at(host, comparison, "verdict"), *gain = describe_gain(host, comparison);
+        return (ruling){tuned, false,
+                        "Gain: unknown, since no round timed both it and the defaults."};
+    const char *verdict = text_at(host, comparison, "verdict"),
+               *gain = describe_gain(host, comparison);
     bool leads = host->number(host->get(comparison, "speedup")) >
                  1 + host->number(host->get(comparison, "margin"));
     if (text_is(verdict, "faster"))
-        return (ruling){tuned, false, host->format("Gain: it is faster than the defaults (%s).", gain)};
+        return (ruling){tuned, false,
+                        host->format("Gain: it is faster than the defaults (%s).", gain)};
     if (!text_is(verdict, "inconclusive"))
         return (ruling){defaults, true,
                         host->format("Gain: none. These are the defaults, which are at least as "
                                      "fast as the search's pick (its %s).",
                                      gain)};
     if (leads)
-        return (ruling){tuned, false,
-                        host->format("Gain: it led the defaults, but is not shown to be faster (%s).",
-                                     gain)};
+        return (ruling){
+            tuned, false,
+            host->format("Gain: it led the defaults, but is not shown to be faster (%s).", gain)};
     return (ruling){defaults, true,
                     host->format("Gain: none was seen. These are the defaults, which seem as fast "
                                  "as the search's pick (its %s).",
@@ -311,8 +317,8 @@ static const char *fault_of(const survey *in, const bfw_value *index)
         return answer_excess_memory(in, index);
     EACH_ITEM (run, host->get(reported, "runs"))
         if (host->get(run, "reason"))
-            return text_at(host, run, "reason");
-    return member_text(host, reported, "reason");
+            return findings_cause(host, run);
+    return findings_cause(host, reported);
 }
 
 static ruling rule(const survey *in)
@@ -349,7 +355,7 @@ int32_t answer_served(const survey *in, const pace *sizes, const bfw_value *stat
         note(&self, host->format("llama-server did not take the search's first pick: %s",
                                  text_at(host, state, "fault")));
     const bfw_value *axes = host->get(findings_case(host, host->get(state, "pick")), "axes");
-    if (!ruled.for_defaults && host->integer(host->get(axes, "spare_mib")) == EDGE_SPARE_MIB)
+    if (!ruled.for_defaults && text_is(text_at(host, axes, "placement"), "edge"))
         note(&self, "this line fills the GPU; --memory leaves room for other programs");
     bool same_output = !ruled.for_defaults || text_is(one->cache, "f16");
     say_speed(&self, sizes, ruled.winner);

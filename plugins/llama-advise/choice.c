@@ -44,7 +44,8 @@ const char *choice_place(const survey *in, choice *one, int64_t spare)
     int64_t most = shape->expert_bytes ? shape->layer_count : 0;
     for (int64_t count = 0; count <= most; count++) {
         int64_t on_gpu = bytes_with_experts(&place, count);
-        if (on_gpu <= place.gpu_room && (!count || shape->weights_bytes - on_gpu < place.host_room)) {
+        if (on_gpu <= place.gpu_room &&
+            (!count || shape->weights_bytes - on_gpu < place.host_room)) {
             one->layers = ALL_LAYERS;
             one->cpu_experts = count;
             return NULL;

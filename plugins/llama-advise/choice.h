@@ -6,9 +6,6 @@
 
 enum { ALL_LAYERS = 999, USUAL_UBATCH = 512 };
 
-/* What is left free on a GPU. The edge is tried only where a server can prove that it holds. */
-enum { SAFE_SPARE_MIB = 1024, EDGE_SPARE_MIB = 64 };
-
 typedef struct choice {
     const weights *model;
     const char *cache; /* the type of keys and values */

@@ -3,6 +3,7 @@
 #include "kit/kit.h"
 
 #include <math.h>
+#include <string.h>
 
 const bfw_value *findings_list(const bfw_host *host, const char *name)
 {
@@ -22,7 +23,8 @@ const bfw_value *findings_indexes_of(const bfw_host *host, const char *kind)
         if (!text_is(text_at(host, host->get(step, "state"), "kind"), kind))
             continue;
         const bfw_value *next = host->get(host->at(steps, step_index + 1), "first_case");
-        int64_t end = next ? host->integer(next) : (int64_t)host->count(findings_list(host, "cases"));
+        int64_t end =
+            next ? host->integer(next) : (int64_t)host->count(findings_list(host, "cases"));
         indexes = host->new_list();
         for (int64_t i = host->integer(host->get(step, "first_case")); i < end; i++)
             host->push(indexes, host->new_integer(i));
@@ -44,6 +46,12 @@ bool findings_is_ok(const bfw_host *host, const bfw_value *reported)
            !host->integer(host->get(reported, "failed_runs"));
 }
 
+const char *findings_cause(const bfw_host *host, const bfw_value *holder)
+{
+    const char *reason = member_text(host, holder, "reason"), *remedy = strstr(reason, "; ");
+    return remedy ? host->format("%.*s", (int)(remedy - reason), reason) : reason;
+}
+
 double findings_longest_run(const bfw_host *host, const bfw_value *reported)
 {
     double longest_s = 0;
@@ -61,7 +69,8 @@ double findings_figure(const bfw_host *host, const bfw_value *index, const char 
 {
     EACH_ITEM (finalist, host->get(host->at(findings_list(host, "best"), 0), "finalists")) {
         const bfw_value *medians = host->get(host->at(host->get(finalist, "series"), 0), "medians");
-        if (text_is(text_at(host, finalist, "case"), host->text(index)) && host->get(medians, metric))
+        if (text_is(text_at(host, finalist, "case"), host->text(index)) &&
+            host->get(medians, metric))
             return host->number(host->get(medians, metric));
     }
     const bfw_value *reported = findings_case(host, index);

@@ -32,11 +32,18 @@ static const bfw_value *row_of(const survey *in, const bfw_value *index, const c
     return cells;
 }
 
+/* Cases with one file and cache differ in quality by rounding alone, and so are one choice. */
+static const char *kind_of(const bfw_host *host, const bfw_value *index)
+{
+    const bfw_value *axes = host->get(findings_case(host, index), "axes");
+    return host->format("%s %s", text_at(host, axes, "cache"), text_at(host, axes, "model"));
+}
+
 static const bfw_value *fastest_unlisted(const bfw_host *host, const bfw_value *listed)
 {
     const bfw_value *fastest = NULL;
     EACH_ITEM (index, host->get(host->at(findings_list(host, "best"), 0), "front"))
-        if (!words_have(host, listed, host->text(index)) &&
+        if (!words_have(host, listed, kind_of(host, index)) &&
             (!fastest ||
              findings_figure(host, index, "tok_s") > findings_figure(host, fastest, "tok_s")))
             fastest = index;
@@ -49,19 +56,19 @@ const bfw_value *front_tables(const survey *in, const pace *sizes, const bfw_val
     bfw_value *tables = host->new_list(), *listed = host->new_list(), *rows = host->new_list();
     const bfw_value *index = pick;
     for (; index && host->count(rows) < MOST_ROWS; index = fastest_unlisted(host, listed)) {
-        host->push(rows, row_of(in, index, index == pick ? "picked" : ""));
-        host->push(listed, index);
+        host->push(rows, row_of(in, index, index == pick ? "the search's pick" : ""));
+        words_add(host, listed, kind_of(host, index), NULL);
     }
     if (host->count(rows) < 2)
         return tables;
     bfw_value *table = host->new_map();
     host->put(table, "id", host->new_text("front"));
     host->put(table, "title",
-              host->new_text(host->format(
-                  "Speed against quality, by llama-bench (%s%" PRId64 " at a depth of %" PRId64
-                  "); memory is estimated%s",
-                  in->for_prompts ? "pp" : "tg", sizes->prompt + sizes->generated, sizes->depth,
-                  index ? "; slower choices are in the JSON report" : "")));
+              host->new_text(host->format("Speed against quality, by llama-bench (%s%" PRId64
+                                          " at a depth of %" PRId64 "); memory is estimated%s",
+                                          in->for_prompts ? "pp" : "tg",
+                                          sizes->prompt + sizes->generated, sizes->depth,
+                                          index ? "; slower choices are in the JSON report" : "")));
     host->put(table, "shared", host->new_list());
     host->put(table, "columns", host->parse_json(COLUMNS));
     host->put(table, "rows", rows);

@@ -7,7 +7,7 @@
 
 enum { USUAL_DEPTH = 2048, LONGEST_PROMPT = 2048, SERVED_PROMPT = 512, MOST_GENERATED = 128 };
 enum { FEWEST_TOKENS = 16, CONTEXT_MARGIN = 64 };
-enum { BASIC_RUNS = 14, RUNS_PER_MODEL = 8, FINALISTS = 3 };
+enum { BASIC_RUNS = 10, RUNS_PER_MODEL = 8, FINALISTS = 3 };
 enum { FULL_CHUNKS = 16, FULL_CHUNK = 512, FEWEST_CHUNKS = 2, SHORTEST_CHUNK = 64 };
 /* Besides its chunks, scoring starts three processes and decodes so many tokens one by one. */
 enum { SCORING_LOADS = 3, SCORING_DECODED = 128 };
@@ -44,9 +44,9 @@ static void read_pilots(const bfw_host *host, const bfw_value *pilots, pace *out
 static int64_t depth_in(const survey *in, double tokens, int64_t room)
 {
     const bfw_value *given = in->host->get(in->host->params, "depth");
-    int64_t depth = given                      ? in->host->integer(given)
+    int64_t depth = given                     ? in->host->integer(given)
                     : tokens < CONTEXT_MARGIN ? 0
-                                               : sized(tokens, CONTEXT_MARGIN, USUAL_DEPTH);
+                                              : sized(tokens, CONTEXT_MARGIN, USUAL_DEPTH);
     return !survey_offers(in, "-d") ? 0 : depth < room ? depth : room;
 }
 
@@ -77,8 +77,8 @@ static void size_serving(const survey *in, pace *self)
                                 room < MOST_GENERATED ? room : MOST_GENERATED);
     self->served_prompt =
         sized(self->prompt_rate * user_s / 3, FEWEST_TOKENS, room < prompt ? room : prompt);
-    user_s -= (double)self->served_output / self->rate +
-              (double)self->served_prompt / self->prompt_rate;
+    user_s -=
+        (double)self->served_output / self->rate + (double)self->served_prompt / self->prompt_rate;
     room = in->context - self->served_prompt - self->served_output - CONTEXT_MARGIN;
     self->served_depth =
         depth_in(in, self->prompt_rate * user_s, room < self->depth ? room : self->depth);

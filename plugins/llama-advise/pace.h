@@ -6,7 +6,7 @@
 
 /* A short run of each model shows how fast this machine is. */
 enum { PILOT_PROMPT = 128, PILOT_GENERATED = 8 };
-enum { CONFIRMING_ROUNDS = 5, SERVER_ROUNDS = 7 };
+enum { CONFIRMING_ROUNDS = 4, SERVER_ROUNDS = 7 };
 
 typedef struct pace {
     double prompt_rate, rate, load_s; /* of the slowest model; the rates are tokens a second */

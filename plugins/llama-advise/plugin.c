@@ -14,11 +14,14 @@ enum { MOST_PROOFS = 8, MOST_RETREATS = 4 };
 
 static const bfw_param params[] = {
     {"users", BFW_INT, 0, "1", "how many are served at once (default: 1)"},
-    {"context", BFW_INT, 0, NULL, "tokens for each user (default: 8192, or all that the model has)"},
+    {"context", BFW_INT, 0, NULL,
+     "tokens for each user (default: 8192, or all that the model has)"},
     {"depth", BFW_INT, 0, NULL, "of the search (default: 2048, lowered to fit the time)"},
-    {"prefer", BFW_STRING, 0, "\"generation\"", "the speed of generation (default), or of the prompt"},
+    {"prefer", BFW_STRING, 0, "\"generation\"",
+     "the speed of generation (default), or of the prompt"},
     {"max-kld", BFW_REAL | BFW_INT, 0, NULL, "the most divergence from the largest file"},
-    {"memory", BFW_SIZE, 0, NULL, "the most to take of the GPUs' memory, or without one of the RAM"},
+    {"memory", BFW_SIZE, 0, NULL,
+     "the most to take of the GPUs' memory, or without one of the RAM"},
     {"time", BFW_DURATION, 0, "\"30m\"", "the longest that it may take (default: 30m)"},
     /* The runners' own, which --set gives to both. */
     {"bin_dir", BFW_STRING, BFW_PATH, NULL, "where the llama.cpp programs are"},
@@ -197,7 +200,7 @@ static int32_t after_proof(advisor *self)
     const bfw_value *index = host->at(findings_indexes_of(host, "proof"), 0);
     const bfw_value *proof = findings_case(host, index);
     if (!findings_is_ok(host, proof))
-        return after_failed_proof(self, member_text(host, proof, "reason"),
+        return after_failed_proof(self, findings_cause(host, proof),
                                   text_is(text_at(host, proof, "status"), "oom"));
     const char *excess = answer_excess_memory(&self->in, index);
     if (excess)
@@ -252,12 +255,9 @@ static const void *extension(const char *id)
 const bfw_plugin *bfw_plugin_v1(void)
 {
     static const bfw_plugin plugin = {
-        BFW_PLUGIN_INIT,
-        .name = "llama-advise",
-        .version = "1",
-        .help = "bfw advise: which file to serve with llama.cpp, and how",
-        .params = params,
-        .extension = extension,
+        BFW_PLUGIN_INIT,  .name = "llama-advise",
+        .version = "1",   .help = "bfw advise: which file to serve with llama.cpp, and how",
+        .params = params, .extension = extension,
     };
     return &plugin;
 }

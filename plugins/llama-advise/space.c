@@ -6,6 +6,8 @@
 
 enum { QUANT_BLOCK = 32, MIB = 1 << 20 };
 
+/* What is left free on a GPU. The edge is tried only where a server can prove that it holds. */
+enum { SAFE_SPARE_MIB = 1024, EDGE_SPARE_MIB = 64 };
 
 static void note(space *self, const char *what, const char *value)
 {
@@ -35,7 +37,7 @@ static const bfw_value *thread_counts(space *self, const choice *one)
     return counts;
 }
 
-static void add_group(space *self, const choice *one, int64_t spare_mib)
+static void add_group(space *self, const choice *one, const char *margin)
 {
     const bfw_host *host = self->in->host;
     const bfw_value *threads = thread_counts(self, one);
@@ -46,8 +48,7 @@ static void add_group(space *self, const choice *one, int64_t spare_mib)
     host->put(group, "ubatch", host->new_integer(one->ubatch));
     host->put(group, "threads", threads);
     if (self->in->on_gpu) {
-        host->put(group, "spare_mib", host->new_integer(spare_mib));
-        bfw_value *placement = lines_group(host, group, "params");
+        bfw_value *placement = lines_group(host, lines_group(host, group, "placement"), margin);
         host->put(placement, "layers", host->new_integer(one->layers));
         host->put(placement, "cpu_experts",
                   one->cpu_experts ? host->new_integer(one->cpu_experts) : NULL);
@@ -72,11 +73,11 @@ static const char *add_placements(space *self, choice safe)
     choice edge = safe;
     const char *fault = choice_place(in, &safe, safe_mib * MIB);
     if (!fault)
-        add_group(self, &safe, safe_mib);
+        add_group(self, &safe, "safe");
     if (reserve || !in->has_server || choice_place(in, &edge, (int64_t)EDGE_SPARE_MIB * MIB))
         return fault;
     if (fault || edge.layers != safe.layers || edge.cpu_experts != safe.cpu_experts)
-        add_group(self, &edge, EDGE_SPARE_MIB);
+        add_group(self, &edge, "edge");
     return NULL;
 }
 
@@ -145,11 +146,10 @@ space space_of(const survey *in, const bfw_value *usable, int64_t prompt)
 
 const char *space_flags(const space *self)
 {
-    return self->in->host->format(
-        "%s%s%s-ctk ${cache} -ctv ${cache} -ub ${ubatch} -t ${threads}",
-        self->in->on_gpu ? "-ngl ${layers} " : "",
-        self->moves_experts ? "-ncmoe ${cpu_experts} " : "",
-        survey_offers(self->in, "-fa") ? "-fa ${flash} " : "");
+    return self->in->host->format("%s%s%s-ctk ${cache} -ctv ${cache} -ub ${ubatch} -t ${threads}",
+                                  self->in->on_gpu ? "-ngl ${layers} " : "",
+                                  self->moves_experts ? "-ncmoe ${cpu_experts} " : "",
+                                  survey_offers(self->in, "-fa") ? "-fa ${flash} " : "");
 }
 
 const char *space_summary(const space *self)

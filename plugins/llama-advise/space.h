@@ -6,10 +6,10 @@
 
 typedef struct space {
     const survey *in;
-    bfw_value *matrix;   /* of a configuration: a list of groups */
-    bfw_value *values;   /* {what is varied: its values}, in words for the user */
-    bfw_value *too_big;  /* a sentence for each model that does not fit in any way */
-    bfw_value *fitting;  /* the others, by name */
+    bfw_value *matrix;  /* of a configuration: a list of groups */
+    bfw_value *values;  /* {what is varied: its values}, in words for the user */
+    bfw_value *too_big; /* a sentence for each model that does not fit in any way */
+    bfw_value *fitting; /* the others, by name */
     size_t cases;
     size_t outputs; /* how many of the cases need their own measure of quality */
     bool moves_experts;

@@ -46,9 +46,9 @@ static const char *introduce(const space *cases)
         " tokens of context on the %s\nit searches %zu settings: %s\n%s\n%s",
         time ? time : "30m", in->users, in->context, in->on_gpu ? "GPU" : "CPU", cases->cases,
         space_summary(cases),
-        in->has_scorer ? host->format("it measures their quality against %s",
-                                      in->found.models[0].source.name)
-                       : "without llama-perplexity, it does not measure their quality",
+        in->has_scorer
+            ? host->format("it measures their quality against %s", in->found.models[0].source.name)
+            : "without llama-perplexity, it does not measure their quality",
         in->has_server ? "it then starts the best on llama-server, against the defaults"
                        : "without llama-server, it cannot prove that the best one serves");
 }
@@ -63,15 +63,16 @@ bfw_value *steps_pilot(const space *cases)
         if (words_have(host, seen, text_at(host, group, "model")))
             continue;
         host->push(seen, host->get(group, "model"));
-        const bfw_value *placed = host->get(group, "params");
+        const bfw_value *placement = host->get(group, "placement");
+        const bfw_value *placed = host->get(placement, host->next_key(placement, NULL));
         bfw_value *own = host->new_map();
         host->put(own, "model", host->get(group, "model"));
         const char *experts = text_at(host, placed, "cpu_experts");
-        host->put(lines_group(host, own, "params"), "args",
-                  host->new_text(host->format(
-                      "-p %d -n %d -r 1%s%s%s%s", PILOT_PROMPT, PILOT_GENERATED,
-                      placed ? " -ngl " : "", member_text(host, placed, "layers"),
-                      experts ? " -ncmoe " : "", experts ? experts : "")));
+        host->put(
+            lines_group(host, own, "params"), "args",
+            host->new_text(host->format("-p %d -n %d -r 1%s%s%s%s", PILOT_PROMPT, PILOT_GENERATED,
+                                        placed ? " -ngl " : "", member_text(host, placed, "layers"),
+                                        experts ? " -ncmoe " : "", experts ? experts : "")));
         host->push(matrix, own);
     }
     host->put(made.config, "matrix", matrix);
@@ -99,14 +100,12 @@ bfw_value *steps_search(const space *cases, const pace *sizes, double budget_s)
                         host->format("searching, with %" PRId64 " tokens at a depth of %" PRId64,
                                      sizes->prompt + sizes->generated, sizes->depth));
     const char *depth = sizes->depth ? host->format(" -d %" PRId64, sizes->depth) : "";
-    host->put(made.params, "args",
-              host->new_text(host->format("%s -p %" PRId64 " -n %" PRId64 "%s -r 1",
-                                          space_flags(cases), sizes->prompt, sizes->generated,
-                                          depth)));
-    /* These are axes only, which tell the search what cases have in common. */
+    host->put(
+        made.params, "args",
+        host->new_text(host->format("%s -p %" PRId64 " -n %" PRId64 "%s -r 1", space_flags(cases),
+                                    sizes->prompt, sizes->generated, depth)));
     bfw_value *variables = lines_group(host, made.config, "vars");
     host->put(variables, "flash", host->new_text("off"));
-    host->put(variables, "spare_mib", in->on_gpu ? host->new_integer(0) : NULL);
     host->put(variables, "cpu_experts", cases->moves_experts ? host->new_integer(0) : NULL);
     host->put(made.config, "matrix", cases->matrix);
     if (in->has_scorer)

@@ -75,9 +75,9 @@ static int32_t choose_context(survey *self)
     self->context = given ? self->context : USUAL_CONTEXT;
     for (const weights *model = self->found.models; model < self->found.end; model++) {
         if (!model->shape)
-            return host->stop(host, BFW_FAILED,
-                              host->format("%s cannot be sized: %s", model->spec,
-                                           model->source.unknown));
+            return host->stop(
+                host, BFW_FAILED,
+                host->format("%s cannot be sized: %s", model->spec, model->source.unknown));
         int64_t trained = model->shape->trained_context;
         if (trained && trained < self->context && given)
             return refuse(host, "context",
