@@ -9,6 +9,7 @@ set -euo pipefail
 source "$(dirname "$0")/../core/packaging/setup.bash"
 build=$(realpath -m "${BFW_BUILD:-$ROOT/build}")
 results=${BFW_QUICKSTART_DIR:-$build/quickstart}
+MODEL=hf:HuggingFaceTB/SmolLM2-360M-Instruct-GGUF/smollm2-360m-instruct-q8_0.gguf
 
 # A terminal gets bfw's live display. Elsewhere it would print a line for each run.
 measure() {
@@ -29,8 +30,8 @@ fetch_model() {
     local trial=$results/trial
     rm -rf "$trial"
     mkdir "$trial"
-    "$build/bfw" -c "$ROOT/examples/llama-quick.cfg" --only flash_attention=off \
-        --set 'args=-p 0 -n 1 -r 1' --set measure.rounds=1 --set measure.warmup=0 \
+    "$build/bfw" -q --print-config llama-bench -m "$MODEL" -p 0 -n 1 -r 1 >"$trial/one-token.cfg"
+    "$build/bfw" -c "$trial/one-token.cfg" \
         --store "$trial/bfw.sqlite" -r json >"$trial/report.json" 2>/dev/null ||
         [[ ! -s $trial/report.json ]] || python3 - "$trial/report.json" <<'PYTHON'
 import json, sys
@@ -45,15 +46,15 @@ PYTHON
 }
 
 run_llama() {
-    local reason='' demo=()
+    local reason='' demo=() line=(llama-bench -m "$MODEL" -fa 'off,on' -p 128 -n 32 -r 1)
     if ! command -v llama-bench >/dev/null; then
         if ! setup_llama 9222; then
-            say "leaving out llama-quick.cfg: it needs llama-bench on the PATH, or a conda client"
+            say "leaving out llama.cpp: that needs llama-bench on the PATH, or a conda client"
             return
         fi
         PATH=$PATH:$TOOLS/llama-9222/bin
     fi
-    say "llama-quick.cfg, with $(command -v llama-bench)"
+    say "does flash attention help $(command -v llama-bench)? One line asks: bfw ${line[*]}"
     if [[ $* != *model* ]]; then # a model, or a models_dir, that was asked for is never replaced
         say "fetching its model of 0.4 GB, unless that is cached"
         reason=$(fetch_model)
@@ -63,7 +64,7 @@ run_llama() {
         python3 "$ROOT/tests/make_tiny_gguf.py" "$results/demo.gguf" --layers 8
         demo=(--set name=llama-demo --set "model=$results/demo.gguf")
     fi
-    measure -c "$ROOT/examples/llama-quick.cfg" --store "$results/bfw.sqlite" "${demo[@]}" "$@"
+    measure --store "$results/bfw.sqlite" --set measure.budget=50s "${demo[@]}" "$@" "${line[@]}"
 }
 
 setup_packages build demo

@@ -28,7 +28,7 @@ CACHES = {  # bytes for each value, the cost of attending to it, and the diverge
 }
 CONTEXT, DEPTH = 8192, 2048
 NOISE, DRIFT = 0.02, 0.03
-SERVER_HASTE = 50  # its clock runs so much faster, which changes no ratio
+SERVER_HASTE = 25  # its clock runs so much faster, which changes no ratio
 
 # As a module it is compiled once, and not in each of thousands of processes.
 LAUNCHER = f"""#!{os.path.realpath(sys.executable)} -S
@@ -123,6 +123,7 @@ def bench(gpu, s, words, luck):
 
 def serve(gpu, s, words, luck):
     load(gpu | {"held": gpu["held"] + gpu.get("server_needs", 0)}, s, flag(words, "-c", 0))
+    luck *= 1 if s["cache"] == "f16" else gpu.get("server_speed_of_quantised_cache", 1)
     import asyncio
 
     import oracle_server

@@ -3,6 +3,7 @@
 #include "findings.h"
 #include "front.h"
 #include "lines/lines.h"
+#include "ruling.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -89,20 +90,6 @@ int32_t answer_without_winner(const survey *in, const bfw_value *state)
         host->format("Nothing that was tried is within --max-kld %g. The nearest is %s with a "
                      "cache of %s, at %s.",
                      in->max_kld, one.model->source.name, one.cache, front_figure(host, least)));
-}
-
-static double memory_of(const survey *in, const bfw_value *index)
-{
-    return findings_figure(in->host, index, in->on_gpu ? "vram_bytes" : "ram_bytes");
-}
-
-const char *answer_excess_memory(const survey *in, const bfw_value *index)
-{
-    const bfw_host *host = in->host;
-    if (!in->memory || !(memory_of(in, index) > (double)in->memory))
-        return NULL;
-    return host->format("it took %s, which is over --memory",
-                        text_of_bytes(host, (int64_t)memory_of(in, index)));
 }
 
 /* `measured` is NaN where no probe could tell, and `one` NULL where its placement is unknown. */
@@ -252,101 +239,11 @@ static const bfw_value *scored_like_defaults(const survey *in, const choice *one
     return NULL;
 }
 
-static const bfw_value *comparison_of(const bfw_host *host, const bfw_value *variant)
-{
-    EACH_ITEM (comparison, findings_list(host, "comparisons"))
-        if (variant && text_is(text_at(host, comparison, "variant_case"), host->text(variant)) &&
-            host->get(comparison, "speedup"))
-            return comparison;
-    return NULL;
-}
-
-static const char *describe_gain(const bfw_host *host, const bfw_value *comparison)
-{
-    const bfw_value *low = host->at(host->get(comparison, "ci"), 0);
-    const bfw_value *high = host->at(host->get(comparison, "ci"), 1);
-    int64_t rounds = host->integer(host->get(comparison, "rounds"));
-    return host->format(
-        "speedup %.2f, %s, %" PRId64 " paired round%s",
-        host->number(host->get(comparison, "speedup")),
-        isnan(host->number(low) + host->number(high))
-            ? "no interval"
-            : host->format("interval %.2f to %.2f", host->number(low), host->number(high)),
-        rounds, rounds == 1 ? "" : "s");
-}
-
-typedef struct ruling {
-    const bfw_value *winner; /* the index of a server's case; NULL if none can be recommended */
-    bool for_defaults;
-    const char *sentence;
-} ruling;
-
-static ruling rule_by_speed(const bfw_host *host, const bfw_value *defaults, const bfw_value *tuned)
-{
-    const bfw_value *comparison = comparison_of(host, tuned);
-    if (!comparison)
-        return (ruling){tuned, false,
-                        "Gain: unknown, since no round timed both it and the defaults."};
-    const char *verdict = text_at(host, comparison, "verdict"),
-               *gain = describe_gain(host, comparison);
-    bool leads = host->number(host->get(comparison, "speedup")) >
-                 1 + host->number(host->get(comparison, "margin"));
-    if (text_is(verdict, "faster"))
-        return (ruling){tuned, false,
-                        host->format("Gain: it is faster than the defaults (%s).", gain)};
-    if (!text_is(verdict, "inconclusive"))
-        return (ruling){defaults, true,
-                        host->format("Gain: none. These are the defaults, which are at least as "
-                                     "fast as the search's pick (its %s).",
-                                     gain)};
-    if (leads)
-        return (ruling){
-            tuned, false,
-            host->format("Gain: it led the defaults, but is not shown to be faster (%s).", gain)};
-    return (ruling){defaults, true,
-                    host->format("Gain: none was seen. These are the defaults, which seem as fast "
-                                 "as the search's pick (its %s).",
-                                 gain)};
-}
-
-static const char *fault_of(const survey *in, const bfw_value *index)
-{
-    const bfw_host *host = in->host;
-    const bfw_value *reported = findings_case(host, index);
-    if (findings_is_ok(host, reported))
-        return answer_excess_memory(in, index);
-    EACH_ITEM (run, host->get(reported, "runs"))
-        if (host->get(run, "reason"))
-            return findings_cause(host, run);
-    return findings_cause(host, reported);
-}
-
-static ruling rule(const survey *in)
-{
-    const bfw_host *host = in->host;
-    const bfw_value *compared = findings_indexes_of(host, "comparison");
-    const bfw_value *defaults = host->at(compared, 0), *tuned = host->at(compared, 1);
-    if (!tuned)
-        return (ruling){host->at(findings_indexes_of(host, "proof"), 0), false,
-                        "Gain: unknown. It served once, and no time was left for the defaults."};
-    const char *of_defaults = fault_of(in, defaults), *of_tuned = fault_of(in, tuned);
-    if (of_tuned)
-        return (ruling){of_defaults ? NULL : defaults, true,
-                        host->format("%s, and the search's pick failed on the server: %s.",
-                                     of_defaults ? "The defaults do not serve"
-                                                 : "Gain: none. These are the defaults",
-                                     of_tuned)};
-    if (of_defaults)
-        return (ruling){tuned, false,
-                        host->format("Gain: the defaults are no choice here: %s.", of_defaults)};
-    return rule_by_speed(host, defaults, tuned);
-}
-
 int32_t answer_served(const survey *in, const pace *sizes, const bfw_value *state,
                       const choice *one)
 {
     const bfw_host *host = in->host;
-    ruling ruled = rule(in);
+    ruling ruled = ruling_of(in, host->get(state, "pick"));
     if (!ruled.winner)
         return answer_without_result(in, state, ruled.sentence);
     answer self = answer_open(in, state);
@@ -359,7 +256,7 @@ int32_t answer_served(const survey *in, const pace *sizes, const bfw_value *stat
         note(&self, "this line fills the GPU; --memory leaves room for other programs");
     bool same_output = !ruled.for_defaults || text_is(one->cache, "f16");
     say_speed(&self, sizes, ruled.winner);
-    say_memory(&self, memory_of(in, ruled.winner), ruled.for_defaults ? NULL : one);
+    say_memory(&self, ruling_memory(in, ruled.winner), ruled.for_defaults ? NULL : one);
     say_quality(&self, same_output ? host->get(state, "pick") : scored_like_defaults(in, one));
     say(&self, ruled.sentence);
     return lines_reply(host, "answer", self.members);

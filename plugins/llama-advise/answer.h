@@ -15,7 +15,4 @@ int32_t answer_unproved(const survey *in, const pace *sizes, const bfw_value *st
 int32_t answer_without_winner(const survey *in, const bfw_value *state);
 int32_t answer_without_result(const survey *in, const bfw_value *state, const char *why);
 
-/* Why the server's case of that index is over --memory, or NULL. */
-const char *answer_excess_memory(const survey *in, const bfw_value *index);
-
 #endif

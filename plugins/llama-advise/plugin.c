@@ -6,6 +6,7 @@
 #include "answer.h"
 #include "findings.h"
 #include "lines/lines.h"
+#include "ruling.h"
 #include "steps.h"
 
 #include <math.h>
@@ -202,7 +203,7 @@ static int32_t after_proof(advisor *self)
     if (!findings_is_ok(host, proof))
         return after_failed_proof(self, findings_cause(host, proof),
                                   text_is(text_at(host, proof, "status"), "oom"));
-    const char *excess = answer_excess_memory(&self->in, index);
+    const char *excess = ruling_excess_memory(&self->in, index);
     if (excess)
         return after_failed_proof(self, excess, true);
     choice one;

@@ -44,8 +44,9 @@ def main():
     with scratch(IN_MEMORY), ThreadPoolExecutor(AT_ONCE) as pool:
         for model in models:
             seeds = range(2 if quick else 50)
-            losses, counts, scorings = zip(*pool.map(trial, [model] * len(seeds), seeds))
-            met = [a <= MOST_LOSS and b <= MOST_PROCESSES for a, b in zip(losses, counts)]
+            trials = list(pool.map(trial, [model] * len(seeds), seeds))
+            losses, counts, scorings = zip(*trials, strict=True)
+            met = [loss <= MOST_LOSS and count <= MOST_PROCESSES for loss, count, _ in trials]
             row(
                 *[model, len(seeds), sum(loss <= MOST_LOSS for loss in losses), sum(met)],
                 f"{median(losses):.1%}, {max(losses):.1%}",

@@ -16,6 +16,9 @@ advise() {
         --set measure.rounds=1 --set measure.warmup=0 --set measure.search_runs=3 -r json
 }
 
+# change_gpu JQ_ASSIGNMENT
+change_gpu() { jq "$1" gpu/gpu.json >changed && mv changed gpu/gpu.json; }
+
 line() { jq -r '.cases[.best[0].case].details.use.command | join(" ")' <<<"$output"; }
 
 said() { jq -r '.conclusions[], .notes[]' <<<"$output"; }
@@ -35,16 +38,16 @@ planned() {
     planned gpu/large.gguf
     contains "$output" '-ngl 34 -fa on -ctk f16'
     planned gpu/large.gguf --users 8
-    contains "$output" '-ngl 23 -fa on -ctk f16'
+    contains "$output" '-ngl 22 -fa on -ctk f16'
     planned gpu/large.gguf --memory 8G
-    contains "$output" '-ngl 17 -fa on -ctk f16'
+    contains "$output" '-ngl 18 -fa on -ctk f16'
     planned gpu/moe.gguf
-    contains "$output" '-ngl 999 -ncmoe 25 -fa on -ctk f16'
+    contains "$output" '-ngl 999 -ncmoe 26 -fa on -ctk f16'
 }
 
 @test "a pick that the server has no memory for retreats, and only a line that served is given" {
     rm gpu/llama-perplexity
-    jq '.server_needs = 1500 * 1048576' gpu/gpu.json >changed && mv changed gpu/gpu.json
+    change_gpu '.server_needs = 1500 * 1048576'
     advise 0 gpu/large.gguf --users 2
     contains "$(said)" 'did not take the search'
     contains "$(said)" 'Quality: not measured'
@@ -54,9 +57,18 @@ planned() {
     holds "$output" '.cases[.best[0].case] | .runner == "native-llama-server" and .status == "ok"'
 }
 
+@test "a pick that is slower on the server gives way to the defaults" {
+    rm gpu/llama-perplexity
+    change_gpu '.server_speed_of_quantised_cache = 0.05'
+    advise 0 gpu/small.gguf --depth 8000
+    holds "$output" '.best[0].axes.cache == "q8_0"'
+    [[ $(line) == "llama-server -m $PWD/gpu/small.gguf -c 8192 -np 1" ]]
+    contains "$(said)" 'These are the defaults'
+}
+
 @test "where no server starts, nothing is recommended" {
     rm gpu/llama-perplexity
-    jq '.server_needs = 17000 * 1048576' gpu/gpu.json >changed && mv changed gpu/gpu.json
+    change_gpu '.server_needs = 17000 * 1048576'
     advise 1 gpu/small.gguf
     holds "$output" '.best == []'
     contains "$(said)" 'served none'

@@ -74,7 +74,7 @@ does_the_main_job() {
     as_newcomer git clone -q file:///srv/bfw.git
     run -0 as_newcomer bfw/examples/quickstart.sh
     contains "$output" cpu_pin
-    contains "$output" 'leaving out llama-quick.cfg'
+    contains "$output" 'leaving out llama.cpp'
     [[ -z $(as_newcomer git -C bfw status --porcelain) ]]
     inside test ! -e /usr/sbin/policy-rc.d
 

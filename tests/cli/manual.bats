@@ -37,6 +37,12 @@ teardown() { stop_hub; }
     contains "$output" cpu_pin
 }
 
+@test "one line" {
+    follow docs/lines.md
+    contains "$output" 'gzip -9 -c big'
+    contains "$(<tails.cfg)" 'sort big | tail -1'
+}
+
 @test "configuration" {
     follow docs/configuration.md
     contains "$output" 'takes too long'

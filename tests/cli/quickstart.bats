@@ -47,7 +47,8 @@ program() {
     quickstart 0
     contains "$output" cpu_pin
     holds "$(<"$BFW_QUICKSTART_DIR"/glm-ab.json)" '.. | .median_tok_s? | numbers > 0'
-    compared llama-quick
+    compared llama-bench
+    contains "$output" 'bfw llama-bench -m hf:'
     lacks "$output" 'demo model'
     [[ $(downloads) == 1 ]]
     (($(wc -l <<<"$output") <= 120))
@@ -85,12 +86,12 @@ program() {
 
 @test "a model of the user's own is measured in place of the hub's" {
     quickstart 0 --set "model=$(tiny_model)"
-    compared llama-quick
+    compared llama-bench
     [[ $(requests .) == 0 ]]
 }
 
 @test "a missing model of the user's own fails it" {
-    quickstart 1 --set model=absent.gguf
+    quickstart 2 --set model=absent.gguf
     contains "$output" absent.gguf
     lacks "$output" 'demo model'
 }
