@@ -5,8 +5,14 @@
 #include <bfw/plugin.h>
 #include <stdbool.h>
 
-/* Consoles and forums mangle the sign in many ways, but an arrow or a dash joins two speeds. */
-#define PLUS_MINUS "(?:\\+/?-|\\?+|&plusmn;|&#177;|\\\\pm|(?!→|⇒|–|—|’|×)[^\\x00-\\x7f]{1,12})"
+/* Blanks, dashes, arrows, operators and emoji, which join two speeds or two halves of a
+ * number. Box drawing is left out, since a console's code page turns a ± into that. */
+#define SYMBOL "[\\x{2000}-\\x{24ff}\\x{25a0}-\\x{303f}\\x{ff00}-\\x{ff5e}\\x{1f000}-\\x{1ffff}×»]"
+#define NOT_ASCII "[^\\x00-\\x7f]"
+
+/* Consoles and forums mangle the sign in many ways. */
+#define PLUS_MINUS                                                                                 \
+    "(?:\\+/?-|\\?+|&plusmn;|&#177;|\\\\pm|(?=" NOT_ASCII "*±|(?!" SYMBOL "))" NOT_ASCII "{1,12})"
 
 /* How the lines of one table are written. */
 typedef struct ruling {

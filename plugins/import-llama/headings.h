@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* Parts of patterns, to be matched in either case. */
-#define SPEED_UNIT "(?<![a-z])(?:t/s|tok(?:en)?s?/s(?:ec)?|tps)(?![a-z/]| per)"
+#define SPEED_UNIT "(?<![a-z]|\\bk )(?:t/s|tok(?:en)?s?/s(?:ec)?|tps)(?![a-z/]| per)"
 #define TEST_NAME "(?:pp|tg)[ -]?[0-9]+(?: ?\\+ ?tg ?[0-9]+)?(?: ?@ ?(?:d|pp) ?[0-9]+)?"
 #define BASELINE_WORDS "before|master|main|mainline|base|baseline|old"
 #define CHANGE_WORDS "after|pr|new|patch|patched"

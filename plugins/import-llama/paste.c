@@ -10,6 +10,8 @@ static const char BUILD[] = "\\bbuild: `?(?<commit>[0-9a-f]{6,40}|unknown) \\((?
 static const char GPU[] = "(?|Device ([0-9]+): (.+?), (?:compute capability|gfx)|ggml_vulkan: "
                           "([0-9]+) = (.+) \\(.*\\) \\| uma)";
 static const char CAPTION[] = "^[#>*_ ]*(\\w[^:|=`]{0,39}?)[:*_ ]*$";
+static const char SUBHEADING[] = "(?i)^[^|]*\\|[ *_]*([^|*]*" SIDE_WORD "[^|*]*?)[ *_:]*\\|[ |]*$";
+static const char REMARK[] = "(?i)\\|[^|]*?(" SIDE_WORD ")[^|]*$";
 
 /* What the programs other than llama-bench log before their table; the groups are columns. */
 static const char PREAMBLE[] =
@@ -96,15 +98,30 @@ static void open_table(paste *reader, const char *line, const bfw_value *columns
     reader->gpus_used = true;
 }
 
+/* A row's side is told by a diff's sign, by a remark after its last bar or by a subheading. */
+static const char *find_side(const bfw_host *host, table *open, const char *line)
+{
+    if (!open->style.bordered)
+        return NULL;
+    if (line[0] != open->header[0] && strchr("-+", line[0]))
+        return line[0] == '-' ? "before" : "after";
+    const char *subheading = text_at(host, host->match(SUBHEADING, line), "1");
+    const char *remark = text_at(host, host->match(REMARK, line), "1");
+    if (subheading)
+        open->subheading = subheading;
+    return remark ? remark : open->subheading;
+}
+
 static void add_row(paste *reader, char *line)
 {
     const bfw_host *host = reader->from->host;
     table *open = reader->open;
+    const char *side = find_side(host, open, line);
     /* Where -ot adds bars of its own, what follows as many as the header has may be a cell. */
     if (!strstr(open->header, " ot "))
         cells_drop_remark(line, open->header);
     table_row *row = host->alloc(sizeof *row);
-    *row = (table_row){.line = reader->from->number, .text = host->format("%s", line)};
+    *row = (table_row){.line = reader->from->number, .text = host->format("%s", line), side};
     *(open->last_row ? &open->last_row->next : &open->rows) = row;
     open->last_row = row;
 }
@@ -226,10 +243,13 @@ void paste_finish(paste *reader)
     const bfw_host *host = from->host;
     const bfw_value *tool = host->get(host->parse_json(llama_rows_tools), LLAMA_BENCH_TOOL);
     for (table **link = &reader->tables; *link;) {
-        if (table_survey(host, *link, tool))
+        if (table_survey(host, *link, tool)) {
             link = &(*link)->next;
-        else
-            *link = (*link)->next;
+            continue;
+        }
+        if ((*link)->rows && host->match(TEST_CELL, (*link)->rows->text))
+            source_warn(from, (*link)->line, "this table is not read, since no column is in t/s");
+        *link = (*link)->next;
     }
     builds_assign(from, reader->tables, reader->builds);
     builds_fill_omitted(from, reader->tables, host->get(tool, "defaults"));

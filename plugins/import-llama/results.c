@@ -107,15 +107,6 @@ typedef struct visit {
     void *user;
 } visit;
 
-/* In a diff, a row's sign tells its side. Returns NULL for a row without one. */
-static const char *side_in_diff(const table *found, const table_row *row)
-{
-    char sign = row->text[0];
-    if (!found->style.bordered || sign == found->header[0])
-        return NULL;
-    return sign == '-' ? "before" : sign == '+' ? "after" : NULL;
-}
-
 /* Returns whether the row has anything to say in the columns of that speed. */
 static bool visit_result(const visit *walk, const table_row *row, const heading *speed,
                          const char *const *cells)
@@ -145,8 +136,8 @@ static bool visit_result(const visit *walk, const table_row *row, const heading 
                   plain_test(host, speed->test));
     if (found->sided)
         host->put(result.row, "side", host->new_text(*speed->side ? speed->side : "unnamed"));
-    else if (side_in_diff(found, row))
-        host->put(result.row, "side", host->new_text(side_in_diff(found, row)));
+    else if (row->side)
+        host->put(result.row, "side", host->new_text(row->side));
     if (text_is(found->tool, BENCHY_TOOL))
         benchy_carry_prompt(host, result.row, found->shared);
     if (has_speed)
@@ -154,30 +145,38 @@ static bool visit_result(const visit *walk, const table_row *row, const heading 
     return has_speed;
 }
 
+static void visit_row(const visit *walk, const table_row *row)
+{
+    const bfw_host *host = walk->from->host;
+    table *found = walk->found;
+    const char *cells[MOST_COLUMNS];
+    size_t mark = host->mark();
+    const char *fault = table_split_row(host, found, row, cells);
+    if (!fault && is_cut_off(host, found, row, cells[found->width - 1]))
+        fault = "the row is cut off";
+    bool any = false;
+    for (int changed = 0; changed < 2 && !fault; changed++)
+        EACH_COLUMN (column, found)
+            if (column->is_change == changed && opens_result(found, column))
+                any |= visit_result(walk, row, column, cells);
+    /* A row with only a first cell is a subheading, or a backend's message. */
+    if (!fault && !any && !row->leader && found->width > 1 && !cells_is_blank(host, cells[1]))
+        fault = "it has no speed";
+    if (fault)
+        walk->call(walk->user, found, row->line, NULL, fault);
+    host->release(mark);
+}
+
+/* Changed sides come last, since the first is the baseline of a comparison. */
 void table_each_result(source *from, table *found, table_visitor *call, void *user)
 {
     const bfw_host *host = from->host;
-    const char *cells[MOST_COLUMNS];
     if (text_is(found->tool, BENCHY_TOOL))
         host->put(found->shared, "prompt", NULL);
-    for (const table_row *row = found->rows; row && source_continues(from); row = row->next) {
-        size_t mark = host->mark();
-        const char *fault = table_split_row(host, found, row, cells);
-        if (!fault && is_cut_off(host, found, row, cells[found->width - 1]))
-            fault = "the row is cut off";
-        bool any = false;
-        /* The side that comes first is the baseline of a comparison. */
-        for (int changed = 0; changed < 2 && !fault; changed++)
-            EACH_COLUMN (column, found)
-                if (column->is_change == changed && opens_result(found, column))
-                    any |= visit_result(&(visit){from, found, call, user}, row, column, cells);
-        /* A row with only a first cell is a subheading, or a backend's message. */
-        if (!fault && !any && !row->leader && found->width > 1 && !cells_is_blank(host, cells[1]))
-            fault = "it has no speed";
-        if (fault)
-            call(user, found, row->line, NULL, fault);
-        host->release(mark);
-    }
+    for (int changed = 0; changed < 2; changed++)
+        for (const table_row *row = found->rows; row && source_continues(from); row = row->next)
+            if (heading_names_change(host, row->side) == changed)
+                visit_row(&(visit){from, found, call, user}, row);
 }
 
 static const bfw_value *as_printed(const bfw_host *host, double number, double step)

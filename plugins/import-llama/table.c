@@ -3,6 +3,9 @@
 #include "kit/kit.h"
 #include "llama-rows/record.h"
 
+static const char OTHER_UNIT[] =
+    "(?i)[(\\[]|/(s|t|tok|token)\\b|\\b(ms|us|sec|seconds|time|latency|ttft)\\b";
+
 const heading *table_column(const table *found, const char *name)
 {
     EACH_COLUMN (column, found)
@@ -105,7 +108,7 @@ static void find_sides(const bfw_host *host, table *found)
     bool unitless = !table_last_speed(found);
     EACH_COLUMN (column, found) {
         if (unitless && column->role == HEADING_LIKELY_FIGURE &&
-            !host->match("[(\\[]", column->title) &&
+            !host->match(OTHER_UNIT, column->title) &&
             (column->has_deviations || host->match("(?i)" SIDE_WORD, column->title)))
             heading_make_side(column);
         size_t twins = 0;

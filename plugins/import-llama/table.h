@@ -11,6 +11,7 @@ typedef struct table_row {
     struct table_row *next;
     size_t line;
     const char *text;
+    const char *side;               /* what a diff, a remark or a subheading calls it, or NULL */
     const struct table_row *leader; /* the row above whose first cells it leaves out, or NULL */
 } table_row;
 
@@ -18,8 +19,9 @@ typedef struct table {
     struct table *next;
     size_t line;
     char *header;
-    const char *caption; /* a short line above it, or NULL */
-    ruling style;        /* its prefix is NULL until a second line has been seen */
+    const char *caption;    /* a short line above it, or NULL */
+    const char *subheading; /* the last that names a side, or NULL */
+    ruling style;           /* its prefix is NULL until a second line has been seen */
     table_row *rows, *last_row;
     bfw_value *shared;   /* columns that all its rows get, from the text around it */
     bfw_value *settings; /* the same, for what is no column of the tool's */

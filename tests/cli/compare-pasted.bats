@@ -34,10 +34,15 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
     done
 }
 
-@test "the rows of a diff are two sides, and are not pooled" {
-    printf '%s\n' ' | test | t/s |' ' | --- | --- |' '-| tg128 | 50.00 ± 0.1 |' '+| tg128 | 51.50 ± 0.1 |' >post.md
-    compare post.md
-    speedups_are '[103]'
+@test "rows that a diff, a remark or a subheading tells apart are two sides, and are not pooled" {
+    local header='| test | t/s |' old='| tg128 | 50.00 ± 0.1 |' new='| tg128 | 51.50 ± 0.1 |'
+    printf '%s\n' " $header" ' | --- | --- |' "-$old" "+$new" >diff.md
+    printf '%s\n' "$header" "$new <- this PR" "$old (master)" >remarks.md
+    printf '%s\n' "$header" '| **Before** | |' "$old" '| After: | |' "$new" >subheadings.md
+    for post in diff.md remarks.md subheadings.md; do
+        compare "$post"
+        speedups_are '[103]'
+    done
 }
 
 @test "the speeds of reading and of writing are no sides" {

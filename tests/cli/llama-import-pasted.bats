@@ -156,3 +156,22 @@ TEXT
     read_report post.md
     cases_are '[.params.model_type, speeds]' '[["a", [1, 2]], ["b", [3, 4]]]'
 }
+
+@test "a mangled ± is read, but no arrow or blank passes for one" {
+    printf '| test | t/s |\n' >post.md
+    printf '| tg1 | 50.00 %s 0.10 |\n' 'Â±' '┬▒' '卤' $'\xb1' $'\xe2\x80\x89±' >>post.md
+    printf '| tg2 | 40.10 %s 44.20 |\n' '➔' '➡️' '⟶' '≈' '／' '👉' >>post.md
+    printf '| tg3 | 1\xe2\x80\xaf234.56 |\n' >>post.md
+    read_report post.md
+    holds "$output" '[.cases[].series[].metrics.tok_s.values] == [[50, 50, 50, 50, 50]]'
+    [[ $(grep -c 'left out' <<<"$stderr") == 7 ]]
+}
+
+@test "a column in another unit is not taken for t/s" {
+    for unit in 'ms/t' 'kt/s' 'k t/s' 'latency'; do
+        printf '%s\n' '| test | t/s |' '| tg1 | 50.00 ± 0.1 |' '' "| test | $unit |" '| tg2 | 20.00 ± 0.1 |' >post.md
+        read_rows post.md
+        speeds_are '[50]'
+        contains "$stderr" 'post.md:4: this table is not read'
+    done
+}
