@@ -122,6 +122,9 @@ static void summarise(buffer *out, const result_set *results, const reported_pai
         if (!counts[pair->verdict]++ ||
             fabs(pair->speedup.estimate) > fabs(extremes[pair->verdict]->speedup.estimate))
             extremes[pair->verdict] = pair;
+    size_t further = 0;
+    EACH_OF (const reported_pair, pair, pairs, count)
+        further += isnan(pair->difference) && pair->quality == QUALITY_FURTHER;
     buffer_format(out, "Of %zu comparisons", count);
     const char *separator = ": ";
     for (size_t i = 0; i < LENGTH(order); i++)
@@ -130,6 +133,8 @@ static void summarise(buffer *out, const result_set *results, const reported_pai
                           comparisons_verdict(extremes[order[i]]));
             separator = ", ";
         }
+    if (further)
+        buffer_format(out, "; in %zu the output is further from the reference", further);
     if (extremes[VERDICT_FASTER])
         add_clause(out, results, "at best ", extremes[VERDICT_FASTER], names);
     if (extremes[VERDICT_SLOWER])

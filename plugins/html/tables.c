@@ -2,9 +2,18 @@
 #include "html/draw/markup.h"
 #include "html/sections.h"
 
+#include <string.h>
+
+enum { LONGEST_NAME = 48 };
+
 static void write_cell(FILE *out, const bfw_value *column, const char *tone, const char *text)
 {
-    const char *kind = text_join(shown_is(column, "align", "right") ? "r" : "", " ", tone);
+    /* A browser would break a file's name at every hyphen. */
+    bool is_name = strchr(text, '-') && strlen(text) <= LONGEST_NAME;
+    const char *kind = text_join(shown_is(column, "align", "right") ? "r"
+                                 : is_name                          ? "whole"
+                                                                    : "",
+                                 " ", tone);
     if (*kind)
         markup(out, "<td class=\"%s\">%s</td>", kind, text);
     else
@@ -29,7 +38,8 @@ static void write_table(FILE *out, const bfw_value *table)
     write_caption(out, table);
     markup(out, "<div class=\"scroll\"><table><thead><tr>");
     EACH_ITEM (column, columns)
-        markup(out, "<th class=\"%s\">%s</th>", shown_is(column, "align", "right") ? "r" : "l",
+        markup(out, "<th class=\"%s\" data-priority=\"%s\">%s</th>",
+               shown_is(column, "align", "right") ? "r" : "l", shown_at(column, "priority"),
                shown_at(column, "title"));
     markup(out, "</tr></thead><tbody>\n");
     EACH_ITEM (row, host->get(table, "rows")) {

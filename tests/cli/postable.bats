@@ -4,6 +4,7 @@
 load common
 load reporters
 load html
+load llama
 
 setup() {
     common_setup
@@ -56,6 +57,19 @@ END
     run -0 --separate-stderr bfw report -i rows.json -r table,format=pipe
     contains "$output" $'- Model: llama 8B Q4_0 (4.0 GiB)\n- Engine: llama-bench abc1234\n- Ran on A GPU\n'
     [[ $(grep -c 'A GPU' <<<"$output") == 1 ]]
+}
+
+# bats test_tags=once
+@test "the heading of a real run names the model, the build, and only the settings that all cases share" {
+    need_llama
+    llama_config 'args = "-t 1 -p 0 -n 1 -r 1 -ub ${ub}";' 'matrix = { ub = [16, 32]; }; measure = { rounds = 1; };'
+    bfw -q -c case.cfg >measured
+    bfw report >stored
+    for report in measured stored; do
+        grep -Fx 'Model: model.gguf (2.8 MiB)' $report
+        grep -Ex 'Engine: llama-bench b[0-9]+-[0-9a-f]+' $report
+        grep -Fx 'Settings: -t 1, -p 0, -n 1, -r 1' $report
+    done
 }
 
 @test "the page rings the cases that no other beats in speed and memory, and folds the rounds away" {

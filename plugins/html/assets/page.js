@@ -42,6 +42,28 @@ for (const heading of document.querySelectorAll(".table th")) {
   heading.addEventListener("click", () => sortBy(heading));
 }
 
+// A table that is too wide loses its least important columns, as it does in a terminal.
+
+function fitColumns(scroll) {
+  const table = scroll.firstElementChild;
+  const spare = [...table.tHead.rows[0].cells]
+    .filter((heading) => heading.dataset.priority > 1)
+    .sort((a, b) => a.dataset.priority - b.dataset.priority);
+  while (spare.length && table.offsetWidth > scroll.clientWidth) {
+    const { cellIndex } = spare.pop();
+    for (const row of table.rows) row.cells[cellIndex].classList.add("spared");
+  }
+  if (!table.querySelector(".spared")) return;
+  const button = element("button", "more", "Show all columns");
+  button.addEventListener("click", () => {
+    table.classList.add("complete");
+    button.remove();
+  });
+  scroll.after(button);
+}
+
+document.querySelectorAll(".table .scroll").forEach(fitColumns);
+
 // Tooltips: the browser's own come late, and never on a touch screen.
 
 const tooltip = document.body.appendChild(element("div", "tooltip", ""));

@@ -8,6 +8,7 @@
 
 #define MIB (1024.0 * 1024)
 #define NOTABLE_RATIO 1.05 /* costs that are closer than this are no trade */
+#define SAME_COST 0.01     /* a peak of memory is not steadier than this */
 
 struct tradeoff {
     const char *title, *metric, *x_title; /* `metric` is the cost, of which less is better */
@@ -51,10 +52,11 @@ static bool is_on_front(const struct tradeoff *chart, const bfw_value *panel,
 {
     if (chart->front)
         return host->get(chart->front, shown_at(point, "index"));
+    double slack = SAME_COST * number_at(point, "cost");
     EACH_ITEM (rival, panel) {
         double saved = number_at(point, "cost") - number_at(rival, "cost"),
                gained = merit_of(rival) - merit_of(point);
-        if (saved >= 0 && gained >= 0 && saved + gained > 0 &&
+        if (((saved >= -slack && gained > 0) || (saved > slack && gained >= 0)) &&
             !host->get(host->get(rival, "case"), "misses"))
             return false;
     }
@@ -100,6 +102,25 @@ static void draw_panel(FILE *out, const struct tradeoff *chart, const char *titl
         plot_marks(&plot, (size_t)number_at(chart->styles, shown_at(point, "index")),
                    &marks[point_index], 1);
     plot_close(&plot);
+}
+
+/* Where there are too few styles for all, those on a front get theirs first. */
+static const bfw_value *legend_order(const struct tradeoff *chart, const bfw_value *panels,
+                                     const bfw_value *points)
+{
+    bfw_value *leading = host->new_list(), *drawn = host->new_map(), *all = host->new_list();
+    EACH_ITEM (panel, panels)
+        EACH_ITEM (point, panel) {
+            host->put(drawn, shown_at(point, "index"), point);
+            if (is_on_front(chart, panel, point))
+                host->push(leading, point);
+        }
+    EACH_ITEM (point, host->count(drawn) > PLOT_STYLES ? leading : NULL)
+        host->push(all, point);
+    EACH_ITEM (point, points)
+        if (host->get(drawn, shown_at(point, "index")))
+            host->push(all, point);
+    return all;
 }
 
 static void draw_legend(FILE *out, const struct tradeoff *chart, const bfw_value *points)
@@ -152,7 +173,7 @@ static void draw_figure(FILE *out, struct tradeoff chart, const bfw_value *point
                              chart.front ? "Rings mark the front of the search."
                                          : "Rings mark the front: no other case has better "
                                            "medians of both, which is no verdict."));
-    draw_legend(out, &chart, points);
+    draw_legend(out, &chart, legend_order(&chart, panels, points));
     markup(out, "<div class=\"fold\"><div class=\"panels\">");
     EACH_ITEM (panel, panels)
         draw_panel(out, &chart, dimensions_name(labels, host->at(panel, 0)), panel);

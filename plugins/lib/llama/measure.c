@@ -57,12 +57,23 @@ static void mark_dirty(const bfw_host *host, bfw_value *row)
         host->put(row, "build_commit", host->new_text(host->format("%s%s", commit, suffix)));
 }
 
+static void detail_build(const bfw_host *host, const bfw_value *row)
+{
+    const char *commit = text_at(host, row, "build_commit"),
+               *number = text_at(host, row, "build_number");
+    host->detail(host, "engine", host->new_text("llama-bench"));
+    if (commit)
+        host->detail(host, "build",
+                     host->new_text(number ? host->format("b%s-%s", number, commit) : commit));
+}
+
 static void read_row(const bfw_host *host, measuring *run, const bfw_value *printed)
 {
     bfw_value *row = map_copy(host, printed), *named = map_copy(host, printed);
     host->put(named, "model",
               host->new_text(find_model(host, host->get(run->derived, "models"), row)));
     mark_dirty(host, row);
+    detail_build(host, row);
     sweep_answer answer = sweep_identify(host, run->flags, named);
     if (!answer.fault && !words_have(host, run->expected, answer.name))
         answer.fault = host->format("a row is for %s, which was not asked for", answer.name);
