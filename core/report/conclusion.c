@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "report/comparisons.h"
+#include "report/metric_cells.h"
 
 #include <math.h>
 
@@ -158,9 +159,11 @@ void conclusion_add(result_set *results, size_t first)
     if (!count)
         return;
     const reported_pair *pairs = results->pairs + first, *open = NULL;
+    bool one_place = true;
     CLEANUP(varying_free) varying names = {json_object(), telling_labels(results)};
     EACH_OF (const reported_pair, pair, pairs, count) {
         value_note_differences(names.axes, pairs->axes, pair->axes);
+        one_place &= json_equal(pair->labels, pairs->labels);
         if (pair->paired && pair->advice && (!open || pair->deciding))
             open = pair;
     }
@@ -169,8 +172,11 @@ void conclusion_add(result_set *results, size_t first)
         summarise(&sentence, results, pairs, count,
                   pairs->paired ? &names : &(varying){NULL, names.labels});
     else
-        EACH_OF (const reported_pair, pair, pairs, count)
+        EACH_OF (const reported_pair, pair, pairs, count) {
             add_clause(&sentence, results, "", pair, &names);
+            if (one_place) /* it has been said */
+                json_object_clear(names.labels);
+        }
     if (open)
         add_advice(&sentence, results, open, count == 1, &names);
     results_conclude(results, "%s.", sentence.data);
@@ -191,8 +197,9 @@ static void note_best(json_t *best, const json_t *reported, const varying *names
             merit > value_get_number(value_get(best, labels), "merit", -INFINITY))
             value_set(best, labels,
                       json_pack("{s:f, s:o}", "merit", merit, "text",
-                                value_format("%s %s%s%s", units_show_figure(median).text,
-                                             *unit ? unit : name, labels, axes)));
+                                value_format(
+                                    "%s %s%s%s", metric_cells_compared(metric, median).text,
+                                    *unit && !text_equal(unit, "B") ? unit : name, labels, axes)));
     }
 }
 

@@ -103,12 +103,10 @@ static const char *standing_of(const final_report *report, const stored_finalist
 static json_t *describe_finalist(const final_report *report, const stored_finalist *one,
                                  table *grid)
 {
-    AUTO_FREE char *title = title_of(report, one->index);
     json_t *all = json_array();
     EACH_OF (const series, own, one->figures.items, one->figures.count) {
         json_t *medians = json_object();
-        table_add_row(grid);
-        table_set(grid, (column){"Case", COLUMN_TEXT}, title);
+        findings_add_row(grid, report->finding, results_case(report->where->results, one->index));
         table_set_names(grid, own->labels);
         table_set_format(grid, (column){"Runs", COLUMN_NUMBER, KEEP_COUNT}, "%zu", one->measured);
         EACH_OF (const measurements, metric, own->metrics, own->metric_count) {

@@ -26,15 +26,28 @@ json_t *findings_renumber(const section *where, const json_t *members)
     return copies;
 }
 
-char *findings_title(const json_t *finding, const json_t *reported)
+static json_t *varied_axes(const json_t *finding, const json_t *reported)
 {
-    AUTO_JSON json_t *axes = json_object();
+    json_t *axes = json_object();
     EACH_ITEM (axis, value_get(finding, value_get(finding, "varied") ? "varied" : "over")) {
         const json_t *value = value_get(value_get(reported, "axes"), json_string_value(axis));
         if (value)
             value_set(axes, json_string_value(axis), value_share(value));
     }
+    return axes;
+}
+
+char *findings_title(const json_t *finding, const json_t *reported)
+{
+    AUTO_JSON json_t *axes = varied_axes(finding, reported);
     return json_object_size(axes) ? value_show_pairs(axes) : cases_title(reported);
+}
+
+void findings_add_row(table *grid, const json_t *finding, const json_t *reported)
+{
+    AUTO_JSON json_t *axes = varied_axes(finding, reported);
+    table_add_row(grid);
+    table_set_names(grid, axes);
 }
 
 char *findings_place(const json_t *finding)

@@ -3,7 +3,7 @@
 #define REPORT_FINDINGS_H
 
 #include "base/units.h"
-#include "report/results.h"
+#include "report/table.h"
 
 /* One campaign while it is being reported. */
 typedef struct section {
@@ -20,6 +20,8 @@ json_t *findings_case(const section *where, const json_t *position);
 json_t *findings_renumber(const section *where, const json_t *members);
 /* A case by what sets it apart in a tune: the axes that were searched. */
 char *findings_title(const json_t *finding, const json_t *reported);
+/* Starts a row with a column for each of the same axes. */
+void findings_add_row(table *grid, const json_t *finding, const json_t *reported);
 /* " for model=a", from the `axes` that a search left alone, or nothing. */
 char *findings_place(const json_t *finding);
 short_text findings_figure(double value, const char *unit);

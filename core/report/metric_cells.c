@@ -54,6 +54,12 @@ short_text metric_cells_figure(double value, const char *unit, double step)
     return shown;
 }
 
+short_text metric_cells_compared(const json_t *metric, double value)
+{
+    return metric_cells_figure(value, text_equal(value_get_text(metric, "unit"), "B") ? "B" : NULL,
+                               value_get_number(metric, "step", 0));
+}
+
 char *metric_cells_describe(const char *name, const json_t *metric)
 {
     const char *unit = text_or(value_get_text(metric, "unit"), ""),

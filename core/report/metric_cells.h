@@ -18,6 +18,8 @@ enum {
 
 /* Bytes come in MiB or GiB. No digit is finer than `step`, which may be 0. */
 short_text metric_cells_figure(double value, const char *unit, double step);
+/* The same for the compared metric, which stays in its own unit unless that is bytes. */
+short_text metric_cells_compared(const json_t *metric, double value);
 /* "Speed in tok/s (tok_s), higher is better" */
 char *metric_cells_describe(const char *name, const json_t *metric);
 /* Whether it belongs in the row of the compared metric, and not in a breakdown. */

@@ -96,17 +96,23 @@ static void write_note(result_set *results, const char *note, const json_t *affe
                  where.length ? "]" : "");
 }
 
-/* A figure's note says how to read the metric, so it names no case. */
+/* A figure's note says how to read the metric, so it names cases only where some lack it. */
 static void add_figure_notes(result_set *results)
 {
-    AUTO_JSON json_t *notes = json_object();
+    AUTO_JSON json_t *notes = json_object(), *measured = json_object();
     EACH_ITEM (reported, results_list(results, "cases"))
         EACH_ITEM (one, value_get(reported, "series"))
-            EACH_MEMBER (name, metric, value_get(one, "metrics"))
-                if (value_get_text(metric, "note") && json_object_size(notes) < MOST_NOTES)
-                    value_set(notes, value_get_text(metric, "note"), NULL);
-    EACH_MEMBER (note, unused, notes)
-        results_note(results, "%s", note);
+            EACH_MEMBER (name, metric, value_get(one, "metrics")) {
+                const char *note = value_get_text(metric, "note");
+                if (text_equal(name, value_get_text(reported, "metric")))
+                    gather(measured, reported, "");
+                if (note && (value_get(notes, note) || json_object_size(notes) < MOST_NOTES))
+                    gather(notes, reported, note);
+            }
+    size_t all = json_object_size(value_get(value_get(measured, ""), "cases"));
+    EACH_MEMBER (note, affected, notes)
+        write_note(results, note,
+                   json_object_size(value_get(affected, "cases")) < all ? affected : NULL);
 }
 
 void notes_add(result_set *results)

@@ -46,9 +46,7 @@ static void set_spread(table *grid, const json_t *metric)
 static void set_figure(table *grid, column where, const json_t *metric, const json_t *figures,
                        const char *statistic)
 {
-    short_text shown =
-        metric_cells_figure(value_get_number(figures, statistic, NAN),
-                            value_get_text(metric, "unit"), value_get_number(metric, "step", 0));
+    short_text shown = metric_cells_compared(metric, value_get_number(figures, statistic, NAN));
     table_set(grid, where, value_get(figures, statistic) ? shown.text : NULL);
 }
 
@@ -62,14 +60,16 @@ static const json_t *as_compared(const json_t *metric)
 static void set_baseline_then(table *grid, const result_set *results, const reported_pair *pair)
 {
     bool differs = false;
+    short_text then = {0};
     EACH_ITEM (one, pair ? value_get(results_case(results, pair->baseline), "series") : NULL) {
-        const json_t *shown = as_compared(value_get(value_get(one, "metrics"), pair->metric));
-        differs |= json_equal(value_get(one, "labels"), pair->labels) &&
-                   !text_equal(units_show_figure(value_get_number(shown, "median", NAN)).text,
-                               units_show_figure(pair->medians[0]).text);
+        const json_t *metric = value_get(value_get(one, "metrics"), pair->metric);
+        if (!json_equal(value_get(one, "labels"), pair->labels))
+            continue;
+        double median = value_get_number(as_compared(metric), "median", NAN);
+        then = metric_cells_compared(metric, pair->medians[0]);
+        differs = !text_equal(metric_cells_compared(metric, median).text, then.text);
     }
-    table_set(grid, (column){"Baseline then", COLUMN_NUMBER},
-              differs ? units_show_figure(pair->medians[0]).text : NULL);
+    table_set(grid, (column){"Baseline then", COLUMN_NUMBER}, differs ? then.text : NULL);
 }
 
 static void set_figures(table *grid, const result_set *results, const json_t *reported,

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_TRIED_SHOWN = 10 };
+enum { MOST_TRIED_SHOWN = 10, MOST_FRONT_NAMED = 4 };
 
 static void flag_cases(bool *flags, size_t count, const json_t *members)
 {
@@ -94,7 +94,11 @@ static void conclude_front(const section *where, const json_t *finding)
     }
     AUTO_FREE char *listed = words_join(others, "; "),
                    *aims = words_join(value_get(finding, "aims"), " and ");
-    if (*listed)
+    if (json_array_size(others) > MOST_FRONT_NAMED)
+        results_conclude(where->results,
+                         "On the front of %s are %zu cases, which the table of finalists marks.",
+                         aims, json_array_size(others));
+    else if (*listed)
         results_conclude(where->results, "On the front of %s: %s.", aims, listed);
 }
 
@@ -136,9 +140,7 @@ static void add_tried_table(const section *where, const json_t *finding)
         const json_t *reported = findings_case(where, value_get(entry, "case"));
         if (!reported || is_finalist(finding, entry) || shown++ >= MOST_TRIED_SHOWN)
             continue;
-        AUTO_FREE char *title = findings_title(finding, reported);
-        table_add_row(&grid);
-        table_set(&grid, (column){"Case", COLUMN_TEXT}, title);
+        findings_add_row(&grid, finding, reported);
         table_set(&grid, (column){text_or(value_get_text(reported, "metric"), ""), COLUMN_NUMBER},
                   units_show_figure(value_get_number(entry, "value", NAN)).text);
         table_set(&grid, (column){"Standing", COLUMN_TEXT},

@@ -34,7 +34,8 @@ END
 
 @test "a narrow window drops Min and Max before the first token and the KLD" {
     need_python
-    cases 'compare = { axis = "v"; }; measure = { rounds = 3; };' '100 250 0.0000 4096' '200 125 0.0004 512'
+    cases 'compare = { axis = "v"; }; measure = { rounds = 3; probes = "none"; };' \
+        '100 250 0.0000 4096' '200 125 0.0004 512'
     bfw -q -c t.cfg >wide
     contains "$(<wide)" 'Speed in tok/s (tok_s), higher is better'
     contains "$(<wide)" 'In all rows: constant = 7'
@@ -48,6 +49,14 @@ END
     cases 'measure = { rounds = 1; };' '100 1 0 1' '200 1 0 1'
     run -0 --separate-stderr bfw -q -c t.cfg -r json
     holds "$output" '.conclusions == ["Measured 2 of 2 cases; the best median, without a verdict, is 200.00 tok/s with v=200 1 0 1."]'
+}
+
+@test "a size that is the compared metric is in MiB too" {
+    cases 'compare = { metric = "memory"; }; measure = { rounds = 1; };' '100 1 0 41943040'
+    sed -i 's/"MiB"/"B"/' t.cfg
+    run -0 --separate-stderr bfw -q -c t.cfg
+    contains "$output" 'Measured 1 of 1 case: 40.0 MiB memory.'
+    lacks "$(grep -v '^In all rows' <<<"$output")" 41943040
 }
 
 @test "the heading of imported rows names their model, build and device, once" {

@@ -85,6 +85,7 @@ static void draw_panel(FILE *out, const struct tradeoff *chart, const char *titl
     }
     struct plot plot = {out, scale_thinned(scale_linear(costs)), scale_linear(values),
                         chart->x_title, shown_at(host->get(host->at(panel, 0), "figures"), "unit")};
+    plot.x.ends.low -= plot.x.ends.high / 25; /* a ring at zero must not cover the labels */
     struct mark *marks = host->alloc(host->count(panel) * sizeof *marks),
                 *front = host->alloc(host->count(panel) * sizeof *front);
     size_t on_front = 0;
@@ -104,7 +105,7 @@ static void draw_panel(FILE *out, const struct tradeoff *chart, const char *titl
     plot_close(&plot);
 }
 
-/* Where there are too few styles for all, those on a front get theirs first. */
+/* Where there are too few styles for all, the best of a front get theirs first. */
 static const bfw_value *legend_order(const struct tradeoff *chart, const bfw_value *panels,
                                      const bfw_value *points)
 {
@@ -112,10 +113,11 @@ static const bfw_value *legend_order(const struct tradeoff *chart, const bfw_val
     EACH_ITEM (panel, panels)
         EACH_ITEM (point, panel) {
             host->put(drawn, shown_at(point, "index"), point);
+            host->put((bfw_value *)point, "rank", host->new_number(-merit_of(point)));
             if (is_on_front(chart, panel, point))
                 host->push(leading, point);
         }
-    EACH_ITEM (point, host->count(drawn) > PLOT_STYLES ? leading : NULL)
+    EACH_ITEM (point, host->count(drawn) > PLOT_STYLES ? value_sorted(leading, "rank") : NULL)
         host->push(all, point);
     EACH_ITEM (point, points)
         if (host->get(drawn, shown_at(point, "index")))
