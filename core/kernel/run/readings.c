@@ -88,6 +88,42 @@ static const char *note_on(const readings *taken, const char *metric)
     return NULL;
 }
 
+/* What the rows of one run differ in. A run has one peak, however many rows it gives. */
+typedef enum variety { ROWS_ALIKE, ROWS_DIFFER_IN_TEST, ROWS_DIFFER_IN_SETTINGS } variety;
+
+static variety variety_of(const record_list *records)
+{
+    variety found = ROWS_ALIKE;
+    EACH_RECORD (one, *records) {
+        if (json_equal(one->labels, records->items->labels))
+            continue;
+        if (one->settings && !json_equal(one->settings, records->items->settings))
+            return ROWS_DIFFER_IN_SETTINGS;
+        found = ROWS_DIFFER_IN_TEST;
+    }
+    return found;
+}
+
+static void add_size(record *one, const readings *taken, const char *metric, double value)
+{
+    variety rows = isnan(value) ? ROWS_ALIKE : variety_of(taken->records);
+    const char *remark = note_on(taken, metric);
+    AUTO_BUFFER buffer note = {0};
+    if (taken->shares_process) {
+        value = NAN;
+        buffer_text(&note, "variants that share a process have no memory figures of their own; "
+                           "measure.isolate = true gives them");
+    } else if (rows == ROWS_DIFFER_IN_SETTINGS) {
+        value = NAN;
+        buffer_text(&note, "settings that are swept inside one process have no memory figures of "
+                           "their own; make them an axis");
+    } else if (rows == ROWS_DIFFER_IN_TEST) {
+        buffer_format(&note, "memory is the peak of a case's whole run, and not of each row%s%s",
+                      remark ? "; " : "", text_or(remark, ""));
+    }
+    add_figure(one, taken, metric, value, text_or(note.data, remark));
+}
+
 static void add_sampled(record *one, const readings *taken, const char *metric,
                         const phase *measured)
 {
@@ -101,10 +137,8 @@ static void add_sampled(record *one, const readings *taken, const char *metric,
         if (!isnan(own))
             value = is_size && !isnan(value) ? value + own : fmax(value, own);
     }
-    if (is_size && taken->shares_process)
-        add_figure(one, taken, metric, NAN,
-                   "variants that share a process have no memory figures of their own; "
-                   "measure.isolate = true gives them");
+    if (is_size)
+        add_size(one, taken, metric, value);
     else
         add_figure(one, taken, metric, value, note_on(taken, metric));
 }
