@@ -4,12 +4,14 @@ load common
 load command
 
 # read_each: each line of stdin is "PATTERN @ PRINTED @ EXPECTED", and becomes a case of one run.
+# A fourth field, if there is one, is the unit.
 # EXPECTED is the figure, or a part of the reason why the run fails. PRINTED is as for printf %b.
 read_each() {
-    jq -Rn '[inputs | split(" @ ") | {pattern: .[0], printed: .[1], want: .[2]}]' >rows.json
+    jq -Rn '[inputs | split(" @ ") | {pattern: .[0], printed: .[1], want: .[2], unit: .[3]}]' >rows.json
     jq -r '"runner = \"command\"; matrix = { row = {", (to_entries[] | "r\(.key) = {
         command = \(["printf", "%b\\n", .value.printed]);
-        metrics = ({ name = \"x\"; better = \"higher\"; pattern = \(.value.pattern | tojson); }); };"),
+        metrics = ({ name = \"x\"; better = \"higher\"; \(if .value.unit then "unit = \(.value.unit | tojson);" else "" end)
+                     pattern = \(.value.pattern | tojson); }); };"),
         "}; };"' rows.json >t.cfg
     bfw -q -c t.cfg -r json >report.json || [ $? -eq 1 ]
     run -0 jq -c --slurpfile report report.json 'to_entries[] | .value.want as $want
@@ -54,8 +56,56 @@ speed ([0-9.]+) @ speed 1.2k t/s @ a multiplier
 ([0-9.]+)elapsed @ 1:02.50elapsed @ minutes
 \d+m([0-9.]+)s @ real 1m2.500s @ a duration
 took (\d+) @ took 1m2s @ a duration
+([0-9.]+) s @ took 2 min 3.5 s @ a duration
+\d+ min ([0-9.]+) s @ took 2 min 3.5 s @ a duration
+([0-9.]+) sec @ 1 minute and 3.5 seconds @ a duration
+took (\d+) @ took 2 hours 5 minutes @ a duration
+([0-9.]+)s @ real 100m2.500s @ a duration
+([0-9.]+)ms @ took 1s 250ms @ a duration
+took ([0-9.]+) @ took 1s 250ms @ a duration
+([0-9.]+)$ @ real 100:02.5 @ minutes
+:([0-9.]+) @ real 100:02.5 @ its minutes @ s
+([0-9.]+) t/s @ 1234,567.8 t/s @ a comma
+([0-9.]+) t/s @ 12，345 t/s @ a separator
+([0-9.]+) t/s @ 0x1F0 t/s @ hexadecimal
 speed.*?([0-9.]+) @ speed \033[32m50.5\033[0m @ colour
 speed (\S+) @ speed inf @ not a finite number
+END
+}
+
+@test "a deviation, a bound, a multiple or an inverse is never taken for the figure" {
+    read_each <<'END'
+([0-9.]+) tok/s @ 50.3 ± 2.1 tok/s @ is a deviation
+([0-9.]+) tok/s @ 50.3±2.1 tok/s @ is a deviation
+([0-9.]+) tok/s @ 50.3 +/- 2.1 tok/s @ is a deviation
+([0-9.]+) tok/s @ 50.3 +- 2.1 tok/s @ is a deviation
+(-?[0-9.]+) tok/s @ 50.3+/-2.1 tok/s @ is a deviation
+(?<test>\S+) ([0-9.]+) tok/s @ tg 50.3 ± 2.1 tok/s @ is a deviation
+Time.* ([0-9.]+) ms @ Time: 102.4 ms ±   2.1 ms @ is a deviation
+([0-9.]+) s @ took <0.01 s @ only a bound
+([0-9.]+) s @ took ≤ 0.01 s @ only a bound
+([0-9.]+) tok/s @ >1000 tok/s @ only a bound
+([0-9.]+) .*tok/s @ 1.5 k tok/s @ its multiplier
+([0-9.]+) @ 1.5ktok/s @ its multiplier @ tok/s
+([0-9.]+) @ 2.5 Mtok/s @ its multiplier @ tok/s
+([0-9.]+) @ 950 ktok/s @ its multiplier @ Mtok/s
+([0-9.]+) @ 1.5 million tokens @ its multiplier
+([0-9.]+) @ 2.5s/it] @ is in s/it, the other way round from it/s @ it/s
+([0-9.]+) @ 20 ms per token @ the other way round @ tok/s
+([0-9.]+) @ 2.5it/s @ the other way round @ s/it
+END
+}
+
+@test "a pattern that means what stands beside its figure is believed" {
+    read_each <<'END'
+([0-9.]+) ± @ 50.3 ± 2.1 tok/s @ 50.3
+± ([0-9.]+) @ 50.3 ± 2.1 tok/s @ 2.1
+\+/- ([0-9.]+) @ 50.3 +/- 2.1 tok/s @ 2.1
+^tg \S+ \S+ (\S+) @ tg 50.3 ± 2.1 @ 2.1
+limit <([0-9.]+) @ limit <0.01 @ 0.01
+([0-9.]+) Mtok/s @ 2.5 Mtok/s @ 2.5
+([0-9.]+) @ 2.5 Mtok/s @ 2.5 @ Mtok/s
+([0-9.]+) @ 2.5s/it @ 2.5 @ s/it
 END
 }
 
@@ -64,6 +114,9 @@ END
 tg: ([0-9.]+) t/s @ tg: 999.5 t/s\ntg: 1,000.5 t/s @ misses a figure
 tg: (\d+\.\d+) t/s @ tg: 50,39 t/s @ LC_ALL
 (?<test>\w+): ([0-9.]+) t/s @ pp: 1.2e+03 t/s | tg: 50 t/s @ misses a figure
+([0-9.]+) tok/s @ 10 tok/s\n11 tok/s\nnan tok/s @ not a finite number
+tg: (\d+\.\d\d) @ tg: 10.00\ntg: -nan @ not a finite number
+(?<test>\w+): (\d+) t/s @ pp: inf t/s | tg: 50 t/s @ not a finite number
 END
 }
 
@@ -87,6 +140,23 @@ pp \d+ ([0-9.]+) @ pp 512 345.6 @ 345.6
 ([0-9.]+)elapsed @ 0:02.50elapsed @ 2.5
 \d+m([0-9.]+)s @ real 0m2.500s @ 2.5
 ([0-9.]+) ?s$ @ smol 135m 2.5s @ 2.5
+([0-9.]+) t/s @ tg -> 50.5 t/s @ 50.5
+([0-9.]+) t/s @ tg =>50.5 t/s @ 50.5
+([0-9.]+) t/s @ > 50.5 t/s @ 50.5
+([0-9.]+) t/s @ <td>50.5 t/s</td> @ 50.5
+([0-9.]+) t/s @ <50.5 t/s> @ 50.5
+([0-9.]+) t/s @ 512:45.5 t/s @ 45.5
+([0-9.]+) t/s @ info: limit inf, loss nan\n50.5 t/s @ 50.5
+([0-9.]+)it/s @ 9/9 [00:03<00:00, 2.50it/s] @ 2.5 @ it/s
+tok/s: (\d+) @ tok/s: 50 ms/tok: 20 @ 50 @ tok/s
+tok/s (\d+) @ tok/s 50 ms/tok 20 @ 50 @ tok/s
+([0-9.]+) @ 50.5 T/s @ 50.5 @ tok/s
+([0-9.]+) @ 50.5 MB/s @ 50.5 @ MB/s
+N (\d+) @ N 4096 K 128 @ 4096
+min ([0-9.]+) @ runs 10 min 3.5 s max 4.5 s @ 3.5
+([0-9.]+) ms @ 3 s 250 ms/token @ 250
+([0-9.]+)ms @ 0s 250ms @ 250
+:([0-9.]+) @ real 0:02.5 @ 2.5 @ s
 context (\d+)k @ context 4k @ 4
 took ([0-9.]+) @ took 12.5ms @ 12.5
 ([0-9.]+)\S* t/s$ @ 50.5, t/s @ 50.5
@@ -112,12 +182,15 @@ END
 }
 
 @test "averaging unlike lines, or reading one unit as another, gets a warning" {
-    prints 'prompt eval: 3000 t/s' 'eval: 50 t/s' 'took 1.2 s' 'used 20 MB'
+    prints 'prompt eval: 3000 t/s' 'eval: 50 t/s' 'took 1.2 s' 'used 20 MB' 'did 900 GFLOPS'
     measure 'metrics = ({ name = "x"; pattern = "eval: (\d+)"; unit = "t/s"; },
         { name = "time"; pattern = "took (\S+)"; unit = "ms"; },
+        { name = "work"; pattern = "did (\S+)"; unit = "TFLOPS"; },
         { name = "size"; pattern = "used (\S+)"; unit = "MiB"; });'
     contains "$output" 'x: lines with very different figures were averaged'
     contains "$output" 'time: a figure printed in s was counted as ms'
+    contains "$output" 'work: a figure printed in GFLOPS was counted as TFLOPS'
+    lacks "$output" 'counted as t/s'
     lacks "$output" 'counted as MiB'
 }
 

@@ -2,6 +2,7 @@
 
 #include "kit/kit.h"
 #include "program/definitions.h"
+#include "program/qualifiers.h"
 #include "program/units.h"
 
 #include <math.h>
@@ -107,9 +108,9 @@ static const char *take(metrics *all, user_metric *metric, const char *labels, p
 {
     const bfw_host *h = all->host;
     const char *line = metric->matches.line, *text = place_text(h, line, value);
-    const char *why =
-        numbers_fault(&all->numbers, line, value, &metric->trials, metric->value_group, from);
-    if (why)
+    capture figure = {line, value, &metric->trials, metric->value_group, from};
+    const char *why = numbers_fault(&all->numbers, &figure);
+    if (why || (why = qualifiers_fault(h, &figure, metric->unit)))
         return h->format("in the line \"%.200s\", \"%.60s\" %s", line, text, why);
     const char *other_unit = units_mismatch(h, metric->unit, h->format("%.16s", line + value.end));
     if (other_unit)
@@ -167,19 +168,33 @@ static size_t count_matches(const bfw_host *h, user_metric *metric, const char *
     return count;
 }
 
-/* A pattern that suits 999.5 may pass over 1,000.5 or 1e+06, and the figure would be missed. */
+/* Whether the pattern finds more figures in `changed`, which may be NULL, than in `line`. */
+static bool finds_more(const bfw_host *h, user_metric *metric, const char *changed,
+                       const char *line)
+{
+    size_t count = changed ? count_matches(h, metric, changed) : 0;
+    return count && count > count_matches(h, metric, line);
+}
+
+/* A pattern that suits 999.5 may pass over 1,000.5, 1e+06 or nan, and the figure would be missed.
+ */
 static const char *near_miss(metrics *all, user_metric *metric, const char *line)
 {
     const bfw_host *h = all->host;
-    for (const char *const *with = (const char *[]){"", ".", NULL}; *with; with++) {
-        const char *simple = numbers_simplify(&all->numbers, line, *with);
-        size_t count = simple ? count_matches(h, metric, simple) : 0;
-        if (count && count > count_matches(h, metric, line))
+    for (const char *const *with = (const char *[]){"", ".", NULL}; *with; with++)
+        if (finds_more(h, metric, numbers_simplify(&all->numbers, line, *with), line))
             return h->format("the pattern misses a figure in the line \"%.200s\" only for a comma, "
                              "another separator or an exponent; " NUMBERS_REMEDY
                              ", or let the pattern take the exponent",
                              line);
-    }
+    /* A pattern may ask for a certain number of decimals. */
+    const char *finite;
+    for (const char *const *number = (const char *[]){"1", "1.0", "1.00", "1.000", NULL};
+         *number && (finite = numbers_make_finite(&all->numbers, line, *number)); number++)
+        if (finds_more(h, metric, finite, line))
+            return h->format("in the line \"%.200s\", a figure is not a finite number; mend its "
+                             "cause, or narrow the pattern if that line is no measurement",
+                             line);
     return NULL;
 }
 

@@ -4,21 +4,32 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_NUMBER = 48 };
-
 #define MINUS "[-\\x{2010}-\\x{2013}\\x{2212}\\x{fe63}\\x{ff0d}]"
-#define MARK "['_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66c}]"
+#define MARK "['_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66c}\\x{ff0c}]"
+
+/* The parts of a duration such as 2 min 3.5 s. A 135m is a model, a min before a max is the least,
+ * and a time for each item is a figure of its own. */
+#define COUNTED "(?<![\\w.,;\\[-])(?!\\d{3,}m )0*[1-9]\\d* ?"
+#define HOURS "(?:d|days?|h|hrs?|hours?)"
+#define MINUTES "(?:m|min(?!(?s).*(?:max|avg|mean))|mins|minutes?)"
+#define SECONDS "(?:s|secs?|seconds?)"
+#define LARGE_PART "(?:" HOURS "(?: ?0+ ?" MINUTES ")?|" MINUTES ")(?:,? and |, | )?"
+#define LAST(units) " ?(?:" units ")(?![\\pL/]| per )"
+#define SMALL_PART LAST(HOURS "|" MINUTES "|" SECONDS)
+#define MILLISECONDS LAST("ms|msecs?|milliseconds?")
+#define PART_OF_DURATION "is only part of a duration; have the program print it in one unit"
 
 /* One number with all that belongs to it. The fields of a,1,2 or of a table are several. */
 static const char written_number[] =
     "(?x) (?: (?<![\\pL\\d)\\]-]) " MINUS " | \\x{2212}\\h? )?"
     "(?: (?<![\\pL\\d.,_]) (?:"
-    "      \\d{1,3} (?:,\\d\\d)* (?:,\\d{3})+ (?:\\.\\d+)?"             /* 1,234.5 */
-    "    | \\d{1,3} (?:(?:\\.|" MARK ")\\d{3})+ ,\\d+"                  /* 1.234,5 */
-    "    | \\d{1,3} (?:" MARK "\\d{3})+ (?:[.\\x{66b}]\\d+)?"           /* 1'234.5 */
-    "    | (?<!\\d[\\ :/-]) [1-9]\\d{0,2} (?:\\ \\d{3})+ (?:[.,]\\d+)?" /* 1 234.5 */
-    "    | \\d+ [,\\x{b7}\\x{66b}] \\d+"                                /* 50,39 */
-    "    | (?=[0:]*[1-9]\\d*:) \\d\\d? (?::[0-5]\\d){1,2} (?:\\.\\d+)?" /* 1:02.5 */
+    "      \\d+ (?:,\\d\\d)* (?:,\\d{3})+ (?:\\.\\d+)?"                   /* 1,234.5 */
+    "    | \\d{1,3} (?:(?:\\.|" MARK ")\\d{3})+ ,\\d+"                    /* 1.234,5 */
+    "    | \\d{1,3} (?:" MARK "\\d{3})+ (?:[.\\x{66b}]\\d+)?"             /* 1'234.5 */
+    "    | (?<!\\d[\\ :/-]) [1-9]\\d{0,2} (?:\\ \\d{3})+ (?:[.,]\\d+)?"   /* 1 234.5 */
+    "    | \\d+ [,\\x{b7}\\x{66b}] \\d+"                                  /* 50,39 */
+    "    | (?=[0:]*[1-9]\\d*:) \\d\\d? (?::[0-5]\\d){1,2} (?:\\.\\d+)?"   /* 1:02.5 */
+    "    | [1-9]\\d\\d+ (?::[0-5]\\d){1,2}+ (?:\\.\\d+)?+ (?!\\h?\\pL+/)" /* 100:02.5 */
     "    ) (?![.,]?\\d)"
     "  | \\d+ (?:\\.\\d+)? | (?<![\\pL.)\\]]) \\.\\d+ )"
     "(?: \\.?[eED] (?:\\+|" MINUS ")? \\d+ (?![a-fA-F]\\w*\\d|[a-f]\\b)" /* no hash */
@@ -26,8 +37,8 @@ static const char written_number[] =
     "                                 | [\\x{b2}\\x{b3}\\x{b9}\\x{2070}-\\x{207b}]+)"
     "  | [kKMG] (?![\\pL\\d]) )?";
 
-/* What shows that a number goes on, whatever the pattern says. These look at the text around the
- * figure, which stands between two line feeds. */
+/* What shows that a number goes on, whatever the pattern says. These look at
+ * capture_surroundings(). */
 static const struct {
     const char *regex, *fault;
 } sure_cuts[] = {
@@ -37,9 +48,12 @@ static const struct {
      "is only part of a number; let the pattern take all its digits and its point"},
     {"(?:\\pL\\n\\.|\\pL(?<!\\d[eE])\\n-).*\\n",
      "begins with the point or hyphen of a word; write that before the group"},
-    {"(?<![\\w.;\\[-])[1-9]\\d?(?:h ?0+m|h|m|min) ?\\n.*\\n(?:s|m|min)(?!\\pL)|"
-     "\\n.*\\n(?:h|m|min) ?[\\d.]+(?:s|m|min)(?!\\pL)",
-     "is only part of a duration; have the program print it in one unit"},
+    {"\\b0x[\\da-fA-F]*\\n.*\\n|\\n0\\nx[\\da-fA-F]",
+     "is part of a hexadecimal number; have the program print it in decimal"},
+    {COUNTED LARGE_PART "\\n.*\\n" SMALL_PART, PART_OF_DURATION},
+    {"\\n\\d+\\n ?" LARGE_PART "[\\d.]+" SMALL_PART, PART_OF_DURATION},
+    {COUNTED SECONDS " ?\\n.*\\n" MILLISECONDS, PART_OF_DURATION},
+    {"\\n\\d+\\n ?" SECONDS " ?[\\d.]+" MILLISECONDS, PART_OF_DURATION},
 };
 
 /* What a pattern may have left out on purpose, by the first that is found in the number. */
@@ -48,7 +62,8 @@ static const struct {
 } losses[] = {
     {"\\d,\\d", "a comma", NUMBERS_REMEDY ", or write the comma in the pattern if it parts two"},
     {"\\d \\d", "a blank", NUMBERS_REMEDY ", or write both in the pattern if they are two"},
-    {":", "minutes", "have the program print it in one unit"},
+    {":", "minutes",
+     "have the program print it in one unit, or write the colon in the pattern if it parts two"},
     {"\\d\\.?[eED]|\\D10(?:\\^|[^ -~]+$)", "an exponent",
      "let the pattern take all of it, as ([0-9.eE+-]+) does"},
     {"\\d[^\\d.]\\d", "a separator", NUMBERS_REMEDY},
@@ -61,37 +76,33 @@ static const struct {
 
 numbers numbers_start(const bfw_host *h)
 {
-    return (numbers){h, search_compile(written_number),
-                     search_compile("(?<=\\d)(?:([" NUMBERS_SEPARATORS "])(?=\\d)|[eE][-+]\\d+)")};
+    return (numbers){
+        h, search_compile(written_number),
+        search_compile("(?<=\\d)(?:([" NUMBERS_SEPARATORS "])(?=\\d)|[eE][-+]\\d+)"),
+        search_compile("[-+]?(?:(?<![\\w./])(?:nan|NaN|NAN|[iI]nf(?:inity)?)(?!\\w)|\\x{221e})")};
 }
 
 void numbers_free(numbers *all)
 {
     search_free(&all->written);
     search_free(&all->ornaments);
+    search_free(&all->not_finite);
 }
 
-static size_t shortly_before(place value)
+static const char *sure_cut(const bfw_host *h, const capture *figure)
 {
-    return value.start > LONGEST_NUMBER ? value.start - LONGEST_NUMBER : 0;
-}
-
-static const char *sure_cut(const bfw_host *h, const char *line, place value)
-{
-    const char *around =
-        h->format("%s\n%s\n%.*s", place_text(h, line, (place){shortly_before(value), value.start}),
-                  place_text(h, line, value), LONGEST_NUMBER, line + value.end);
+    const char *around = capture_surroundings(h, figure);
     for (size_t i = 0; i < COUNT(sure_cuts); i++)
         if (h->match(sure_cuts[i].regex, around))
             return sure_cuts[i].fault;
     return NULL;
 }
 
-/* `value`, widened to the numbers that it touches. */
-static place written_around(numbers *all, const char *line, place value)
+/* The figure's place, widened to the numbers that it touches. */
+static place written_around(numbers *all, const capture *figure)
 {
-    place whole = value, found;
-    search_start(&all->written, line, shortly_before(value));
+    place value = figure->value, whole = value, found;
+    search_start(&all->written, figure->line, capture_reach(figure));
     while (search_next(&all->written) && search_group(&all->written, "0", &found) &&
            found.start < value.end)
         if (place_overlaps(found, value))
@@ -110,32 +121,24 @@ static const char *filled_with_digits(const bfw_host *h, const char *line, place
     return filled;
 }
 
-static bool finds_again(search *pattern, const char *group, const char *line, size_t from,
-                        place value)
-{
-    place found;
-    search_start(pattern, line, from);
-    while (search_next(pattern))
-        if (search_group(pattern, group, &found) && found.end > value.start)
-            return place_overlaps(found, value);
-    return false;
-}
-
-const char *numbers_fault(numbers *all, const char *line, place value, search *pattern,
-                          const char *group, size_t from)
+const char *numbers_fault(numbers *all, const capture *figure)
 {
     const bfw_host *h = all->host;
+    const char *line = figure->line;
+    place value = figure->value;
     const char *text = place_text(h, line, value);
     if (!isfinite(h->number(h->new_text(text))))
         return h->match("\\d[" NUMBERS_SEPARATORS "]\\d", text)
                    ? "has a comma or another separator; " NUMBERS_REMEDY
                    : "is not a finite number";
-    const char *lost = sure_cut(h, line, value);
-    place whole = written_around(all, line, value);
+    const char *lost = sure_cut(h, figure);
+    place whole = written_around(all, figure);
     if (lost || (whole.start == value.start && whole.end == value.end))
         return lost;
     /* A pattern that spells out the comma of 4,17 means two numbers. It fails on 4117. */
-    if (!finds_again(pattern, group, filled_with_digits(h, line, whole, value), from, value))
+    capture filled = *figure;
+    filled.line = filled_with_digits(h, line, whole, value);
+    if (!capture_recurs(&filled))
         return NULL;
     const char *number = place_text(h, line, whole);
     size_t loss = 0;
@@ -153,19 +156,32 @@ static bool may_have_ornament(const char *line)
     return false;
 }
 
-const char *numbers_simplify(numbers *all, const char *line, const char *with)
+/* `line` with `with` for each match of `parts` in which `group` took part, and without the other
+ * matches. NULL if there is none. */
+static const char *replaced(const bfw_host *h, search *parts, const char *group, const char *line,
+                            const char *with)
 {
-    if (!may_have_ornament(line))
-        return NULL;
-    char *simple = all->host->alloc(strlen(line) + 1), *out = simple;
+    char *changed = h->alloc(strlen(line) * (strlen(with) + 1) + 1), *out = changed;
     size_t copied = 0;
-    search_start(&all->ornaments, line, 0);
-    for (place found; search_next(&all->ornaments); copied = all->ornaments.from) {
-        search_group(&all->ornaments, "0", &found);
+    search_start(parts, line, 0);
+    for (place found; search_next(parts); copied = parts->from) {
+        search_group(parts, "0", &found);
         out = mempcpy(out, line + copied, found.start - copied);
-        if (search_group(&all->ornaments, "1", &found))
+        if (search_group(parts, group, &found))
             out = stpcpy(out, with);
     }
     stpcpy(out, line + copied);
-    return copied ? simple : NULL;
+    return copied ? changed : NULL;
+}
+
+const char *numbers_simplify(numbers *all, const char *line, const char *with)
+{
+    return may_have_ornament(line) ? replaced(all->host, &all->ornaments, "1", line, with) : NULL;
+}
+
+const char *numbers_make_finite(numbers *all, const char *line, const char *number)
+{
+    search_start(&all->not_finite, line, 0);
+    return search_next(&all->not_finite) ? replaced(all->host, &all->not_finite, "0", line, number)
+                                         : NULL;
 }

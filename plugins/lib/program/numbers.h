@@ -12,19 +12,19 @@
 
 typedef struct {
     const bfw_host *host;
-    search written, ornaments;
+    search written, ornaments, not_finite;
 } numbers;
 
 numbers numbers_start(const bfw_host *);
 void numbers_free(numbers *);
 
-/* Why the text at `value` is not one whole, finite number, or NULL. `pattern` found it as `group`
- * when it searched `line` from the byte `from`; it is used again, and so loses its place. */
-const char *numbers_fault(numbers *, const char *line, place value, search *pattern,
-                          const char *group, size_t from);
+/* Why the figure is not one whole, finite number, or NULL. */
+const char *numbers_fault(numbers *, const capture *);
 
 /* `line` without exponents, and with the separators between its digits replaced by `with` ("" or
  * "."). NULL if it has none. */
 const char *numbers_simplify(numbers *, const char *line, const char *with);
+/* `line` with `number` in place of each nan and inf. NULL if it has none. */
+const char *numbers_make_finite(numbers *, const char *line, const char *number);
 
 #endif

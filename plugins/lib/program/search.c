@@ -76,3 +76,26 @@ bool place_overlaps(place one, place other)
 {
     return one.start < other.end && other.start < one.end;
 }
+
+bool capture_recurs(const capture *figure)
+{
+    place found;
+    search_start(figure->pattern, figure->line, figure->from);
+    while (search_next(figure->pattern))
+        if (search_group(figure->pattern, figure->group, &found) && found.end > figure->value.start)
+            return place_overlaps(found, figure->value);
+    return false;
+}
+
+size_t capture_reach(const capture *figure)
+{
+    return figure->value.start > CAPTURE_REACH ? figure->value.start - CAPTURE_REACH : 0;
+}
+
+const char *capture_surroundings(const bfw_host *h, const capture *figure)
+{
+    place before = {capture_reach(figure), figure->value.start};
+    return h->format("%s\n%s\n%.*s", place_text(h, figure->line, before),
+                     place_text(h, figure->line, figure->value), CAPTURE_REACH,
+                     figure->line + figure->value.end);
+}

@@ -19,6 +19,17 @@ typedef struct {
     bool gave_up; /* on some line, the pattern backtracked too much */
 } search;
 
+/* A figure in a line, and how it was found. */
+typedef struct {
+    const char *line;
+    place value;
+    search *pattern; /* it loses its place when it is tried again */
+    const char *group;
+    size_t from; /* the byte at which the search began */
+} capture;
+
+enum { CAPTURE_REACH = 48 }; /* how many bytes beside a figure may belong to it */
+
 /* `pattern` must have passed check_regex(). */
 search search_compile(const char *pattern);
 void search_free(search *);
@@ -31,5 +42,12 @@ bool search_group(const search *, const char *key, place *);
 
 const char *place_text(const bfw_host *, const char *line, place);
 bool place_overlaps(place, place other);
+
+/* Whether the pattern finds the figure at its place. This tries it on a line that was changed. */
+bool capture_recurs(const capture *);
+/* The first byte that may belong to the figure. */
+size_t capture_reach(const capture *);
+/* Three lines: the text just before the figure, the figure, and the text just after it. */
+const char *capture_surroundings(const bfw_host *, const capture *);
 
 #endif

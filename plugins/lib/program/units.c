@@ -59,11 +59,36 @@ uint64_t units_direction(const bfw_host *h, const char *unit)
     return scales[below].kind == SIZE ? BFW_LOWER : BFW_NEUTRAL;
 }
 
+bool units_is_seconds(const bfw_host *h, const char *unit)
+{
+    return h->match("(?i)\\A" SECOND "\\z", unit);
+}
+
+const char *units_inverse(const bfw_host *h, const char *unit, const char *printed)
+{
+    const char *ratio =
+        h->text(h->get(h->match("\\A\\h*(\\pL+" PER "\\pL+)" UNITS_END, printed), "1"));
+    if (!ratio)
+        return NULL;
+    uint64_t declared = units_direction(h, unit), seen = units_direction(h, ratio);
+    return declared != BFW_NEUTRAL && seen != BFW_NEUTRAL && seen != declared ? ratio : NULL;
+}
+
+/* The unit with which `printed` begins, if only a multiplier tells it from `unit`. */
+static const char *other_multiple(const bfw_host *h, const char *unit, const char *printed)
+{
+    const char *regex = "(?i)\\A([kmgt]?) ?(\\pL.*)\\n\\h*+(?!\\1 ?\\2)([kmgt]? ?\\2)(?!\\pL)";
+    const bfw_value *found = h->match(regex, h->format("%s\n%s", unit, printed));
+    return h->text(h->get(found, "3"));
+}
+
 const char *units_mismatch(const bfw_host *h, const char *unit, const char *printed)
 {
     const char *spelt;
     size_t declared = scale_of(h, unit, &spelt);
-    size_t seen = declared < SCALES ? scale_of(h, printed, &spelt) : SCALES;
+    if (declared == SCALES)
+        return unit ? other_multiple(h, unit, printed) : NULL;
+    size_t seen = scale_of(h, printed, &spelt);
     return seen < SCALES && seen != declared && scales[seen].kind == scales[declared].kind ? spelt
                                                                                            : NULL;
 }

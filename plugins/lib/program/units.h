@@ -3,11 +3,19 @@
 #define PROGRAM_UNITS_H
 
 #include <bfw/plugin.h>
+#include <stdbool.h>
+
+/* A regex for the end of a figure's unit. In "tok/s: 50 ms/tok: 20" a unit names the next figure.
+ */
+#define UNITS_END "(?![\\pL\\d_]|[\\pL/]*+(?:\\h*[:=]|\\h\\d))"
 
 /* BFW_LOWER for a cost, BFW_HIGHER for a rate, and BFW_NEUTRAL where the unit does not say. */
 uint64_t units_direction(const bfw_host *, const char *unit);
-/* The unit of time or size with which `printed` begins, if `unit` is another scale of the same
- * kind. Else NULL. */
+bool units_is_seconds(const bfw_host *, const char *unit);
+/* The unit with which `printed` begins, if `unit` is another scale of the same kind. Else NULL. */
 const char *units_mismatch(const bfw_host *, const char *unit, const char *printed);
+/* The unit with which `printed` begins, if it is a cost for each item and `unit` a rate, or the
+ * reverse. Else NULL. */
+const char *units_inverse(const bfw_host *, const char *unit, const char *printed);
 
 #endif
