@@ -158,10 +158,12 @@ TEXT
 }
 
 @test "a mangled ± is read, but no arrow or blank passes for one" {
-    printf '| test | t/s |\n' >post.md
-    printf '| tg1 | 50.00 %s 0.10 |\n' 'Â±' '┬▒' '卤' $'\xb1' $'\xe2\x80\x89±' >>post.md
-    printf '| tg2 | 40.10 %s 44.20 |\n' '➔' '➡️' '⟶' '≈' '／' '👉' >>post.md
-    printf '| tg3 | 1\xe2\x80\xaf234.56 |\n' >>post.md
+    {
+        printf '| test | t/s |\n'
+        printf '| tg1 | 50.00 %s 0.10 |\n' 'Â±' '┬▒' '卤' $'\xb1' $'\xe2\x80\x89±'
+        printf '| tg2 | 40.10 %s 44.20 |\n' '➔' '➡️' '⟶' '≈' '／' '👉'
+        printf '| tg3 | 1\xe2\x80\xaf234.56 |\n'
+    } >post.md
     read_report post.md
     holds "$output" '[.cases[].series[].metrics.tok_s.values] == [[50, 50, 50, 50, 50]]'
     [[ $(grep -c 'left out' <<<"$stderr") == 7 ]]
