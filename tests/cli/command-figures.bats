@@ -56,6 +56,7 @@ speed ([0-9.]+) @ speed 1.2k t/s @ a multiplier
 ([0-9.]+)elapsed @ 1:02.50elapsed @ minutes
 \d+m([0-9.]+)s @ real 1m2.500s @ a duration
 took (\d+) @ took 1m2s @ a duration
+([0-9.]+)s @ real,1m2.5s @ a duration
 ([0-9.]+) s @ took 2 min 3.5 s @ a duration
 \d+ min ([0-9.]+) s @ took 2 min 3.5 s @ a duration
 ([0-9.]+) sec @ 1 minute and 3.5 seconds @ a duration

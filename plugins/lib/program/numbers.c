@@ -9,7 +9,7 @@
 
 /* The parts of a duration such as 2 min 3.5 s. A 135m is a model, a min before a max is the least,
  * and a time for each item is a figure of its own. */
-#define COUNTED "(?<![\\w.,;\\[-])(?!\\d{3,}m )0*[1-9]\\d* ?"
+#define COUNTED "(?<![\\w.;\\[-])(?!\\d{3,}m )0*[1-9]\\d* ?"
 #define HOURS "(?:d|days?|h|hrs?|hours?)"
 #define MINUTES "(?:m|min(?!(?s).*(?:max|avg|mean))|mins|minutes?)"
 #define SECONDS "(?:s|secs?|seconds?)"
