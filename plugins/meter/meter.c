@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define SOURCE "wall meter"
+#define SOURCE "the wall meter"
 /* Smart plugs refresh at least this often. */
 #define SLOWEST_REFRESH_S 5.0
 #define FIRST_LINE_WAIT_S 2.0
