@@ -86,9 +86,11 @@ in_docker() {
 
 @test "a GPU that shares the RAM does not add to it" {
     llama_config "$ONE_TEST ram = \"8M\";" 'matrix = { offload = ["all", "layers"]; };'
-    lists "CUDA0: NVIDIA GB10 (8 MiB, 8 MiB free)"
-    llama_report 0 plan
-    holds "$output" '.cases | map(.status) == ["skipped", "skipped"] and (.[1].reason | contains("which the GPU shares"))'
+    for gpu in "CUDA0: NVIDIA GB10" "Vulkan0: Intel(R) Arc(tm) B390 (PTL)" "SYCL0: Intel(R) Arc(TM) B370 GPU"; do
+        lists "$gpu (8 MiB, 8 MiB free)"
+        llama_report 0 plan
+        holds "$output" '.cases | map(.status) == ["skipped", "skipped"] and (.[1].reason | contains("which the GPU shares"))'
+    done
     lists "CUDA0: NVIDIA GeForce RTX 5090 (8 MiB, 8 MiB free)"
     llama_report 0 plan
     holds "$output" '.cases | map(.status) == ["skipped", "pending"]'

@@ -23,11 +23,12 @@ static const struct sign {
     {"(?i)\\bgfx(90[29c]|1013|103[3567]|1103|115\\d)\\b|\\bRADV (RAVEN|RENOIR|VANGOGH|REMBRANDT|"
      "RAPHAEL|MENDOCINO|PHOENIX|STRIX|KRACKAN)",
      true},
+    /* Panther Lake's are named like cards. */
+    {"(?i)\\((ADL|RPL|MTL|ARL|LNL|PTL|TGL|RKL)\\b|Arc\\S* (Pro )?B3[79]0\\b", true},
     {"(?i)\\bgfx\\d|\\bRADV \\w|\\b(DG[12]|BMG|RX)\\b|Xe MAX|Arc\\S* (Pro )?[AB][1-9]\\d{1,2}M?\\b",
      false},
     {"(?i)Ryzen|Radeon\\S* (\\d{3,4}[MS]|Vega \\d+)\\b|Intel.*(HD|Iris|Arc\\S* (Graphics|1\\d\\d))|"
-     "\\((ADL|RPL|MTL|ARL|LNL|PTL|TGL|RKL)\\b|\\b(GB10|Orin|Xavier|Thor|Tegra|Apple|Mali|Adreno)"
-     "\\b",
+     "\\b(GB10|Orin|Xavier|Thor|Tegra|Apple|Mali|Adreno)\\b",
      true},
 };
 
