@@ -62,6 +62,87 @@ both_say() {
     both_say pass
     engine '[[ $1 == 100 ]] && echo "speed 100.000"'
     measure
-    run bfw compare --gate 5
-    ((status == 3 || status == 4))
+    both_say fail
+    run -2 bfw compare
+    [[ $output == *"no rows in common: v=200 has no figures (failed: "* ]]
+}
+
+@test "a return to an earlier engine returns to its results" {
+    engine '[[ $1 == 200 ]] && echo "speed 50.000" || echo "speed 100.000"'
+    versus '100, 200' 'measure = { rounds = 4; };'
+    measure
+    steady_engine
+    measure
+    both_say pass
+    engine '[[ $1 == 200 ]] && echo "speed 50.000" || echo "speed 100.000"'
+    measure
+    both_say fail
+    holds "$output" '[.comparisons[].speedup] == [0.5]'
+}
+
+@test "labels and a baseline that change decide anew on the stored runs" {
+    engine 'echo "a $1.000"; echo "b $((300 - $1)).000"'
+    config 'matrix = { v = [100, 200]; }; measure = { rounds = 4; };
+        compare = { axis = "v"; labels = { test = "a"; }; };'
+    speed_pattern '(?<test>[ab]) (?<value>.+)'
+    measure
+    both_say pass
+    sed -i 's/test = "a"/test = "b"/' t.cfg
+    measure
+    both_say fail
+    sed -i 's/100, 200/200, 100/' t.cfg
+    measure
+    both_say pass
+    holds "$output" '[.cases[] | select(.baseline) | .variant] == ["200", "200"]'
+}
+
+@test "running out of memory fails a variant, and leaves one without a baseline unchecked" {
+    engine '[[ $1 == "$(cat large)" ]] && echo OOM && exit 1; echo "speed $1.000"'
+    config 'matrix = { v = [100, 200]; }; measure = { rounds = 4; warmup = 1; };
+        compare = { axis = "v"; };' 'oom = "OOM";'
+    echo 200 >large
+    measure
+    both_say fail
+    holds "$output" '.notes | any(startswith("v=200 has no figures (oom"))'
+    echo 100 >large
+    measure --fresh
+    both_say inconclusive
+}
+
+@test "failed runs and a failed warm-up show as they do in the report" {
+    engine '[[ $1 == 200 && $(grep -c 200 calls) == [13] ]] && exit 1; echo "speed $1.000"'
+    versus '100, 200' 'measure = { rounds = 6; warmup = 1; };'
+    measure
+    both_say fail
+    holds "$output" '.cases[1] | .failed_runs == 1 and (.runs | length) == 6'
+    holds "$output" '.cases[1].warnings | any(startswith("a warm-up failed"))'
+}
+
+@test "results that --keep-stale kept are called stale" {
+    steady_engine
+    versus '100, 200' 'measure = { rounds = 4; };'
+    measure
+    engine 'echo "speed 1.000"'
+    measure --keep-stale
+    run -0 --separate-stderr bfw compare -r json
+    holds "$output" '[.cases[].stale | endswith("changed")] == [true, true]'
+}
+
+@test "machines that ran different engines are compared with a note" {
+    steady_engine
+    config 'matrix = { v = [100]; }; measure = { rounds = 4; };'
+    BFW_HOST=one measure
+    engine 'echo "speed 50.000"'
+    BFW_HOST=two measure
+    run -0 --separate-stderr bfw compare --by host -r json
+    holds "$output" '.notes | any(startswith("the two machines also differ in what they ran"))'
+}
+
+@test "a metric that bfw measures itself can be compared" {
+    steady_engine
+    config 'matrix = { v = [100, 200]; }; measure = { rounds = 4; };
+        compare = { axis = "v"; metric = "max_rss_bytes"; };'
+    measure
+    run -0 --separate-stderr bfw compare -r json
+    holds "$output" '[.comparisons[].metric] == ["max_rss_bytes"]'
 }

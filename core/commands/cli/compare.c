@@ -168,7 +168,7 @@ static bool check_name(const comparing *state, failure *why)
 static bool load(comparing *state, const json_t *revisions, failure *why)
 {
     observation_filter filter = {revisions, value_get_text(state->given, "name"),
-                                 text_equal(state->by, "file")};
+                                 text_equal(state->by, "file"), state->by, state->only};
     for (size_t i = 0; i < state->count; i++)
         if (!load_input(state, &state->inputs[i], &filter, why))
             return false;

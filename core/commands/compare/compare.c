@@ -45,6 +45,18 @@ static json_t *index_failures(const observations *list)
     return failures;
 }
 
+/* Takes over `part` if it is a further record of the last run, which must count only once. */
+static bool join_last_run(run_list *runs, run *part)
+{
+    run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
+    if (!last || !identifier_equal(last->id, part->id))
+        return false;
+    APPEND(last->records.items, last->records.count, part->records.items[0]);
+    part->records.count = 0;
+    run_free(part);
+    return true;
+}
+
 static run_list runs_of(const comparer *state, const matched_row *row, int side)
 {
     const match_request *match = &state->request->match;
@@ -54,8 +66,9 @@ static run_list runs_of(const comparer *state, const matched_row *row, int side)
         run copy = run_copy(&row->members[side][i]->run);
         value_replace(&copy.records.items[0].labels, value_share(row->labels));
         copy.decisive = false;
-        APPEND(runs.items, runs.count, copy);
         value_set(takes, copy.take.hex, NULL);
+        if (!observation_is_own(row->members[side][i]) || !join_last_run(&runs, &copy))
+            APPEND(runs.items, runs.count, copy);
     }
     EACH_MEMBER (take, unused, takes)
         EACH_ITEM (position, value_get(state->failures, take)) {
@@ -146,6 +159,25 @@ static void note_other_params(const comparer *state, const matched_row *row)
                      listed);
 }
 
+/* A revision or an axis is expected to bring its own files, and a sitting to follow a change. */
+static void note_other_files(const comparer *state, const matched_row *row)
+{
+    if (!text_equal(state->request->match.by, "host"))
+        return;
+    const json_t *a = value_get(row->members[BASELINE][0]->take, "fingerprint"),
+                 *b = value_get(row->members[VARIANT][0]->take, "fingerprint");
+    AUTO_JSON json_t *differing = json_array();
+    EACH_MEMBER (part, value, a)
+        if (value_get(b, part) && !json_equal(value, value_get(b, part)))
+            value_push(differing, value_text(part));
+    AUTO_FREE char *listed = words_join(differing, ", ");
+    if (*listed)
+        results_note(state->results,
+                     "the two machines also differ in what they ran (%s), so the comparison "
+                     "includes that effect",
+                     listed);
+}
+
 /* Only cases that ran together are known to have been held against one reference. */
 static void withhold_quality(const comparer *state, comparison *pair)
 {
@@ -218,7 +250,7 @@ static void note_scatter(const comparer *state, const matched_row *row, const se
 /* False if the sides share no metric. */
 static bool compare_row(comparer *state, const matched_row *row, const json_t *axes)
 {
-    const char *metric = observation_metric(state->request->match.list, row->members[BASELINE][0]);
+    const char *metric = matching_metric(state->request->match.list, row);
     run_list runs[SIDES];
     series_set figures[SIDES];
     bool comparable = metric != NULL;
@@ -248,6 +280,7 @@ static bool compare_row(comparer *state, const matched_row *row, const json_t *a
         gating_add_comparison(state->results, pair);
         note_scatter(state, row, figures, metric);
         note_other_params(state, row);
+        note_other_files(state, row);
         state->rows_so_far++;
     }
     for (int side = 0; side < SIDES; side++) {
@@ -286,6 +319,31 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
     return true;
 }
 
+/* "v=b has no figures (failed: ...)" for each case of a side that bfw could not measure. */
+static json_t *name_unmeasured(const match_request *match)
+{
+    AUTO_JSON json_t *measured = json_object(), *wrong = json_object();
+    EACH_OF (const observation, one, match->list->items, match->list->count) {
+        if (!value_get_flag(one->take, "current") || matching_side(match, one) == SIDES)
+            continue;
+        const json_t *definition = value_get(one->take, "definition");
+        AUTO_FREE char *axes = value_show_pairs(value_get(definition, "axes"));
+        const char *title = *axes ? axes : value_get_text(definition, "name");
+        if (observation_has_figures(one))
+            value_set(measured, title, json_true());
+        else
+            value_set(wrong, title,
+                      value_format("%s has no figures (%s%s%s)", title,
+                                   status_name(one->run.status), one->run.reason ? ": " : "",
+                                   text_or(one->run.reason, "")));
+    }
+    json_t *named = json_array();
+    EACH_MEMBER (title, text, wrong)
+        if (!value_get(measured, title))
+            value_push(named, value_share(text));
+    return named;
+}
+
 static bool refuse_unmatched(const compare_request *request, const matching *found, size_t count,
                              failure *why)
 {
@@ -296,6 +354,9 @@ static bool refuse_unmatched(const compare_request *request, const matching *fou
     const sides *chosen = request->match.chosen;
     failure_set(why, "%s and %s have no rows in common", chosen->names[BASELINE],
                 chosen->names[VARIANT]);
+    AUTO_JSON json_t *unmeasured = name_unmeasured(&request->match);
+    if (json_array_size(unmeasured))
+        return FAIL(why, "%s: %s", why->text, value_text_at(unmeasured, 0));
     return *listed ? FAIL(why, "%s: they differ in %s; if that does not matter, add --ignore %s",
                           why->text, listed, listed)
                    : FAIL(why, "%s; `bfw report` shows what each has", why->text);
@@ -315,7 +376,7 @@ result_set *compare_make(const compare_request *request, failure *why)
     for (size_t i = 0; i < count; i++)
         for (const matched_row *row = found[i].rows; row && row < found[i].rows + found[i].count;
              row++)
-            if (is_matched(row) && observation_metric(list, row->members[BASELINE][0])) {
+            if (is_matched(row) && matching_metric(list, row)) {
                 state.rows++;
                 state.deciding_rows += matching_decides(row);
             }
@@ -328,10 +389,15 @@ result_set *compare_make(const compare_request *request, failure *why)
     bool made = true;
     for (size_t i = 0; i < count && made; i++)
         made = compare_tool(&state, &found[i], why);
-    if (made && !isnan(request->gate_margin))
+    AUTO_JSON json_t *unmeasured = name_unmeasured(&request->match);
+    EACH_ITEM (text, unmeasured)
+        note_doubt(&state, json_string_value(text));
+    bool gated = made && !isnan(request->gate_margin);
+    if (gated)
         evidence_check(results, request, found, count);
-    made = made && (state.rows_so_far || results->gate == GATE_FAIL ||
-                    refuse_unmatched(request, found, count, why));
+    made = made &&
+           (state.rows_so_far || results->gate == GATE_FAIL ||
+            (gated && json_array_size(unmeasured)) || refuse_unmatched(request, found, count, why));
     for (size_t i = 0; i < count; i++)
         matching_free(&found[i]);
     if (!made) {

@@ -4,6 +4,7 @@
 #include "plan/selection.h"
 #include "report/gating.h"
 #include "report/loading.h"
+#include "report/report.h"
 
 #include <math.h>
 
@@ -20,25 +21,31 @@ static const char *side_name(const checker *state, int side)
     return state->request->match.chosen->names[side];
 }
 
-static void load_campaigns(checker *state)
+static bool load_campaigns(checker *state)
 {
+    bool whole = true;
     const match_request *match = &state->request->match;
     AUTO_JSON json_t *loaded = json_object();
     EACH_OF (const observation, one, match->list->items, match->list->count) {
         if (!observation_is_own(one) || matching_side(match, one) == SIDES)
             continue;
-        const char *name = value_get_text(one->sitting, "name"),
-                   *variant = value_get_text(value_get(one->take, "definition"), "variant");
+        const json_t *definition = value_get(one->take, "definition");
+        const char *name = value_get_text(
+                       value_get_flag(one->take, "current") ? definition : one->sitting, "name"),
+                   *variant = value_get_text(definition, "variant");
         if (variant)
             value_set(state->variants, variant, json_true());
         AUTO_FREE char *key = text_format("%p %s", (void *)one->db, text_or(name, ""));
         failure why;
         if (!value_get(loaded, key) &&
-            !campaign_load(&state->campaigns, one->db, &(campaign_query){name}, &why))
+            !campaign_load(&state->campaigns, one->db, &(campaign_query){name}, &why)) {
+            whole = false;
             gating_add_finding(state->results, (gate_finding){GATE_INCONCLUSIVE, why.text},
                                "the store is damaged:");
+        }
         value_set(loaded, key, json_true());
     }
+    return whole;
 }
 
 static const char *take_of_case(const stored_case *stored)
@@ -103,7 +110,7 @@ static void check_row(const checker *state, const matched_row *row, bool all_dec
     const observations *list = state->request->match.list;
     if (!row->counts[BASELINE])
         return;
-    const char *metric = observation_metric(list, row->members[BASELINE][0]);
+    const char *metric = matching_metric(list, row);
     if (!metric)
         return;
     bool watched = all_decide || matching_decides(row);
@@ -197,17 +204,67 @@ static void check_tool(const checker *state, const matching *found, json_t *want
                            "the two sides");
 }
 
+/* Whether the sides are this campaign's baseline and one of its variants, as it compares them. */
+static bool compares_these_sides(const checker *state, const campaign *loaded)
+{
+    const match_request *match = &state->request->match;
+    bool has[SIDES] = {false};
+    EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
+        int side = value_get_flag(stored->definition, "baseline") ? BASELINE : VARIANT;
+        has[side] |= value_has_text(match->chosen->values[side],
+                                    value_get_text(stored->definition, "variant"));
+    }
+    EACH_MEMBER (name, unused, loaded->count ? state->request->only : NULL)
+        if (!value_get(value_get(loaded->cases->definition, "axes"), name))
+            return false;
+    return loaded->kind == SITTING_RUN && has[BASELINE] && has[VARIANT] &&
+           text_equal(value_get_text(loaded->settings, "axis"), match->by);
+}
+
+static bool asks_what_report_does(const checker *state)
+{
+    const match_request *match = &state->request->match;
+    bool same = state->campaigns.count && !json_array_size(match->ignored);
+    EACH_OF (const observation, one, match->list->items, match->list->count)
+        same = same && (observation_is_own(one) || matching_side(match, one) == SIDES);
+    EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
+        same = same && compares_these_sides(state, loaded);
+    return same;
+}
+
+static void adopt_gate_of_report(const checker *state)
+{
+    EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
+        EACH_OF (stored_case, stored, loaded->cases, loaded->count)
+            stored->hidden = !is_watched(state, stored->definition);
+    AUTO_RESULTS result_set *report = report_make(&state->campaigns, state->request->gate_margin);
+    state->results->gate = GATE_PASS;
+    results_raise_gate(state->results, report->gate);
+    EACH_ITEM (note, results_list(report, "notes"))
+        if (strstr(json_string_value(note), "the gate"))
+            results_note(state->results, "%s", json_string_value(note));
+}
+
+static void check_rows(const checker *state, const matching *found, size_t count)
+{
+    AUTO_JSON json_t *wanted = json_array();
+    for (size_t i = 0; i < count; i++)
+        check_tool(state, &found[i], wanted);
+    check_other_cases(state);
+    check_imported_failures(state);
+    EACH_ITEM (labels, wanted)
+        gating_check_labels(state->results, labels, 0);
+}
+
 void evidence_check(result_set *results, const compare_request *request, const matching *found,
                     size_t count)
 {
-    AUTO_JSON json_t *variants = json_object(), *judged = json_object(), *wanted = json_array();
+    AUTO_JSON json_t *variants = json_object(), *judged = json_object();
     checker state = {results, request, .variants = variants, judged};
-    load_campaigns(&state);
-    for (size_t i = 0; i < count; i++)
-        check_tool(&state, &found[i], wanted);
-    check_other_cases(&state);
-    check_imported_failures(&state);
-    EACH_ITEM (labels, wanted)
-        gating_check_labels(results, labels, 0);
+    bool whole = load_campaigns(&state);
+    if (whole && asks_what_report_does(&state))
+        adopt_gate_of_report(&state);
+    else
+        check_rows(&state, found, count);
     campaign_list_free(&state.campaigns);
 }

@@ -5,7 +5,8 @@
 
 #include "compare/compare.h"
 
-/* Raises the gate of `results` as far as the rows of all `count` tools call for. */
+/* Raises the gate of `results` as far as the rows of all `count` tools call for. Where a
+ * campaign's own variant is held against its baseline, the gate is that of `bfw report`. */
 void evidence_check(result_set *results, const compare_request *request, const matching *found,
                     size_t count);
 

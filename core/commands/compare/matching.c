@@ -39,6 +39,14 @@ bool matching_decides(const matched_row *row)
     return series_matches(row->labels, matching_deciding_labels(row));
 }
 
+const char *matching_metric(const observations *list, const matched_row *row)
+{
+    const char *metric = NULL;
+    for (size_t i = 0; !metric && i < row->counts[BASELINE]; i++)
+        metric = observation_metric(list, row->members[BASELINE][i]);
+    return metric;
+}
+
 static void gather(matcher *state)
 {
     const observations *list = state->request->list;
@@ -271,14 +279,21 @@ static void note_merged(const matcher *state, const matched_row *row, int side)
     }
 }
 
+static bool outranks(const json_t *take, const json_t *other)
+{
+    bool current = value_get_flag(take, "current");
+    return current != value_get_flag(other, "current")
+               ? current
+               : value_get_integer(take, "stamp") > value_get_integer(other, "stamp");
+}
+
 /* Two takes of a case differ in engine, parameters or sitting by --fresh, and never pool. */
 static size_t keep_newest_take(matched_row *row, int side)
 {
     const json_t *newest = NULL;
     for (size_t i = 0; i < row->counts[side]; i++) {
         const observation *one = row->members[side][i];
-        if (observation_is_own(one) &&
-            (!newest || value_get_integer(one->take, "stamp") > value_get_integer(newest, "stamp")))
+        if (observation_is_own(one) && (!newest || outranks(one->take, newest)))
             newest = one->take;
     }
     size_t kept = 0, before = row->counts[side];
@@ -306,7 +321,7 @@ static void form_rows(matcher *state)
         int side = state->members[i].side;
         APPEND(row->members[side], row->counts[side], one);
     }
-    size_t older = 0;
+    size_t older = state->request->list->replaced;
     for (size_t i = 0; i < out->count; i++)
         for (int side = 0; side < SIDES; side++) {
             older += keep_newest_take(&out->rows[i], side);

@@ -33,6 +33,8 @@ int matching_side(const match_request *request, const observation *one);
 /* For a row with a baseline: the compare.labels of its configuration, and whether it has them. */
 const json_t *matching_deciding_labels(const matched_row *row);
 bool matching_decides(const matched_row *row);
+/* The metric that its baseline is compared on, or NULL. */
+const char *matching_metric(const observations *list, const matched_row *row);
 matching matching_make(const match_request *request, const char *tool);
 void matching_free(matching *in);
 

@@ -1,6 +1,7 @@
 #include "compare/observations.h"
 
 #include "base/status.h"
+#include "compare/standing.h"
 #include "judge/series.h"
 #include "plan/selection.h"
 #include "store/sittings.h"
@@ -14,7 +15,13 @@ typedef struct loader {
     const char *file;
     const observation_filter *filter;
     json_t *takes, *sittings;
+    standing now;
 } loader;
+
+static const char *name_of(const loader *job, const run *one)
+{
+    return value_get_text(value_get(job->sittings, one->sitting.hex), "name");
+}
 
 static json_t *take_of(const loader *job, const run *one)
 {
@@ -23,8 +30,10 @@ static json_t *take_of(const loader *job, const run *one)
         AUTO_JSON json_t *machine = value_get(take, "machine")
                                         ? store_machine(job->db, value_get_text(take, "machine"))
                                         : NULL;
-        if (take)
+        if (take) {
             value_set(take, "host", value_share(value_get(machine, "host")));
+            standing_mark(&job->now, take, name_of(job, one));
+        }
         value_set(job->takes, one->take.hex, take);
     }
     return value_get(job->takes, one->take.hex);
@@ -96,18 +105,58 @@ static void add_record(const loader *job, const run *whole, json_t *take, const 
         add_observation(job, &part, take, NULL);
 }
 
-static void add_run(const loader *job, const run *one, json_t *take, const char *name)
+/* Whether cases or machines are compared as they now stand, and no past results are asked for. */
+static bool wants_the_present(const observation_filter *filter, const json_t *definition)
+{
+    return (value_get(value_get(definition, "axes"), filter->by) ||
+            text_equal(filter->by, "host")) &&
+           !value_get(filter->only, "sitting") && !value_get(filter->only, REVISION_COLUMN);
+}
+
+static void add_run(const loader *job, const run *one, json_t *take)
 {
     const observation_filter *filter = job->filter;
     bool repeated = !filter->repeats && value_get(job->list->seen, one->id.hex);
-    if (!series_counts(one) || repeated || !take ||
-        (filter->name && !text_equal(name, filter->name)))
+    bool named = !filter->name || text_equal(name_of(job, one), filter->name) ||
+                 value_get_flag(take, "current");
+    if (repeated || !take || !named)
         return;
+    if (value_get_flag(take, "replaced") &&
+        wants_the_present(filter, value_get(take, "definition"))) {
+        job->list->replaced += one->records.count > 0;
+        return;
+    }
     value_set(job->list->seen, one->id.hex, json_true());
     if (!one->records.count)
         add_record(job, one, take, &(record){0});
     EACH_RECORD (own, one->records)
         add_record(job, one, take, own);
+}
+
+/* A case that has no run to show, such as one whose program is missing, is still a side. */
+static void add_without_runs(const loader *job, const campaign *loaded, const stored_case *stored)
+{
+    AUTO_JSON json_t *take =
+        json_pack("{s:b, s:o}", "current", true, "definition", standing_definition(loaded, stored));
+    const run *cause;
+    run none = {.status = campaign_status(stored, &cause), .reason = stored->outcome.reason};
+    add_record(job, &none, take, &(record){0});
+}
+
+/* What went wrong before the first measured run is in none of those. */
+static void add_mishaps(const loader *job, const campaign *loaded, const stored_case *stored)
+{
+    bool shown = false;
+    EACH_RUN (one, stored->runs) {
+        bool mishap = one->role != ROLE_MEASURED && one->status != BFW_OK && !one->excluded;
+        run bare = *one;
+        bare.records = (record_list){0};
+        if (mishap)
+            add_run(job, &bare, take_of(job, one));
+        shown |= mishap || series_counts(one);
+    }
+    if (!shown && value_get(value_get(stored->definition, "axes"), job->filter->by))
+        add_without_runs(job, loaded, stored);
 }
 
 void observations_load(observations *list, store *db, const char *file,
@@ -120,11 +169,16 @@ void observations_load(observations *list, store *db, const char *file,
     json_object_update(list->tools, tools);
     EACH_ITEM (row, rows)
         value_set(sittings, text_or(value_get_text(row, "id"), ""), value_share(row));
-    loader job = {list, db, file, filter, takes, sittings};
+    loader job = {list, db, file, filter, takes, sittings, standing_read(db, rows, filter->name)};
     CLEANUP(run_list_free) run_list runs = store_runs_of_revisions(db, filter->revisions);
-    for (const run *one = runs.items; one && one < runs.items + runs.count; one++)
-        add_run(&job, one, take_of(&job, one),
-                value_get_text(value_get(sittings, one->sitting.hex), "name"));
+    EACH_RUN (one, runs)
+        if (series_counts(one))
+            add_run(&job, one, take_of(&job, one));
+    EACH_OF (const campaign, loaded, job.now.campaigns.items, job.now.campaigns.count)
+        EACH_OF (const stored_case, stored, loaded->cases,
+                 loaded->kind == SITTING_RUN ? loaded->count : 0)
+            add_mishaps(&job, loaded, stored);
+    standing_free(&job.now);
 }
 
 bool observations_narrow(observations *list, const json_t *only, failure *why)

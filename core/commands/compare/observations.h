@@ -22,12 +22,15 @@ typedef struct observations {
     size_t count;
     json_t *tools; /* their descriptions, by name */
     json_t *seen;
+    size_t replaced; /* the runs that are left out since their cases have other results now */
 } observations;
 
 typedef struct observation_filter {
     const json_t *revisions; /* NULL for all */
     const char *name;
-    bool repeats; /* whether a run counts again if another input has it too */
+    bool repeats;       /* whether a run counts again if another input has it too */
+    const char *by;     /* the compared column, or NULL if it is not known yet */
+    const json_t *only; /* --only, parsed */
 } observation_filter;
 
 /* `db` must stay open for as long as the list is used. */
