@@ -127,6 +127,9 @@ static void add_probes_table(result_set *results, const json_t *found)
                        *likely = probability >= 0.0005 ? text_format("%.3f", probability) : NULL;
         AUTO_FREE char *ratio =
             count ? text_format("%.3f", level) : text_copy(value_index ? "" : "good end");
+        if (!value_index && value_get(value, "case"))
+            count = json_array_size(
+                value_get(results_case(results, value_get_integer(value, "case")), "runs"));
         table_add_row(&grid);
         table_set(&grid, (column){text_or(value_get_text(found, "axis"), "value"), COLUMN_TEXT},
                   title);

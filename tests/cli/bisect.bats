@@ -82,3 +82,14 @@ setup() {
     search bisect --range 0..31
     holds "$output" '.conclusions[0] | startswith("The first worse value is 11,")'
 }
+
+@test "a gradual loss in uneven steps is called that too, and the good end's runs are counted" {
+    engine 'echo "speed $((200 - 6 * $1)).$(($(grep -cx "$1" calls) * 7 % 10))0"'
+    versus 0
+    search bisect --range 1..16
+    holds "$output" '.first_bad[0] | .gradual and .value == null and .suspects == []'
+    holds "$output" '.conclusions[0] | test("^The loss of 46.[0-9]% is gradual")'
+    local runs
+    runs=$(jq '.cases[0].runs | length' <<<"$output")
+    bfw report | grep -E "^\W*1\W+$runs\W+good end"
+}

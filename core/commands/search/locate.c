@@ -155,15 +155,34 @@ double locate_step_between(const evidence *seen, size_t low, size_t high)
     return count ? stats_median(steps, count) : locate_level(seen, high) - locate_level(seen, low);
 }
 
+static double share_of(const evidence *seen, stretch part)
+{
+    return (locate_level(seen, part.high) - locate_level(seen, part.low)) / seen->difference;
+}
+
 /* Noise makes the largest of the steps look larger, so this errs on the side of "no". */
 static bool is_gradual(const evidence *seen, const location *where)
 {
-    for (const stretch *part = where->stretches; part < where->stretches + where->count; part++) {
-        double step = locate_level(seen, part->high) - locate_level(seen, part->low);
-        if (step / seen->difference >= GRADUAL_SHARE)
+    EACH_OF (const stretch, part, where->stretches, where->count)
+        if (share_of(seen, *part) >= GRADUAL_SHARE)
             return false;
-    }
     return true;
+}
+
+/* The weights assume one step, and keep the search where half of a gradual loss has come. So
+ * while no stretch holds most of the loss, those that might hide a step are looked into. */
+static void look_into_wide_stretches(const evidence *seen, location *where)
+{
+    size_t next = 0;
+    EACH_OF (const stretch, part, where->stretches, where->count) {
+        double share = share_of(seen, *part);
+        if (share >= 1 - GRADUAL_SHARE)
+            return;
+        if (share >= GRADUAL_SHARE && usable_inside(seen, *part) != part->low)
+            next = usable_inside(seen, *part);
+    }
+    where->next = next ? next : where->next;
+    where->settled &= !next;
 }
 
 location locate_step(const evidence *seen)
@@ -190,6 +209,9 @@ location locate_step(const evidence *seen)
         size_t end = below > above ? part.low : part.high;
         where.next = end == latest->value && !latest->first ? part.low + part.high - end : end;
     }
+    if (where.settled ? share_of(seen, part) < GRADUAL_SHARE
+                      : seen->run_count >= GRADUAL_AFTER_RUNS)
+        look_into_wide_stretches(seen, &where);
     where.gradual =
         (where.settled || seen->run_count >= GRADUAL_AFTER_RUNS) && is_gradual(seen, &where);
     where.settled |= where.gradual;
