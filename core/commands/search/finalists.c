@@ -34,6 +34,8 @@ finalist *lineup_enter(lineup *final, case_state *state)
     APPEND(final->all, final->count, added);
     takes_attach(final->search->in, finalist_player(added), TAKE_CONFIRMATION,
                  final->search->scope);
+    if (final->search->restarted)
+        takes_drop_older(final->search->in, finalist_player(added));
     lineup_update(final, added);
     return added;
 }

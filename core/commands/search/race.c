@@ -46,9 +46,9 @@ bool race_enter(tuning *search, failure *why)
     attach_all(search);
     /* Nobody can join a race late, so a retry starts it again. */
     EACH_OF (player, who, search->members, in->options.retry ? search->count : 0)
-        in->options.fresh |= who->state->status == BFW_OK && reading_dropped_out(*who, INT64_MAX);
-    if (in->options.retry && in->options.fresh)
-        attach_all(search);
+        search->restarted |= who->state->status == BFW_OK && reading_dropped_out(*who, INT64_MAX);
+    EACH_OF (player, who, search->members, search->restarted ? search->count : 0)
+        takes_drop_older(in, *who);
     /* Nor can an unfinished race go on where no run may join a take. */
     bool closed = false;
     EACH_OF (player, who, search->members, search->count)

@@ -186,10 +186,8 @@ static bool tune_one(sitting *in, const division *part, double *budget_s, failur
                      *budget_s,
                      .charged_at_s = clock_steady()};
     value_set(finding, "varied", value_share(search.grid.names));
-    bool fresh = in->options.fresh;
     bool going = goal_read(&search.aim, in->plan, part->cases, part->count, why) &&
                  search_and_confirm(&search, part, why);
-    in->options.fresh = fresh;
     *budget_s = search.spent_s;
 
     steering_free(&search.guide);

@@ -14,6 +14,7 @@ typedef struct tuning {
     case_space grid;
     steering guide; /* empty in a race */
     bool raced;
+    bool restarted; /* by --retry, so that the earlier confirmation goes too */
     identifier scope;
     player *ranked; /* what the search leaves to the confirmation, best first */
     size_t ranked_count;
