@@ -3,6 +3,9 @@
 
 #include "llama-rows/tools.h"
 #include "llama/runner.h"
+#include "llama/turns.h"
+
+#include <string.h>
 
 static const bfw_param params[] = {LLAMA_PARAMS, DOCKER_PARAMS, {NULL}};
 
@@ -26,6 +29,18 @@ static int32_t run(const bfw_host *host)
     return llama_run(host, &docker_launcher);
 }
 
+static int32_t take_turns(const bfw_host *host, const bfw_value *cases, const bfw_value *order,
+                          bfw_end_turn end_turn)
+{
+    return turns_run(host, &docker_launcher, cases, order, end_turn);
+}
+
+static const void *extension(const char *id)
+{
+    static const bfw_turns turns = {sizeof turns, turns_can_share, take_turns};
+    return strcmp(id, BFW_EXT_TURNS) == 0 ? &turns : NULL;
+}
+
 const bfw_plugin *bfw_plugin_v1(void)
 {
     static const bfw_plugin plugin = {
@@ -41,6 +56,7 @@ const bfw_plugin *bfw_plugin_v1(void)
         .describe = describe,
         .prepare = prepare,
         .run = run,
+        .extension = extension,
     };
     return &plugin;
 }

@@ -5,6 +5,7 @@
 #include "kit/kit.h"
 #include "spell.h"
 #include "stages.h"
+#include "varying.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -107,5 +108,6 @@ int32_t bench_prepare(const llama_engine *build)
     host->derive(host, "flags", flags);
     host->derive(host, "models", models);
     host->derive(host, "progress", host->new_bool(host->get(self.help, "--progress") != NULL));
+    varying_prepare(host, self.help);
     return BFW_OK;
 }

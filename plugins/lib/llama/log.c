@@ -21,10 +21,11 @@ static const char COMPLAINT[] = "(?i)\\berror\\b|\\bfailed\\b|GGML_ASSERT|requir
                                 "\\.(c|cpp|cu|h):[0-9]+: |what\\(\\)|^[0-9.]+ E |couldn't|"
                                 "(not |un)supported|vocab must closely match";
 /* Metadata, tokens and paths may hold any words. llama.cpp carries on without pinned or locked
- * memory, and without a backend that it cannot load. */
+ * memory, without a backend that it cannot load, and fills a context that it cannot restore. */
 static const char HARMLESS[] =
     ": - kv +[0-9]+:|print_(info|meta):|\\bload: .*token|loaded meta data|loading model '|"
-    "^[0-9.]+ [ID] |pinned memory|mlock|(load_backend|backend_load_best): ";
+    "^[0-9.]+ [ID] |pinned memory|mlock|(load_backend|backend_load_best): |"
+    "failed to restore kv cache";
 /* A line of the verbose log, which begins with the name of a function. */
 static const char CHATTER[] = "^(~?[a-z0-9]+_\\w+|srv|slot|load|main|set|init)\\b.*:";
 

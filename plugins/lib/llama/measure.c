@@ -3,27 +3,14 @@
 #include "flags.h"
 #include "kit/kit.h"
 #include "llama-rows/record.h"
-#include "log.h"
 #include "placement.h"
 #include "quality/quality.h"
-#include "spans.h"
 #include "stages.h"
 #include "sweep.h"
 
 #include <string.h>
 
 enum { NAMES_SHOWN = 6 };
-
-typedef struct measuring {
-    const bfw_value *derived, *flags;
-    const bfw_value *expected;                 /* the names of the tests */
-    bfw_value *rows;                           /* from name to row, in the order of the tests */
-    const char *mismatch, *unreadable, *stray; /* the first of each */
-    bfw_value *lines;    /* of a row that is printed over several; NULL between rows */
-    bfw_value *arrivals; /* {row, labels, name, time} for each row */
-    span_reader spans;
-    log_reader log;
-} measuring;
 
 /* llama-bench's JSON has "\ufffff" for each byte beyond ASCII. */
 static const char *mangled(const bfw_host *host, const char *path)
@@ -77,8 +64,11 @@ static void read_row(const bfw_host *host, measuring *run, const bfw_value *prin
     sweep_answer answer = sweep_identify(host, run->flags, named);
     if (!answer.fault && !words_have(host, run->expected, answer.name))
         answer.fault = host->format("a row is for %s, which was not asked for", answer.name);
+    if (!answer.fault && words_have(host, run->arrived, answer.name))
+        answer.fault = host->format("two rows are for %s", answer.name);
     if (!run->mismatch)
         run->mismatch = answer.fault;
+    words_add(host, run->arrived, answer.name, NULL);
     bfw_value *arrival = host->new_map();
     host->put(arrival, "row", row);
     host->put(arrival, "labels", answer.labels);
@@ -89,18 +79,16 @@ static void read_row(const bfw_host *host, measuring *run, const bfw_value *prin
                    (double)host->count(run->expected), "tests");
 }
 
-/* Once the process has ended: a row may overtake its --progress lines, which take another pipe. */
+/* Only at the end: a row may overtake its --progress lines, which take another pipe. */
 static void record_rows(const bfw_host *host, measuring *run)
 {
     EACH_ITEM (arrival, run->arrivals) {
         const bfw_value *row = host->get(arrival, "row");
         const char *name = text_at(host, arrival, "name");
-        if (!run->mismatch && host->get(run->rows, name))
-            run->mismatch = host->format("two rows are for %s", name);
         bfw_record more = {.figures = quality_figures(host),
                            .labels = host->get(arrival, "labels")};
-        spans_give(host, &run->spans, arrival_index, row, host->number(host->get(arrival, "time")),
-                   &more);
+        spans_give(host, &run->spans, run->tests_before + arrival_index, row,
+                   host->number(host->get(arrival, "time")), &more);
         const char *fault = llama_bench_record(host, row, &more, NULL);
         if (!fault)
             host->put(run->rows, name, row);
@@ -148,7 +136,7 @@ static void read_output(const bfw_host *host, measuring *run, const char *line)
                               : "a row is not whole JSON; bfw log shows it";
 }
 
-static void read_line(const bfw_host *host, void *user, int32_t stream, const char *line)
+void measure_read(const bfw_host *host, void *user, int32_t stream, const char *line)
 {
     measuring *run = user;
     if (stream == BFW_STDOUT) {
@@ -199,38 +187,58 @@ static int32_t judge_ending(const bfw_host *host, const measuring *run, int32_t 
     return host->stop(host, status, host->format("%s%s", why, missing));
 }
 
-int32_t measure_run(const llama_engine *build)
+measuring measure_open(const bfw_host *host)
 {
-    const bfw_host *host = build->host;
     measuring run = {.derived = host->get(host->context, "derived"),
+                     .arrived = host->new_list(),
                      .rows = host->new_map(),
-                     .arrivals = host->new_list()};
+                     .arrivals = host->new_list(),
+                     .spans = spans_start(host)};
     run.flags = host->get(run.derived, "flags");
     run.expected = sweep_names(host, run.flags);
+    return run;
+}
+
+llama_job measure_job(const llama_engine *build)
+{
+    const bfw_host *host = build->host;
     llama_job job = stages_job(build);
-    if (host->integer(host->get(run.derived, "progress"))) {
+    if (host->integer(host->get(host->get(host->context, "derived"), "progress"))) {
         bfw_value *args = host->new_list();
         words_add(host, args, "--progress", NULL); /* a later flag is blamed for a wrong -ot */
         words_extend(host, args, job.args);
         job.args = host->words(args);
     }
-    job.on_line = read_line;
-    job.user = &run;
-    const bfw_process *process;
-    run.spans = spans_start(host);
-    int32_t status = engine_run(build, &job, &process);
-    record_rows(host, &run);
+    return job;
+}
+
+int32_t measure_close(const llama_engine *build, measuring *run, int32_t status,
+                      const bfw_process *process)
+{
+    const bfw_host *host = build->host;
+    record_rows(host, run);
     if (status == BFW_CANCELLED)
         return status;
 
-    if (run.stray && host->count(run.arrivals))
+    if (run->stray && host->count(run->arrivals))
         host->warn(host, host->format("skipped text among the rows, first \"%s\"; bfw log shows it",
-                                      run.stray));
-    const char *wrong = placement_judge(build, run.rows, &run.log);
-    if (run.mismatch)
+                                      run->stray));
+    const char *wrong = placement_judge(build, run->rows, &run->log);
+    if (run->mismatch)
         wrong = host->format("%s; this llama-bench reads its flags differently, so check args "
                              "against its --help",
-                             run.mismatch);
-    status = judge_ending(host, &run, status, process);
+                             run->mismatch);
+    status = judge_ending(host, run, status, process);
     return stages_conclude(host, status, wrong);
+}
+
+int32_t measure_run(const llama_engine *build)
+{
+    llama_job job = measure_job(build);
+    measuring run = measure_open(build->host);
+    job.on_line = measure_read;
+    job.user = &run;
+    const bfw_process *process;
+    int32_t status = engine_run(build, &job, &process);
+    return measure_close(build, &run, status, process);
 }
