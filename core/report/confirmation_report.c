@@ -198,6 +198,14 @@ static void add_verdicts(const final_report *report, json_t *best, buffer *sente
         tables_set_comparison(&grid, compared);
         if (!pair->deciding)
             continue;
+        /* How fast it was until then does not make it a choice. */
+        const char *status = value_get_text(results_case(results, pair->baseline), "status");
+        if (!text_equal(status, "ok")) {
+            AUTO_FREE char *clause = text_format("; %s dropped out (%s)", rival, status);
+            if (!strstr(buffer_view(sentence), clause))
+                buffer_text(sentence, clause);
+            continue;
+        }
         say_verdict(compared, sentence);
         if (value_get(results_case(results, pair->baseline), "misses"))
             buffer_text(sentence, ", which is outside the limits");

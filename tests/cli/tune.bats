@@ -95,6 +95,14 @@ fastest_fails_late() {
     holds "$output" 'any(.notes[]; startswith("v=200 failed in 1 of its 1 runs") and contains("lost the device"))'
 }
 
+@test "a faster case that crashes in the confirmation is not called a tie" {
+    engine '[[ $1 == 200 && $(grep -cx 200 calls) == 6 ]] && exit 1; echo "speed $1.$((n * 7 % 10))0"'
+    config 'matrix = { v = [100, 200, 50]; };'
+    search tune
+    holds "$output" '.conclusions[0] | startswith("The best is v=100; v=200 dropped out (failed)")'
+    holds "$output" '.best[0].tied == false'
+}
+
 @test "cases of unlike metrics are not raced" {
     config 'matrix = { v = [1]; what = { speed = {}; quality = {
         metrics = ( { name = "ppl"; pattern = "(\d+)"; better = "lower"; } ); }; }; };'
