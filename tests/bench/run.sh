@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../..
 tools=${BFW_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/bfw-tests}
-all=(accuracy advise searches overhead scale aa aa_server llama compare cluster serving probes)
+all=(accuracy advise searches overhead scale aa aa_server turns llama compare cluster serving probes)
 export BFW_BUILD=${BFW_BUILD:-$root/build} BFW_TEST_TOOLS=$tools
 
 say() { echo "tests/bench/run.sh: $*" >&2; }
