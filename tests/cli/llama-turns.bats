@@ -23,13 +23,14 @@ versus() {
          measure = { max_rounds = 4; seed = 1; };"
 }
 
-# meddled BODY: compares -t 1 and -t 2, where BODY runs in place of a shared process.
-meddled() {
+# meddle BODY: compares -t 1 and -t 2, where BODY runs in place of a shared process.
+meddle() {
     printf '#!/bin/bash\n[[ $* == *1,2* || $* == *2,1* ]] || exec "$@"\n%s\n' "$1" >meddle
     chmod +x meddle
     versus "-t 1" "-t 2" 'wrap = "./meddle";'
-    llama_report 0 run
 }
+
+meddled() { meddle "$1" && llama_report 0 run; }
 
 shared() { holds "$output" 'all(.comparisons[]; .loads == 1 and .rounds >= 3)'; }
 apart() { holds "$output" 'all(.comparisons[]; .loads != 1 and .rounds >= 3)'; }
@@ -94,6 +95,43 @@ rows_have() {
     versus "-t 1 -ngl 99" "-t 2 -ngl 99" 'wrap = "env";'
     llama_report 1 run
     holds "$output" '.cases[0] | .status == "invalid" and (.reason | contains("ran on the CPU"))'
+}
+
+@test "each turn's energy is that of its own repetitions" {
+    "$LLAMA_BIN/llama-bench" -m "$PWD/model.gguf" -t 1 -p 0 -n 2 -r 1 -o jsonl >row
+    cat >slow <<'EOF'
+#!/bin/bash
+for threads in ${3//,/ }; do
+    for phase in starting "generation run 1/1"; do
+        sleep 0.3
+        echo "llama-bench: benchmark $((turn + 1))/4: $phase" >&2
+    done
+    sleep "2.$((turn++, threads * 2))"
+    jq -c ".n_threads = $threads | .avg_ns = 2e9 + $threads * 2e8 | .samples_ns = [.avg_ns]" row
+done
+EOF
+    printf '#!/bin/sh\nwhile echo 100; do sleep 0.1; done\n' >watts
+    chmod +x slow watts
+    TESTS="-p 0 -n 2 -r 1" versus "-t 1" "-t 2" 'wrap = "./slow";'
+    sed -i 's|max_rounds = 4;|max_rounds = 2; probes = ( { probe = "meter"; command = "./watts"; } );|' case.cfg
+    llama_report 0 run
+    holds "$output" '.comparisons[0].loads == 1
+        and [.cases[].series[0].metrics.energy_j | .min, .max | round] == [220, 220, 240, 240]'
+}
+
+@test "each variant keeps its own quality" {
+    head -c 3000 "$ROOT/plugins/lib/text/shipped.txt" >text.txt
+    versus "-t 1" "-t 1 -ctk q4_0" 'quality = { chunks = 2; context = 16; text = "text.txt"; };'
+    llama_report 0 run
+    shared
+    holds "$output" '[.cases[].series[0].metrics.ppl] | .[0].median != .[1].median and all(.min == .max and .min > 0)'
+}
+
+@test "a turn that hangs is its variant's timeout" {
+    meddle '{ "$@" 2>&1 >&3 | sed -un "1,/: benchmark 5.*starting/p" >&2; } 3> >(sed -un 1,4p); sleep 600'
+    llama_report 1 run --set measure.timeout=5s
+    holds "$output" '[.cases[].runs[] | select(.status != "ok") | .reason]
+        == ["llama-bench was stopped at the time limit; missing: pp2@d8, tg2@d8"]'
 }
 
 @test "a line of llama-bench takes one load" {
