@@ -3,7 +3,6 @@
 #include "llama-rows/record.h"
 #include "table.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -31,17 +30,9 @@ static bool is_cut_off(const bfw_host *host, const table *found, const table_row
     return !row->next && figure.step >= 1 && host->match("[.,][0-9]+$", found->rows->text);
 }
 
-static const char *lower_case(const bfw_host *host, const char *text)
-{
-    char *lower = host->alloc(strlen(text) + 1);
-    for (size_t i = 0; text[i]; i++)
-        lower[i] = (char)tolower((unsigned char)text[i]);
-    return lower;
-}
-
 static const bfw_value *plain_test(const bfw_host *host, const char *written)
 {
-    return host->new_text(text_swap(host, lower_case(host, written), '-', ' '));
+    return host->new_text(text_swap(host, text_lower(host, written), '-', ' '));
 }
 
 static void put_setting(const bfw_host *host, bfw_value *row, const heading *column,
@@ -63,7 +54,7 @@ static void put_setting(const bfw_host *host, bfw_value *row, const heading *col
 /* "VRAM" over "12.5 GiB" is vram_gib, so that a row in MiB cannot pass for one in GiB. */
 static const char *metric_name(const bfw_host *host, const heading *column, const char *unit)
 {
-    const char *title = lower_case(host, host->format("%s %s", column->title, unit));
+    const char *title = text_lower(host, host->format("%s %s", column->title, unit));
     const char *name = words_join(host, words_split(host, title, " ()[]/.,:%"), "_");
     return *name ? name : "percent";
 }

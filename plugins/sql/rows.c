@@ -1,8 +1,8 @@
 /* The `rows` layout: the engines' rows in one table, with no column of bfw's, so that the engine's
  * own scripts can go on reading and adding to it. */
+#include "kit/kit.h"
 #include "script.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define NEW_ROWS "bfw_new_rows"
@@ -34,21 +34,13 @@ static const bfw_value *survey_types(const bfw_host *host, const bfw_value *entr
     return types;
 }
 
-static const char *in_lower_case(const bfw_host *host, const char *text)
-{
-    char *lower = host->alloc(strlen(text) + 1);
-    for (size_t i = 0; text[i]; i++)
-        lower[i] = (char)tolower((unsigned char)text[i]);
-    return lower;
-}
-
 /* To SQLite, "PP" and "pp" are one name. */
 static const char *unused_name(const bfw_host *host, bfw_value *used, const char *key)
 {
     const char *name = *key ? key : "_";
-    for (int repeat = 2; host->get(used, in_lower_case(host, name)); repeat++)
+    for (int repeat = 2; host->get(used, text_lower(host, name)); repeat++)
         name = host->format("%s_%d", key, repeat);
-    host->put(used, in_lower_case(host, name), host->new_bool(true));
+    host->put(used, text_lower(host, name), host->new_bool(true));
     return name;
 }
 

@@ -29,6 +29,7 @@ bfw_value *map_copy(const bfw_host *host, const bfw_value *map);
 
 /* `text` with every `from` turned into `to`. */
 const char *text_swap(const bfw_host *host, const char *text, char from, char to);
+const char *text_lower(const bfw_host *host, const char *text);
 
 /* "1.5 GiB", or "512.0 MiB" below one GiB. */
 const char *text_of_bytes(const bfw_host *host, int64_t bytes);

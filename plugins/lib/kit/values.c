@@ -1,5 +1,6 @@
 #include "kit.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,14 @@ const char *text_swap(const bfw_host *host, const char *text, char from, char to
     for (size_t i = 0; text[i]; i++)
         copy[i] = text[i] == from ? to : text[i];
     return copy;
+}
+
+const char *text_lower(const bfw_host *host, const char *text)
+{
+    char *lower = host->alloc(strlen(text) + 1);
+    for (size_t i = 0; text[i]; i++)
+        lower[i] = (char)tolower((unsigned char)text[i]);
+    return lower;
 }
 
 const char *text_of_bytes(const bfw_host *host, int64_t bytes)

@@ -2,7 +2,6 @@
 
 #include "kit/kit.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -13,14 +12,6 @@ static void add_once(const bfw_host *host, bfw_value *values, const char *value)
 {
     if (!words_have(host, values, value))
         words_add(host, values, value, NULL);
-}
-
-static const char *lower_case(const bfw_host *host, const char *text)
-{
-    char *lower = host->alloc(strlen(text) + 1);
-    for (size_t i = 0; text[i]; i++)
-        lower[i] = (char)tolower((unsigned char)text[i]);
-    return lower;
 }
 
 static const char *read_range(const bfw_host *host, const char *text, bfw_value *values)
@@ -71,7 +62,7 @@ static const char *read_swept(const bfw_host *host, flag_kind kind, const char *
         return read_range(host, text, values);
     if (kind == FLAG_SWITCH || kind == FLAG_CHOICE)
         return read_switch(host, kind, text, values);
-    add_once(host, values, kind == FLAG_NAMES ? lower_case(host, text) : text);
+    add_once(host, values, kind == FLAG_NAMES ? text_lower(host, text) : text);
     return NULL;
 }
 
