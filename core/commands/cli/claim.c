@@ -9,10 +9,10 @@
 #define LINE_OPTIONS "print-config set only store reporter fresh gate bundle label"
 
 /* `prefix` and the name say where `text` was typed. */
-static bool read_param(const claim *in, json_t *params, const char *prefix, const char *name,
+static bool read_param(const claim *asked, json_t *params, const char *prefix, const char *name,
                        const char *text, failure *why)
 {
-    const json_t *entry = value_get(plugin_schema(in->owner), name);
+    const json_t *entry = value_get(plugin_schema(asked->owner), name);
     if (!entry || !text)
         return true;
     AUTO_JSON json_t *typed = value_text(text);
@@ -21,47 +21,47 @@ static bool read_param(const claim *in, json_t *params, const char *prefix, cons
 }
 
 /* What --set and the line's own options give to the parameters that the plugin declares. */
-static json_t *read_params(const claim *in, bool parsed, failure *why)
+static json_t *read_params(const claim *asked, bool parsed, failure *why)
 {
     const char *culprit;
     AUTO_JSON json_t *params =
-        schema_apply(plugin_schema(in->owner), NULL, "parameter", &culprit, why);
+        schema_apply(plugin_schema(asked->owner), NULL, "parameter", &culprit, why);
     if (!params || !parsed) /* it may not be this plugin's line at all */
         return value_share_map(params);
-    EACH_ITEM (item, value_get(in->given, "set")) {
+    EACH_ITEM (item, value_get(asked->given, "set")) {
         const char *text = json_string_value(item), *equals = strchr(text, '=');
         text += text_starts(text, "params.") ? strlen("params.") : 0;
         AUTO_FREE char *name = text_slice(text, strcspn(text, "="));
-        if (!read_param(in, params, "--set ", name, equals ? equals + 1 : NULL, why))
+        if (!read_param(asked, params, "--set ", name, equals ? equals + 1 : NULL, why))
             return NULL;
     }
-    EACH_MEMBER (name, value, in->given)
-        if (!read_param(in, params, "--", name, json_string_value(value), why))
+    EACH_MEMBER (name, value, asked->given)
+        if (!read_param(asked, params, "--", name, json_string_value(value), why))
             return NULL;
     return json_incref(params);
 }
 
-static int call(claim *in, const json_t *more, failure *why)
+static int call(claim *asked, const json_t *more, failure *why)
 {
-    AUTO_JSON json_t *params = read_params(in, value_get_flag(more, "parsed"), why);
+    AUTO_JSON json_t *params = read_params(asked, value_get_flag(more, "parsed"), why);
     if (!params)
         return BFW_FAILED;
-    AUTO_JSON json_t *context = json_pack("{s:O, s:b, s:o}", "options", in->given, "machine", true,
-                                          "env", environment_all());
+    AUTO_JSON json_t *context = json_pack("{s:O, s:b, s:o}", "options", asked->given, "machine",
+                                          true, "env", environment_all());
     json_object_update(context, (json_t *)more);
-    AUTO_REPLY hook_reply reply =
-        plugin_call(in->owner, &(hook_call){HOOK_CLAIM, params, context, .argument = in->words});
+    AUTO_REPLY hook_reply reply = plugin_call(
+        asked->owner, &(hook_call){HOOK_CLAIM, params, context, .argument = asked->words});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
-    value_replace(&in->reply, value_share_map(reply.answer.reply));
+    value_replace(&asked->reply, value_share_map(reply.answer.reply));
     if (reply.status != BFW_OK)
         failure_set(why, "%s", text_or(reply.reason, "the plugin gave no reason"));
     return reply.status;
 }
 
-bool claim_ask(claim *in, const json_t *more, failure *why)
+bool claim_ask(claim *asked, const json_t *more, failure *why)
 {
-    return call(in, more, why) == BFW_OK;
+    return call(asked, more, why) == BFW_OK;
 }
 
 typedef struct offer {
@@ -89,9 +89,9 @@ static option_help *own_options(const json_t *usage)
 }
 
 /* The plugin has replied with its usage, so bfw reads the options and asks again. */
-static bool read_by_usage(claim *in, char **words, char **name, failure *why)
+static bool read_by_usage(claim *asked, char **words, char **name, failure *why)
 {
-    AUTO_JSON json_t *usage = value_share(value_get(in->reply, "usage"));
+    AUTO_JSON json_t *usage = value_share(value_get(asked->reply, "usage"));
     AUTO_FREE option_help *own = own_options(usage);
     const command form = {*name,
                           text_or(value_get_text(usage, "operands"), ""),
@@ -101,16 +101,16 @@ static bool read_by_usage(claim *in, char **words, char **name, failure *why)
                           value_get_flag(usage, "options_first") ? 0 : SIZE_MAX,
                           .own = own};
     memmove(words + 1, words, (name - words) * sizeof *words);
-    value_replace(&in->given, options_parse(&form, words + 1, why));
-    if (value_get(in->given, "help")) {
+    value_replace(&asked->given, options_parse(&form, words + 1, why));
+    if (value_get(asked->given, "help")) {
         help_print_command(&form);
-        value_replace(&in->reply, NULL);
+        value_replace(&asked->reply, NULL);
         return true;
     }
-    value_replace(&in->words, json_pack("[o]", value_text(form.name)));
-    json_array_extend(in->words, value_get(in->given, ""));
+    value_replace(&asked->words, json_pack("[o]", value_text(form.name)));
+    json_array_extend(asked->words, value_get(asked->given, ""));
     AUTO_JSON json_t *parsed = json_pack("{s:b}", "parsed", true);
-    return in->given && options_apply_common(in->given, why) && claim_ask(in, parsed, why);
+    return asked->given && options_apply_common(asked->given, why) && claim_ask(asked, parsed, why);
 }
 
 static arguments *read_leading(char **words, char **name, failure *why)
@@ -142,9 +142,9 @@ bool claim_offer(claim *out, char **words, char **name, failure *why)
     return !value_get(out->reply, "usage") || read_by_usage(out, words, name, why);
 }
 
-void claim_free(claim *in)
+void claim_free(claim *asked)
 {
-    json_decref(in->words);
-    json_decref(in->given);
-    json_decref(in->reply);
+    json_decref(asked->words);
+    json_decref(asked->given);
+    json_decref(asked->reply);
 }

@@ -16,7 +16,7 @@ typedef struct claim {
  * has no `owner`. *out is to be freed whatever the result. */
 bool claim_offer(claim *out, char **words, char **name, failure *why);
 /* Gets the next reply. `more` joins the hook's context. */
-bool claim_ask(claim *in, const json_t *more, failure *why);
-void claim_free(claim *in);
+bool claim_ask(claim *asked, const json_t *more, failure *why);
+void claim_free(claim *asked);
 
 #endif

@@ -60,11 +60,11 @@ static bool copy_input(input *out, failure *why)
     return copied;
 }
 
-static json_t *argument_for(const input *in, const json_t *revisions)
+static json_t *argument_for(const input *opened, const json_t *revisions)
 {
     return json_pack("{s:o, s:o, s:o}", "name",
-                     value_text(text_equal(in->name, "-") ? "standard input" : in->name), "path",
-                     value_text(in->path), "revisions", value_share(revisions));
+                     value_text(text_equal(opened->name, "-") ? "standard input" : opened->name),
+                     "path", value_text(opened->path), "revisions", value_share(revisions));
 }
 
 static bool recognises(plugin *candidate, const void *argument)
@@ -101,51 +101,53 @@ bool input_open(input *out, const char *name, failure *why)
     return out->is_store || out->is_bundle || find_importer(out, why);
 }
 
-void input_close(input *in)
+void input_close(input *opened)
 {
-    if (in->is_copy)
-        unlink(in->path);
-    free(in->name);
-    free(in->path);
+    if (opened->is_copy)
+        unlink(opened->path);
+    free(opened->name);
+    free(opened->path);
 }
 
-bool input_each_record(const input *in, record_handler on_record, void *user, failure *why)
+bool input_each_record(const input *opened, record_handler on_record, void *user, failure *why)
 {
-    AUTO_JSON json_t *argument = argument_for(in, in->revisions);
-    AUTO_JSON json_t *context = json_pack("{s:b}", "without_rows", in->without_rows);
-    AUTO_REPLY hook_reply reply =
-        plugin_call(in->importer, &(hook_call){HOOK_READ, .context = context, .argument = argument,
-                                               .on_record = on_record, .user = user});
+    AUTO_JSON json_t *argument = argument_for(opened, opened->revisions);
+    AUTO_JSON json_t *context = json_pack("{s:b}", "without_rows", opened->without_rows);
+    AUTO_REPLY hook_reply reply = plugin_call(
+        opened->importer, &(hook_call){HOOK_READ, .context = context, .argument = argument,
+                                       .on_record = on_record, .user = user});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
     if (reply.status != BFW_OK)
         return FAIL(why, "%s", reply.reason);
-    return reply.record_count || in->revisions ||
+    return reply.record_count || opened->revisions ||
            FAIL(why, "%s holds no measurements", value_get_text(argument, "name"));
 }
 
-static bool read_foreign(const input *in, store *db, const char *name, size_t *new_runs,
+static bool read_foreign(const input *opened, store *db, const char *name, size_t *new_runs,
                          failure *why)
 {
-    foreign_import import = {db, text_or(name, FOREIGN_NAME), in->name, plugin_tools(in->importer)};
-    bool whole = input_each_record(in, foreign_add, &import, why);
+    foreign_import import = {db, text_or(name, FOREIGN_NAME), opened->name,
+                             plugin_tools(opened->importer)};
+    bool whole = input_each_record(opened, foreign_add, &import, why);
     *new_runs += import.added;
     return store_check(db, why) && whole;
 }
 
-static bool read_own(const input *in, store *db, size_t *new_runs, failure *why)
+static bool read_own(const input *opened, store *db, size_t *new_runs, failure *why)
 {
-    if (in->is_bundle)
-        return bundle_import(in->path, db, new_runs, why);
-    AUTO_STORE store *from = store_open_reader(in->path, why);
+    if (opened->is_bundle)
+        return bundle_import(opened->path, db, new_runs, why);
+    AUTO_STORE store *from = store_open_reader(opened->path, why);
     return from && store_merge(db, from, new_runs, why);
 }
 
-bool input_import(const input *in, store *db, const char *name, size_t *new_runs, failure *why)
+bool input_import(const input *opened, store *db, const char *name, size_t *new_runs, failure *why)
 {
     size_t added = 0;
     store_begin(db);
-    if (!(in->importer ? read_foreign(in, db, name, &added, why) : read_own(in, db, &added, why)) ||
+    if (!(opened->importer ? read_foreign(opened, db, name, &added, why)
+                           : read_own(opened, db, &added, why)) ||
         !store_commit(db, why)) {
         store_rollback(db);
         return false;
@@ -154,27 +156,28 @@ bool input_import(const input *in, store *db, const char *name, size_t *new_runs
     return true;
 }
 
-store *input_as_store(const input *in, const json_t *revisions, failure *why)
+store *input_as_store(const input *opened, const json_t *revisions, failure *why)
 {
-    if (in->is_store)
-        return store_open_reader(in->path, why);
+    if (opened->is_store)
+        return store_open_reader(opened->path, why);
     store *db = store_open_scratch(why);
     size_t new_runs = 0;
-    input narrowed = *in;
+    input narrowed = *opened;
     narrowed.revisions = revisions;
     if (db && !input_import(&narrowed, db, NULL, &new_runs, why))
         store_close(&db);
     return db;
 }
 
-json_t *input_quick_revisions(const input *in, bool with_times)
+json_t *input_quick_revisions(const input *opened, bool with_times)
 {
-    if (!in->importer)
+    if (!opened->importer)
         return NULL;
-    AUTO_JSON json_t *argument = argument_for(in, NULL);
+    AUTO_JSON json_t *argument = argument_for(opened, NULL);
     AUTO_JSON json_t *context = json_pack("{s:b}", "without_times", !with_times);
-    AUTO_REPLY hook_reply reply = plugin_call(
-        in->importer, &(hook_call){HOOK_LIST_REVISIONS, .context = context, .argument = argument});
+    AUTO_REPLY hook_reply reply =
+        plugin_call(opened->importer,
+                    &(hook_call){HOOK_LIST_REVISIONS, .context = context, .argument = argument});
     if (reply.died)
         notice(NOTICE_WARNING, "%s", reply.reason);
     return reply.status == BFW_OK ? json_incref(reply.answer.reply) : NULL;

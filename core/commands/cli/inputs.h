@@ -21,16 +21,16 @@ const char *inputs_store_path(const arguments *given);
 
 /* *out is to be closed whatever the result. */
 bool input_open(input *out, const char *name, failure *why);
-void input_close(input *in);
+void input_close(input *opened);
 
 /* For an input with an importer. */
-bool input_each_record(const input *in, record_handler on_record, void *user, failure *why);
+bool input_each_record(const input *opened, record_handler on_record, void *user, failure *why);
 /* Adds all of it or nothing. Other tools' rows go under `name`. */
-bool input_import(const input *in, store *db, const char *name, size_t *new_runs, failure *why);
+bool input_import(const input *opened, store *db, const char *name, size_t *new_runs, failure *why);
 /* A store to read: the input itself, or a scratch one with its rows. */
-store *input_as_store(const input *in, const json_t *revisions, failure *why);
+store *input_as_store(const input *opened, const json_t *revisions, failure *why);
 /* [{tool, revision, time}] where the importer can tell without reading every row; else NULL. */
-json_t *input_quick_revisions(const input *in, bool with_times);
+json_t *input_quick_revisions(const input *opened, bool with_times);
 /* Says that an input is left out, and adds the reason to the list `unread`. False, with nothing
  * said, if that would leave none of the `count` inputs. */
 bool inputs_pass_over(json_t *unread, size_t count, const failure *why);

@@ -123,37 +123,37 @@ bool job_read_text(job *out, const arguments *given, sitting_kind kind, const ch
            read_options(out, given, kind, why) && check_outputs(out, given, why);
 }
 
-void job_free(job *in)
+void job_free(job *wanted)
 {
-    outputs_free(&in->reports);
-    json_decref(in->over);
-    plan_free(&in->plan);
+    outputs_free(&wanted->reports);
+    json_decref(wanted->over);
+    plan_free(&wanted->plan);
 }
 
-int job_publish(const job *in, const arguments *given, store *db, result_set *results)
+int job_publish(const job *wanted, const arguments *given, store *db, result_set *results)
 {
     failure why;
-    int code = publish_results(&in->reports, results);
-    if (in->bundle_path && !interrupt_signal() &&
-        !bundling_write(in->bundle_path, db, in->plan.settings.name, value_get_text(given, "label"),
-                        &why))
+    int code = publish_results(&wanted->reports, results);
+    if (wanted->bundle_path && !interrupt_signal() &&
+        !bundling_write(wanted->bundle_path, db, wanted->plan.settings.name,
+                        value_get_text(given, "label"), &why))
         return command_fail(EXIT_WRONG_RESULTS, &why);
     return code;
 }
 
-int job_report(const job *in, const arguments *given, store *db, const json_t *around,
+int job_report(const job *wanted, const arguments *given, store *db, const json_t *around,
                const json_t *notes, bool judged)
 {
     failure why;
     CLEANUP(campaign_list_free) campaign_list campaigns = {0};
     if (!campaign_load(&campaigns, db, &(campaign_query){.around = around}, &why))
         return command_fail(EXIT_WRONG_RESULTS, &why);
-    for (size_t i = 0; campaigns.count && i < campaigns.items[0].count && i < in->plan.case_count;
-         i++)
-        campaigns.items[0].cases[i].hidden = !in->plan.cases[i].selected;
-    AUTO_RESULTS result_set *results = report_make(&campaigns, in->options.gate_margin);
+    for (size_t i = 0;
+         campaigns.count && i < campaigns.items[0].count && i < wanted->plan.case_count; i++)
+        campaigns.items[0].cases[i].hidden = !wanted->plan.cases[i].selected;
+    AUTO_RESULTS result_set *results = report_make(&campaigns, wanted->options.gate_margin);
     json_array_extend(results_list(results, "notes"), (json_t *)notes);
-    int written = job_publish(in, given, db, results),
+    int written = job_publish(wanted, given, db, results),
         code = publish_exit_code(results, value_get(given, "exit-code") != NULL);
     return !judged || !code || (written && code == EXIT_GATE_OPEN) ? written : code;
 }

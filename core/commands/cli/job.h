@@ -20,15 +20,15 @@ bool job_read(job *out, const arguments *given, sitting_kind kind, failure *why)
 /* The same for a configuration's text, in place of -c. `name` stands for its file. */
 bool job_read_text(job *out, const arguments *given, sitting_kind kind, const char *name,
                    const char *text, failure *why);
-void job_free(job *in);
+void job_free(job *wanted);
 #define AUTO_JOB CLEANUP(job_free)
 
 /* Reports the selected cases of the campaign around that sitting, and bundles it if asked.
  * The exit code reflects the results only if they are `judged`. */
-int job_report(const job *in, const arguments *given, store *db, const json_t *around,
+int job_report(const job *wanted, const arguments *given, store *db, const json_t *around,
                const json_t *notes, bool judged);
 /* Writes the reports and the bundle. Returns an exit code, which ignores what the results say. */
-int job_publish(const job *in, const arguments *given, store *db, result_set *results);
+int job_publish(const job *wanted, const arguments *given, store *db, result_set *results);
 /* The shipped example of this name, or NULL. */
 char *job_find_example(const char *name);
 json_t *job_example_names(void);

@@ -28,23 +28,23 @@ typedef struct line {
     size_t reported; /* how many cases their report lists */
 } line;
 
-static void line_free(line *in)
+static void line_free(line *state)
 {
-    campaign_list_free(&in->campaigns);
-    json_decref(in->steps);
-    free(in->marker);
-    free(in->file);
-    store_close(&in->db);
-    job_free(&in->step);
-    claim_free(&in->claim);
+    campaign_list_free(&state->campaigns);
+    json_decref(state->steps);
+    free(state->marker);
+    free(state->file);
+    store_close(&state->db);
+    job_free(&state->step);
+    claim_free(&state->claim);
 }
 
 /* Nobody has seen this configuration, so its line numbers would only puzzle. */
-static int refuse(const line *in, const failure *why)
+static int refuse(const line *state, const failure *why)
 {
-    size_t length = strlen(in->file);
+    size_t length = strlen(state->file);
     const char *rest = why->text;
-    if (text_starts(rest, in->file) && rest[length] == ':') {
+    if (text_starts(rest, state->file) && rest[length] == ':') {
         rest += length;
         rest += strspn(rest, ":0123456789");
         rest += *rest == ' ';
@@ -53,107 +53,109 @@ static int refuse(const line *in, const failure *why)
     return EXIT_USAGE;
 }
 
-static bool read_step(line *in, const char *text, failure *why)
+static bool read_step(line *state, const char *text, failure *why)
 {
-    const json_t *reply = in->claim.reply;
+    const json_t *reply = state->claim.reply;
     if (!json_is_object(value_get(reply, "config")))
         return FAIL(why, "the plugin %s claims this line, but gives no configuration for it",
-                    plugin_name(in->claim.owner));
+                    plugin_name(state->claim.owner));
     bool tunes = text_equal(value_get_text(reply, "command"), "tune");
-    job_free(&in->step);
-    bool usable = job_read_text(&in->step, in->claim.given, tunes ? SITTING_TUNE : SITTING_RUN,
-                                in->file, text, why);
-    in->step.strict = !json_array_size(in->steps);
-    return usable && run_check(&in->step, why);
+    job_free(&state->step);
+    bool usable = job_read_text(&state->step, state->claim.given,
+                                tunes ? SITTING_TUNE : SITTING_RUN, state->file, text, why);
+    state->step.strict = !json_array_size(state->steps);
+    return usable && run_check(&state->step, why);
 }
 
-static int print_config(line *in)
+static int print_config(line *state)
 {
     failure why;
-    AUTO_FREE char *text = config_text_of(value_get(in->claim.reply, "config"));
-    if (!read_step(in, text, &why))
-        return refuse(in, &why);
-    AUTO_FREE char *whole = config_text_with(in->file, text, in->step.plan.sets, &why);
+    AUTO_FREE char *text = config_text_of(value_get(state->claim.reply, "config"));
+    if (!read_step(state, text, &why))
+        return refuse(state, &why);
+    AUTO_FREE char *whole = config_text_with(state->file, text, state->step.plan.sets, &why);
     if (!whole)
-        return refuse(in, &why);
-    printf("# bfw %s -c FILE\n%s", sitting_kind_name(in->step.options.kind), whole);
+        return refuse(state, &why);
+    printf("# bfw %s -c FILE\n%s", sitting_kind_name(state->step.options.kind), whole);
     return 0;
 }
 
 /* The same line on the same store, however it is reported. */
-static char *marker_path(const line *in)
+static char *marker_path(const line *state)
 {
-    AUTO_JSON json_t *chosen = value_copy_map(in->claim.given);
+    AUTO_JSON json_t *chosen = value_copy_map(state->claim.given);
     for (const char *const *name = (const char *[]){"store", "reporter", "bundle", "label", "fresh",
                                                     "quiet", "verbose", NULL};
          *name; name++)
         json_object_del(chosen, *name);
-    AUTO_FREE char *store_path = path_absolute(in->step.store_path);
+    AUTO_FREE char *store_path = path_absolute(state->step.store_path);
     AUTO_JSON json_t *identity =
-        json_pack("[oOO]", value_text(store_path), in->claim.words, chosen);
+        json_pack("[oOO]", value_text(store_path), state->claim.words, chosen);
     AUTO_FREE char *text = value_dump(identity, VALUE_SORTED);
     return cache_path("unfinished", identifier_of_text(text).hex);
 }
 
 /* Without its marker a line is measured again, which is always safe. */
-static void begin(line *in)
+static void begin(line *state)
 {
-    in->marker = marker_path(in);
-    AUTO_FREE char *earlier = files_read_small(in->marker), *directory = path_directory(in->marker);
-    if (earlier && !in->step.options.fresh && text_to_integer(earlier, &in->began) &&
-        in->began > 0 && in->began < store_stamp(in->db)) {
+    state->marker = marker_path(state);
+    AUTO_FREE char *earlier = files_read_small(state->marker),
+                   *directory = path_directory(state->marker);
+    if (earlier && !state->step.options.fresh && text_to_integer(earlier, &state->began) &&
+        state->began > 0 && state->began < store_stamp(state->db)) {
         notice(NOTICE_INFO, "this line was interrupted, and goes on; --fresh starts it again");
         return;
     }
-    in->began = store_stamp(in->db);
-    AUTO_FREE char *text = text_format("%lld\n", (long long)in->began);
+    state->began = store_stamp(state->db);
+    AUTO_FREE char *text = text_format("%lld\n", (long long)state->began);
     failure why;
     if (!files_make_directory(directory, &why) ||
-        !files_replace(in->marker, text, strlen(text), &why))
+        !files_replace(state->marker, text, strlen(text), &why))
         notice(NOTICE_DETAIL, "if it is interrupted, this line will start again: %s", why.text);
 }
 
-static bool measure_step(line *in, measured *done, failure *why)
+static bool measure_step(line *state, measured *done, failure *why)
 {
-    AUTO_FREE char *text = config_text_of(value_get(in->claim.reply, "config"));
-    if (!read_step(in, text, why))
+    AUTO_FREE char *text = config_text_of(value_get(state->claim.reply, "config"));
+    if (!read_step(state, text, why))
         return false;
-    if (!in->db) {
-        if (!(in->db = run_open_store(in->step.store_path, why)))
+    if (!state->db) {
+        if (!(state->db = run_open_store(state->step.store_path, why)))
             return false;
-        begin(in);
+        begin(state);
     }
-    in->step.options.fresh = true;
-    in->step.options.as_of = in->began;
-    EACH_ITEM (sentence, value_get(in->claim.reply, "intro"))
+    state->step.options.fresh = true;
+    state->step.options.as_of = state->began;
+    EACH_ITEM (sentence, value_get(state->claim.reply, "intro"))
         notice(NOTICE_INFO, "%s", text_or(json_string_value(sentence), ""));
-    if (run_measure(&in->step, in->db, done, why))
+    if (run_measure(&state->step, state->db, done, why))
         return true;
-    unlink(in->marker);
+    unlink(state->marker);
     return false;
 }
 
 /* Shows the plugin the results of all steps so far, and returns them. */
-static result_set *ask_for_more(line *in, const measured *done, failure *why)
+static result_set *ask_for_more(line *state, const measured *done, failure *why)
 {
-    value_push(in->steps,
-               json_pack("{s:o, s:I}", "state", value_share(value_get(in->claim.reply, "state")),
-                         "first_case", (json_int_t)in->reported));
-    if (!campaign_load(&in->campaigns, in->db, &(campaign_query){.around = done->sitting}, why))
+    value_push(state->steps,
+               json_pack("{s:o, s:I}", "state", value_share(value_get(state->claim.reply, "state")),
+                         "first_case", (json_int_t)state->reported));
+    if (!campaign_load(&state->campaigns, state->db, &(campaign_query){.around = done->sitting},
+                       why))
         return NULL;
-    result_set *results = report_make(&in->campaigns, in->step.options.gate_margin);
-    in->reported = json_array_size(results_list(results, "cases"));
-    AUTO_JSON json_t *more =
-        json_pack("{s:b, s:O, s:O, s:f}", "parsed", true, "steps", in->steps, "report",
-                  value_get(results->json, "report"), "elapsed_s", clock_steady() - in->started_s);
-    if (!claim_ask(&in->claim, more, why))
+    result_set *results = report_make(&state->campaigns, state->step.options.gate_margin);
+    state->reported = json_array_size(results_list(results, "cases"));
+    AUTO_JSON json_t *more = json_pack("{s:b, s:O, s:O, s:f}", "parsed", true, "steps",
+                                       state->steps, "report", value_get(results->json, "report"),
+                                       "elapsed_s", clock_steady() - state->started_s);
+    if (!claim_ask(&state->claim, more, why))
         results_free(&results);
     return results;
 }
 
-static int publish_answer(line *in, result_set *results)
+static int publish_answer(line *state, result_set *results)
 {
-    const json_t *answer = value_get(in->claim.reply, "answer");
+    const json_t *answer = value_get(state->claim.reply, "answer");
     for (const char *const *list = (const char *[]){"conclusions", "notes", "best", "cases", NULL};
          *list; list++)
         if (value_get(answer, *list)) {
@@ -162,35 +164,35 @@ static int publish_answer(line *in, result_set *results)
         }
     if (json_is_array(value_get(answer, "tables")))
         value_set(results->json, "tables", value_share(value_get(answer, "tables")));
-    unlink(in->marker);
-    int code = job_publish(&in->step, in->claim.given, in->db, results);
+    unlink(state->marker);
+    int code = job_publish(&state->step, state->claim.given, state->db, results);
     if (code)
         return code;
     return value_get_flag(answer, "failed") ? EXIT_WRONG_RESULTS : publish_gate_code(results);
 }
 
-static int run_steps(line *in)
+static int run_steps(line *state)
 {
     failure why;
-    while (json_array_size(in->steps) < MOST_STEPS) {
+    while (json_array_size(state->steps) < MOST_STEPS) {
         CLEANUP(measured_free) measured done = {0};
-        if (!measure_step(in, &done, &why))
-            return refuse(in, &why);
-        bool is_last = !value_get(in->claim.reply, "state");
+        if (!measure_step(state, &done, &why))
+            return refuse(state, &why);
+        bool is_last = !value_get(state->claim.reply, "state");
         if (is_last && done.finished)
-            unlink(in->marker);
+            unlink(state->marker);
         if (is_last)
-            return run_report(&in->step, in->claim.given, in->db, &done);
+            return run_report(&state->step, state->claim.given, state->db, &done);
         if (!done.finished)
             return EXIT_WRONG_RESULTS;
-        AUTO_RESULTS result_set *results = ask_for_more(in, &done, &why);
+        AUTO_RESULTS result_set *results = ask_for_more(state, &done, &why);
         if (!results)
             return command_fail(EXIT_WRONG_RESULTS, &why);
-        if (value_get(in->claim.reply, "answer"))
-            return publish_answer(in, results);
+        if (value_get(state->claim.reply, "answer"))
+            return publish_answer(state, results);
     }
     failure_set(&why, "the plugin %s has no answer after the limit of %d steps",
-                plugin_name(in->claim.owner), MOST_STEPS);
+                plugin_name(state->claim.owner), MOST_STEPS);
     return command_fail(EXIT_WRONG_RESULTS, &why);
 }
 

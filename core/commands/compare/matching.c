@@ -360,16 +360,16 @@ matching matching_make(const match_request *request, const char *tool)
     return out;
 }
 
-void matching_free(matching *in)
+void matching_free(matching *found)
 {
-    for (size_t i = 0; i < in->count; i++) {
-        json_decref(in->rows[i].columns);
-        json_decref(in->rows[i].labels);
-        free((void *)in->rows[i].members[BASELINE]);
-        free((void *)in->rows[i].members[VARIANT]);
+    for (size_t i = 0; i < found->count; i++) {
+        json_decref(found->rows[i].columns);
+        json_decref(found->rows[i].labels);
+        free((void *)found->rows[i].members[BASELINE]);
+        free((void *)found->rows[i].members[VARIANT]);
     }
-    free(in->rows);
-    json_decref(in->notes);
-    json_decref(in->differing);
-    json_decref(in->assumed);
+    free(found->rows);
+    json_decref(found->notes);
+    json_decref(found->differing);
+    json_decref(found->assumed);
 }

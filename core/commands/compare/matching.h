@@ -36,6 +36,6 @@ bool matching_decides(const matched_row *row);
 /* The metric that its baseline is compared on, or NULL. */
 const char *matching_metric(const observations *list, const matched_row *row);
 matching matching_make(const match_request *request, const char *tool);
-void matching_free(matching *in);
+void matching_free(matching *found);
 
 #endif

@@ -82,11 +82,11 @@ bool sides_of_column(sides *out, const observations *list, const char *column,
            FAIL(why, "-b and -c name the same %s", column);
 }
 
-void sides_free(sides *in)
+void sides_free(sides *chosen)
 {
     for (int side = 0; side < SIDES; side++) {
-        json_decref(in->values[side]);
-        free(in->names[side]);
+        json_decref(chosen->values[side]);
+        free(chosen->names[side]);
     }
-    *in = (sides){0};
+    *chosen = (sides){0};
 }

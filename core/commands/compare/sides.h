@@ -19,6 +19,6 @@ bool sides_of_revisions(sides *out, const json_t *revisions, checkout *here,
                         const char *const typed[SIDES], bool own_names, failure *why);
 bool sides_of_column(sides *out, const observations *list, const char *column,
                      const char *const typed[SIDES], failure *why);
-void sides_free(sides *in);
+void sides_free(sides *chosen);
 
 #endif

@@ -11,18 +11,18 @@
 
 enum { MOST_SINGLE_RUNS = 200 };
 
-bool bisect_check(const plan *in, failure *why)
+bool bisect_check(const plan *whole, failure *why)
 {
-    const char *axis = in->settings.compare.axis;
+    const char *axis = whole->settings.compare.axis;
     if (!axis)
         return FAIL(why,
                     "bisect searches the compared axis, and %s has none; add compare = { axis = "
                     "\"...\"; };",
-                    in->file.path);
-    for (size_t group = 0; group < in->group_count; group++) {
+                    whole->file.path);
+    for (size_t group = 0; group < whole->group_count; group++) {
         size_t selected = 0;
-        for (size_t i = 0; i < in->groups[group].count; i++)
-            selected += in->cases[in->groups[group].members[i]].selected;
+        for (size_t i = 0; i < whole->groups[group].count; i++)
+            selected += whole->cases[whole->groups[group].members[i]].selected;
         if (selected > 1)
             return true;
     }

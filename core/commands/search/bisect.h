@@ -4,7 +4,7 @@
 
 #include "run/sitting.h"
 
-bool bisect_check(const plan *in, failure *why);
+bool bisect_check(const plan *whole, failure *why);
 bool bisect_run(sitting *in, failure *why);
 
 #endif

@@ -74,11 +74,11 @@ void bisection_weigh(bisection *state)
 
 static json_t *describe_value(const bisection *state, size_t index, double probability)
 {
-    const plan *in = state->in->plan;
+    const plan *whole = state->in->plan;
     player value = state->values[index];
-    const json_t *own = value_get(value.state->planned->axes, in->settings.compare.axis);
+    const json_t *own = value_get(value.state->planned->axes, whole->settings.compare.axis);
     return json_pack("{s:O, s:o, s:I, s:f, s:b}", "value", own, "subject",
-                     value_share(value_get(in->commit_titles, json_string_value(own))), "case",
+                     value_share(value_get(whole->commit_titles, json_string_value(own))), "case",
                      (json_int_t)value.state->index, "probability", probability, "usable",
                      bisection_can_use(state, value));
 }

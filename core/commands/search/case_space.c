@@ -74,8 +74,8 @@ case_space case_space_of(const json_t *cases)
     return made;
 }
 
-void case_space_free(case_space *in)
+void case_space_free(case_space *grid)
 {
-    space_free(&in->points);
-    json_decref(in->names);
+    space_free(&grid->points);
+    json_decref(grid->names);
 }

@@ -12,6 +12,6 @@ typedef struct case_space {
 
 /* `cases` lists each one's axes. */
 case_space case_space_of(const json_t *cases);
-void case_space_free(case_space *in);
+void case_space_free(case_space *grid);
 
 #endif

@@ -3,18 +3,18 @@
 #include "base/words.h"
 
 typedef struct field {
-    const plan *in;
+    const plan *whole;
     const size_t *cases;
     size_t count;
 } field;
 
 static bool refuse_unknown(const field *all, const char *path, const char *name, failure *why)
 {
-    const recipe *first = &all->in->cases[all->cases[0]].recipe;
+    const recipe *first = &all->whole->cases[all->cases[0]].recipe;
     AUTO_JSON json_t *names = json_array();
     plugin_add_metric_names(first->runner, first->metrics, names);
-    probe_list_add_names(&all->in->probes, names);
-    return words_unknown(why, config_place(&all->in->file, path), "metric", name, names);
+    probe_list_add_names(&all->whole->probes, names);
+    return words_unknown(why, config_place(&all->whole->file, path), "metric", name, names);
 }
 
 static char *describe_metric(const char *name, const json_t *metric)
@@ -31,8 +31,8 @@ static const json_t *shared_metric(const field *all, const char *path, const cha
     const json_t *shared = NULL;
     AUTO_FREE char *expected = NULL;
     for (size_t i = 0, first = 0; i < all->count; i++) {
-        const bench_case *planned = &all->in->cases[all->cases[i]];
-        const json_t *own = plan_metric(all->in, planned, text_or(name, planned->metric));
+        const bench_case *planned = &all->whole->cases[all->cases[i]];
+        const json_t *own = plan_metric(all->whole, planned, text_or(name, planned->metric));
         if (!own)
             continue;
         AUTO_FREE char *described = describe_metric(text_or(name, planned->metric), own);
@@ -41,9 +41,9 @@ static const json_t *shared_metric(const field *all, const char *path, const cha
             first = i;
             expected = text_copy(described);
         } else if (!text_equal(described, expected)) {
-            AUTO_FREE char *a = plan_case_title(all->in, all->cases[first]),
-                           *b = plan_case_title(all->in, all->cases[i]);
-            config_refuse(&all->in->file, path, NULL, why,
+            AUTO_FREE char *a = plan_case_title(all->whole, all->cases[first]),
+                           *b = plan_case_title(all->whole, all->cases[i]);
+            config_refuse(&all->whole->file, path, NULL, why,
                           "%s measures %s but %s measures %s, so they cannot be ranked; give them "
                           "one metric, or leave that axis out of --over",
                           a, expected, b, described);
@@ -58,19 +58,19 @@ static const json_t *shared_metric(const field *all, const char *path, const cha
 static bool check_compared_metric(const field *all, failure *why)
 {
     for (size_t i = 0; i < all->count; i++) {
-        const bench_case *planned = &all->in->cases[all->cases[i]];
-        if (!value_get(plan_metric(all->in, planned, text_or(planned->metric, "")), "better"))
+        const bench_case *planned = &all->whole->cases[all->cases[i]];
+        if (!value_get(plan_metric(all->whole, planned, text_or(planned->metric, "")), "better"))
             return FAIL(why,
                         "%s has no metric that is better when higher or lower; set compare.metric",
-                        all->in->file.path);
+                        all->whole->file.path);
     }
     return shared_metric(all, "compare", NULL, why) != NULL;
 }
 
 static bool read_limits(goal *out, const field *all, failure *why)
 {
-    const config *file = &all->in->file;
-    EACH_MEMBER (name, text, all->in->settings.compare.limits) {
+    const config *file = &all->whole->file;
+    EACH_MEMBER (name, text, all->whole->settings.compare.limits) {
         const json_t *metric = shared_metric(all, "compare.limits", name, why);
         if (!metric)
             return false;
@@ -91,9 +91,9 @@ static bool read_limits(goal *out, const field *all, failure *why)
 
 static bool read_aims(goal *out, const field *all, failure *why)
 {
-    const config *file = &all->in->file;
+    const config *file = &all->whole->file;
     AUTO_JSON json_t *seen = json_array();
-    EACH_ITEM (item, all->in->settings.compare.aims) {
+    EACH_ITEM (item, all->whole->settings.compare.aims) {
         const char *name = json_string_value(item);
         if (!name || item_index == MOST_AIMS || value_has_text(seen, name))
             return config_refuse(
@@ -114,10 +114,10 @@ static bool read_aims(goal *out, const field *all, failure *why)
     return true;
 }
 
-bool goal_read(goal *out, const plan *in, const size_t *cases, size_t count, failure *why)
+bool goal_read(goal *out, const plan *whole, const size_t *cases, size_t count, failure *why)
 {
     *out = (goal){0};
-    const field all = {in, cases, count};
+    const field all = {whole, cases, count};
     return !count || (check_compared_metric(&all, why) && read_limits(out, &all, why) &&
                       read_aims(out, &all, why));
 }

@@ -15,6 +15,6 @@ typedef struct goal {
 } goal;
 
 /* For the cases of one search, which must measure alike. */
-bool goal_read(goal *out, const plan *in, const size_t *cases, size_t count, failure *why);
+bool goal_read(goal *out, const plan *whole, const size_t *cases, size_t count, failure *why);
 
 #endif

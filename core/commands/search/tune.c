@@ -35,14 +35,14 @@ static void division_list_free(division_list *list)
     free(list->items);
 }
 
-static division_list divide(const plan *in, const json_t *over)
+static division_list divide(const plan *whole, const json_t *over)
 {
     division_list list = {0};
     AUTO_JSON json_t *places = json_object();
-    for (size_t i = 0; i < in->case_count; i++) {
-        if (!in->cases[i].selected)
+    for (size_t i = 0; i < whole->case_count; i++) {
+        if (!whole->cases[i].selected)
             continue;
-        AUTO_JSON json_t *others = value_copy_map(over ? in->cases[i].axes : NULL);
+        AUTO_JSON json_t *others = value_copy_map(over ? whole->cases[i].axes : NULL);
         EACH_ITEM (axis, over)
             json_object_del(others, json_string_value(axis));
         AUTO_FREE char *key = value_dump(others, VALUE_SORTED);
@@ -52,7 +52,7 @@ static division_list divide(const plan *in, const json_t *over)
             APPEND(list.items, list.count, (division){json_incref(others)});
         }
         division *part = &list.items[place];
-        if (in->cases[i].skip_reason)
+        if (whole->cases[i].skip_reason)
             APPEND(part->skipped, part->skipped_count, i);
         else
             APPEND(part->cases, part->count, i);
@@ -60,17 +60,17 @@ static division_list divide(const plan *in, const json_t *over)
     return list;
 }
 
-bool tune_check(const plan *in, const json_t *over, failure *why)
+bool tune_check(const plan *whole, const json_t *over, failure *why)
 {
     EACH_ITEM (axis, over)
-        if (!value_has_text(in->matrix.axis_names, json_string_value(axis)))
+        if (!value_has_text(whole->matrix.axis_names, json_string_value(axis)))
             return words_unknown(why, "--over", "axis", json_string_value(axis),
-                                 in->matrix.axis_names);
-    CLEANUP(division_list_free) division_list parts = divide(in, over);
+                                 whole->matrix.axis_names);
+    CLEANUP(division_list_free) division_list parts = divide(whole, over);
     bool varies = false;
     EACH_OF (const division, part, parts.items, parts.count) {
         goal aim;
-        if (!goal_read(&aim, in, part->cases, part->count, why))
+        if (!goal_read(&aim, whole, part->cases, part->count, why))
             return false;
         varies |= part->count + part->skipped_count > 1;
     }

@@ -4,7 +4,7 @@
 
 #include "run/sitting.h"
 
-bool tune_check(const plan *in, const json_t *over, failure *why);
+bool tune_check(const plan *whole, const json_t *over, failure *why);
 /* Describes the cases that will be raced, and of each other search the first. False where a runner
  * refuses the configuration. */
 bool tune_describe(sitting *in, failure *why);
