@@ -7,25 +7,29 @@
 
 #include <math.h>
 
+static void add_member(judged_groups *groups, json_t *places, const json_t *definition,
+                       size_t position)
+{
+    AUTO_FREE char *name = value_show(value_get(definition, "group"));
+    size_t place =
+        value_get(places, name) ? (size_t)value_get_integer(places, name) : groups->count;
+    if (value_get_flag(definition, "baseline"))
+        value_set(places, name, json_integer((json_int_t)place));
+    if (place >= groups->count)
+        APPEND(groups->items, groups->count, (judged_group){0});
+    APPEND(groups->items[place].members, groups->items[place].count, position);
+}
+
+/* A case without a baseline is a group of its own. */
 static judged_groups find_groups(const campaign *loaded)
 {
     judged_groups groups = {0};
     AUTO_JSON json_t *places = json_object();
     for (int baselines = 1; baselines >= 0; baselines--)
-        for (size_t i = 0; i < loaded->count; i++) {
-            const json_t *definition = loaded->cases[i].definition;
-            AUTO_FREE char *name = value_show(value_get(definition, "group"));
-            if (loaded->cases[i].hidden || value_get_flag(definition, "baseline") != baselines)
-                continue;
-            if (baselines || !value_get(places, name)) {
-                value_set(places, name, baselines ? json_integer((json_int_t)groups.count) : NULL);
-                APPEND(groups.items, groups.count, (judged_group){0});
-            }
-            judged_group *group =
-                &groups.items[value_get(places, name) ? (size_t)value_get_integer(places, name)
-                                                      : groups.count - 1];
-            APPEND(group->members, group->count, i);
-        }
+        for (size_t i = 0; i < loaded->count; i++)
+            if (!loaded->cases[i].hidden &&
+                value_get_flag(loaded->cases[i].definition, "baseline") == baselines)
+                add_member(&groups, places, loaded->cases[i].definition, i);
     return groups;
 }
 
@@ -104,6 +108,10 @@ static void report_variant(const section *part, const judged_group *group, size_
     if (of_variant->count && gate_lacks_a_series(of_baseline, of_variant, metric, labels))
         results_note(part->results,
                      "a variant lacks a series that its baseline has, so that one is not compared");
+    else if (a.status == BFW_OK && !series_has_metric(of_baseline, metric))
+        results_note(part->results,
+                     "the stored runs have no figure of %s to compare; --fresh measures again",
+                     metric);
     else if (!compared && a.status == BFW_OK && b.status == BFW_OK)
         results_note(part->results, "a variant shares no round with its baseline's newest "
                                     "results; running the configuration gives it some");

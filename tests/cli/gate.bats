@@ -112,3 +112,9 @@ all_give() {
     bfw tune -c t.cfg
     run -4 bfw report --gate 3
 }
+
+@test "a metric that the stored runs lack is named" {
+    measure --gate 3
+    run -4 bfw -c t.cfg --gate 3 --set compare.metric=tok_j
+    contains "$output" 'the stored runs have no figure of tok_j'
+}

@@ -166,7 +166,7 @@ setup() {
 @test "a library that the prefix or the directory leads to counts" {
     library() { echo "int speed(void) { return $1; }" | cc -shared -fPIC -xc - -o place/lib/libspeed.so; }
     mkdir -p place/lib && library 1
-    echo 'int printf(const char *, ...), speed(void); int main(void) { printf("speed %d\n", speed()); }' |
+    echo 'int printf(const char *, ...), speed(void); int main(void) { printf("speed %d", speed()); }' |
         cc -xc - -Lplace/lib -lspeed -o place/linked
     in_place=(--set command=./linked --set cwd=place --set env.LD_LIBRARY_PATH=lib)
     wrapped=(--set command=place/linked --set 'wrap=env LD_LIBRARY_PATH=place/lib')

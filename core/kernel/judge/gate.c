@@ -71,6 +71,8 @@ gate_finding gate_check_sides(const gate_side *baseline, const gate_side *varian
         return (gate_finding){GATE_INCONCLUSIVE, "has a baseline that did not always run well"};
     if (!variant->finished)
         return (gate_finding){GATE_INCONCLUSIVE, "has runs to come"};
+    if (!series_has_metric(baseline->figures, metric))
+        return (gate_finding){GATE_INCONCLUSIVE, "has no figure of the compared metric"};
     return compared ? (gate_finding){GATE_PASS}
                     : (gate_finding){GATE_INCONCLUSIVE, "shares no round with its baseline"};
 }

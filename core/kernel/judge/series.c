@@ -84,6 +84,14 @@ const measurements *series_metric(const series *one, const char *name)
     return NULL;
 }
 
+bool series_has_metric(const series_set *set, const char *name)
+{
+    EACH_OF (const series, one, set->items, set->count)
+        if (series_metric(one, name))
+            return true;
+    return false;
+}
+
 bool series_matches(const json_t *labels, const json_t *wanted)
 {
     EACH_MEMBER (name, value, wanted) {

@@ -44,6 +44,7 @@ void series_set_free(series_set *set);
 const series *series_find(const series_set *set, const json_t *labels);
 /* NULL unless it has at least one figure. */
 const measurements *series_metric(const series *one, const char *name);
+bool series_has_metric(const series_set *set, const char *name);
 /* Whether `labels` has all of `wanted`. */
 bool series_matches(const json_t *labels, const json_t *wanted);
 /* Whether `one` has the `wanted` labels; if no series of the set has, all decide. */

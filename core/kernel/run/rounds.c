@@ -94,8 +94,9 @@ static void start_shared(sitting *in, const player *players, size_t count, const
                          const step *rest, size_t rest_count)
 {
     step_list ahead = {0};
-    EACH_OF (const step, one, rest, rest_count)
-        APPEND(ahead.items, ahead.count, *one);
+    APPEND(ahead.items, ahead.count, rest[0]);
+    for (size_t i = 1; i < rest_count; i++)
+        APPEND(ahead.items, ahead.count, rest[i]);
     for (int64_t number = round->number + 1;
          number <= round->last_number && number < round->number + MOST_SHARED_ROUNDS; number++)
         add_round(&ahead, in, players, count, round, number,
