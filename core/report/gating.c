@@ -10,8 +10,11 @@ void gating_add_finding(result_set *results, gate_finding found, const char *tit
                                         [GATE_INCONCLUSIVE] = "the gate cannot decide because",
                                         [GATE_FAIL] = "the gate fails because"};
     results_raise_gate(results, found.result);
-    if (found.cause)
-        results_note(results, "%s %s %s", leads[found.result], title, found.cause);
+    if (!found.cause)
+        return;
+    AUTO_FREE char *note = text_format("%s %s %s", leads[found.result], title, found.cause);
+    results_note(results, "%s", note);
+    value_push(results->gate_notes, value_text(note));
 }
 
 void gating_add_comparison(result_set *results, const comparison *pair)
@@ -21,10 +24,11 @@ void gating_add_comparison(result_set *results, const comparison *pair)
     results->has_gated_pair = true;
     results_raise_gate(results, pair->gate);
     if (pair->too_early)
-        results_note(
+        gating_add_finding(
             results,
-            "the gate cannot decide yet, since a loss in only some runs would not show in so "
-            "few rounds; `bfw run` with --gate adds the rest");
+            (gate_finding){GATE_INCONCLUSIVE,
+                           "would not show in so few rounds; `bfw run` with --gate adds the rest"},
+            "a loss in only some runs");
 }
 
 void gating_check_labels(result_set *results, const json_t *wanted, size_t first)

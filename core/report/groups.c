@@ -166,7 +166,9 @@ static void check_one_engine(const section *part, bool gated)
                 "running the whole configuration measures those again",
                 program);
             if (gated)
-                results_raise_gate(part->results, GATE_INCONCLUSIVE);
+                gating_add_finding(part->results,
+                                   (gate_finding){GATE_INCONCLUSIVE, "changed between these cases"},
+                                   program);
         }
         value_set_text(prints, key.hex, print);
     }

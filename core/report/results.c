@@ -10,6 +10,7 @@ result_set *results_new(const char *view, const char *title)
         json_pack("{s:s, s:o, s:[], s:O, s:O, s:[], s:o, s:[], s:[]}", "view", view, "title",
                   value_text(title), "heading", "conclusions", value_get(report, "conclusions"),
                   "notes", value_get(report, "notes"), "tables", "report", report, "rows", "logs");
+    results->gate_notes = json_array();
     return results;
 }
 
@@ -18,6 +19,7 @@ void results_free(result_set **results)
     if (!*results)
         return;
     json_decref((*results)->json);
+    json_decref((*results)->gate_notes);
     free((*results)->pairs);
     free(*results);
 }

@@ -26,6 +26,7 @@ typedef struct result_set {
     size_t pair_count;
     gate gate;           /* GATE_PASS too where there is none */
     bool has_gated_pair; /* the comparisons of a search are no evidence for a gate */
+    json_t *gate_notes;  /* those of the notes that explain the gate */
     /* For the exit code. */
     bool has_cases, has_figures, has_wrong, has_pending;
 } result_set;

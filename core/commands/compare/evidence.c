@@ -240,9 +240,8 @@ static void adopt_gate_of_report(const checker *state)
     AUTO_RESULTS result_set *report = report_make(&state->campaigns, state->request->gate_margin);
     state->results->gate = GATE_PASS;
     results_raise_gate(state->results, report->gate);
-    EACH_ITEM (note, results_list(report, "notes"))
-        if (strstr(json_string_value(note), "the gate"))
-            results_note(state->results, "%s", json_string_value(note));
+    EACH_ITEM (note, report->gate_notes)
+        results_note(state->results, "%s", json_string_value(note));
 }
 
 static void check_rows(const checker *state, const matching *found, size_t count)
