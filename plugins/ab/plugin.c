@@ -7,6 +7,10 @@ static const char USAGE[] =
     "{\"usage\": {\"operands\": \"COMMAND...\", \"summary\": \"compare the run times of commands "
     "with that of the first; quote each command as one word\"}}";
 
+/* Nothing tells a variable that was typed before bfw from the rest of the environment. */
+static const char FEW_VARIABLES[] = "the commands get few of your variables, besides those that "
+                                    "they name; --set env.NAME=VALUE gives them another";
+
 /* What only a shell understands, outside quotes that mean the same to bfw. */
 static const char SHELL_SYNTAX[] =
     "\\A(?:\\s*(?:\\w+=|(?:cd|exec|exit|command|eval|ulimit|umask|[.:!])(?:\\s|\\z))"
@@ -55,7 +59,7 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
     lines_compare(host, config, "command", commands);
     if (host->count(commands) == 1)
         host->put(lines_group(host, config, "measure"), "rounds", host->new_integer(10));
-    return lines_reply(host, "config", config);
+    return lines_reply_config(host, config, FEW_VARIABLES);
 }
 
 static const void *extension(const char *id)

@@ -13,6 +13,8 @@ static const char USAGE[] =
     "`-fa 0,1` or `-m a.gguf,b.gguf`, gives variants that are compared with the first.%s\"}}";
 static const char LOAD_HINT[] =
     "\\n--set chooses the load, as in `bfw --set users=1,4 --set output=256 llama-server ...`.";
+static const char TUNING_VARIABLES[] =
+    "\\A(?:LLAMA_(?:ARG_|SET_ROWS|\\w+_DISABLE)|GOMP_|KMP_|MALLOC_|GLIBC_TUNABLES)";
 
 /* Every way to take one choice of each setting, the last setting changing fastest. */
 static const bfw_value *combinations(const bfw_host *host, const bfw_value *settings)
@@ -69,6 +71,20 @@ static bool names_model(const bfw_host *host, const bfw_value *settings)
            lines_set(host, "model");
 }
 
+/* A sentence about variables that would change the program's speed, were they passed on. */
+static const char *withheld_variables(const bfw_host *host)
+{
+    bfw_value *names = host->new_list();
+    EACH_MEMBER (name, host->get(host->context, "env"))
+        if (host->match(TUNING_VARIABLES, name) && !lines_set(host, host->format("env.%s", name)))
+            words_add(host, names, name, NULL);
+    if (!host->count(names) || lines_set(host, "pass_env"))
+        return NULL;
+    return host->format("the program does not get %s from your environment; to give it a variable, "
+                        "put --set env.NAME=VALUE before its name",
+                        words_join(host, names, ", "));
+}
+
 static int32_t claim(const bfw_host *host, const bfw_value *words)
 {
     const char *const *word = host->words(words);
@@ -96,7 +112,7 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
             lines_group(host, config, "params"), "bin_dir",
             lines_literal(host, host->format("%.*s", (int)(slash - path + (slash == path)), path)));
     int32_t status = add_settings(host, settings, config);
-    return status == BFW_OK ? lines_reply(host, "config", config) : status;
+    return status == BFW_OK ? lines_reply_config(host, config, withheld_variables(host)) : status;
 }
 
 static const void *extension(const char *id)

@@ -87,3 +87,9 @@ ab() { run -0 --separate-stderr bfw ab --set measure.rounds=2 --set measure.warm
     PATH=$PWD:$PATH run -0 bfw ab x
     [[ $output == 'mine: x' ]]
 }
+
+@test "a variable typed before bfw is not dropped in silence, and the remedy works" {
+    MODE=fast run -1 bfw ab --set measure.rounds=1 'printenv MODE'
+    contains "$output" '--set env.NAME=VALUE'
+    ab --set env.MODE=fast 'printenv MODE'
+}

@@ -84,3 +84,20 @@ a.gguf|a model follows -m
 EOF
     run ! bfw report
 }
+
+@test "--set does not replace the line's flags, variants or model" {
+    run -0 bfw --print-config --set 'args=-nkvo 1' llama-bench -m a.gguf -t 1
+    [[ $output == *-t*-nkvo* ]]
+    run -2 bfw --set 'args=-nkvo 1' llama-server -m a.gguf -fa on,off
+    contains "$output" '--set args would replace a part of the line'
+    run -2 bfw --set params.model=b.gguf llama-bench -m a.gguf
+    contains "$output" '--set model would replace a part of the line'
+}
+
+@test "llama.cpp's own variables are named where they are held back, and can be passed" {
+    line=(llama-bench -m a.gguf -t 1 -p 0 -n 2 -r 1)
+    LLAMA_ATTN_ROT_DISABLE=1 run -0 bfw "${line[@]}"
+    contains "$output" 'does not get LLAMA_ATTN_ROT_DISABLE'
+    LLAMA_ATTN_ROT_DISABLE=1 run -0 bfw --set env.LLAMA_ATTN_ROT_DISABLE=1 "${line[@]}"
+    lacks "$output" 'does not get'
+}

@@ -61,6 +61,27 @@ int32_t lines_reply(const bfw_host *host, const char *key, const bfw_value *valu
     return BFW_OK;
 }
 
+int32_t lines_reply_config(const bfw_host *host, const bfw_value *config, const char *intro)
+{
+    bfw_value *said = map_copy(host, host->get(config, "params"));
+    EACH_MEMBER (axis, host->get(config, "matrix"))
+        host->put(said, axis, host->new_bool(true));
+    EACH_MEMBER (name, said) {
+        /* --set adds to these, unless they are an axis. */
+        bool appends = text_is(name, "args") && !host->get(host->get(config, "matrix"), name);
+        if (!appends && lines_set(host, name))
+            return host->stop(host, BFW_FAILED,
+                              host->format("--set %s would replace a part of the line; say it in "
+                                           "the line alone, or edit what --print-config prints",
+                                           name));
+    }
+    bfw_value *reply = host->new_map();
+    host->put(reply, "config", config);
+    host->put(reply, "intro", intro ? words_split(host, intro, "\n") : NULL);
+    host->reply(host, reply);
+    return BFW_OK;
+}
+
 const char *lines_set(const bfw_host *host, const char *name)
 {
     const char *found = NULL;

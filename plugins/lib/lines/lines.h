@@ -21,6 +21,10 @@ void lines_compare(const bfw_host *host, bfw_value *config, const char *axis,
 int32_t lines_reply_json(const bfw_host *host, const char *json);
 int32_t lines_reply(const bfw_host *host, const char *key, const bfw_value *value);
 
+/* Replies with a configuration, and an `intro` that may be NULL. Fails if a --set would replace
+ * what the line itself says. */
+int32_t lines_reply_config(const bfw_host *host, const bfw_value *config, const char *intro);
+
 /* The text that the last --set gives to `name`, or NULL. */
 const char *lines_set(const bfw_host *host, const char *name);
 
