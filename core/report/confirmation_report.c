@@ -146,7 +146,7 @@ static void add_finalists(const final_report *report, json_t *best, const char *
     table_publish(&grid, report->where->results, "finalists", title);
 }
 
-static void say_verdict(const reported_pair *compared, buffer *sentence)
+static void say_verdict(const reported_pair *compared, const char *rival, buffer *sentence)
 {
     AUTO_FREE char *speedup = comparisons_speedup(compared),
                    *labels = value_show_pairs(compared->labels);
@@ -156,7 +156,7 @@ static void say_verdict(const reported_pair *compared, buffer *sentence)
         buffer_text(sentence, "; not told apart from ");
     else
         buffer_format(sentence, "; %s than ", comparisons_verdict(compared));
-    buffer_format(sentence, "%s%s%s", compared->baseline_title, *labels ? " at " : "", labels);
+    buffer_format(sentence, "%s%s%s", rival, *labels ? " at " : "", labels);
     if (speedup)
         buffer_format(sentence, " (%s %s)", compared->is_speed ? "speedup" : "by a factor of",
                       speedup);
@@ -198,15 +198,18 @@ static void add_verdicts(const final_report *report, json_t *best, buffer *sente
         tables_set_comparison(&grid, compared);
         if (!pair->deciding)
             continue;
+        AUTO_FREE char *phrase =
+            findings_phrase(report->finding, results_case(results, pair->baseline),
+                            results_case(results, report->all[0].index));
         /* How fast it was until then does not make it a choice. */
         const char *status = value_get_text(results_case(results, pair->baseline), "status");
         if (!text_equal(status, "ok")) {
-            AUTO_FREE char *clause = text_format("; %s dropped out (%s)", rival, status);
+            AUTO_FREE char *clause = text_format("; %s dropped out (%s)", phrase, status);
             if (!strstr(buffer_view(sentence), clause))
                 buffer_text(sentence, clause);
             continue;
         }
-        say_verdict(compared, sentence);
+        say_verdict(compared, phrase, sentence);
         if (value_get(results_case(results, pair->baseline), "misses"))
             buffer_text(sentence, ", which is outside the limits");
         else if (pair->baseline == pairs.items[0].baseline && pair->verdict != VERDICT_FASTER &&

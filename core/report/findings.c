@@ -43,6 +43,26 @@ char *findings_title(const json_t *finding, const json_t *reported)
     return json_object_size(axes) ? value_show_pairs(axes) : cases_title(reported);
 }
 
+char *findings_phrase(const json_t *finding, const json_t *reported, const json_t *known)
+{
+    AUTO_JSON json_t *axes = varied_axes(finding, reported), *own = json_array();
+    EACH_MEMBER (axis, value, axes) {
+        AUTO_FREE char *shown = value_show(value);
+        if (!json_equal(value, value_get(value_get(known, "axes"), axis)))
+            value_push(own, value_format("%s=%s", axis, shown));
+    }
+    if (json_object_size(axes) < 2 || !json_array_size(own))
+        return findings_title(finding, reported);
+    buffer phrase = {0};
+    buffer_text(&phrase, known ? "the one with " : "the case with ");
+    EACH_ITEM (pair, own) {
+        if (pair_index)
+            buffer_text(&phrase, pair_index + 1 < json_array_size(own) ? ", " : " and ");
+        buffer_text(&phrase, json_string_value(pair));
+    }
+    return buffer_take(&phrase);
+}
+
 void findings_add_row(table *grid, const json_t *finding, const json_t *reported)
 {
     AUTO_JSON json_t *axes = varied_axes(finding, reported);

@@ -20,6 +20,9 @@ json_t *findings_case(const section *where, const json_t *position);
 json_t *findings_renumber(const section *where, const json_t *members);
 /* A case by what sets it apart in a tune: the axes that were searched. */
 char *findings_title(const json_t *finding, const json_t *reported);
+/* The same within a sentence: "the case with a=1 and b=2". It leaves out what the case has in
+ * common with `known`, which the sentence has named before, or which is NULL. */
+char *findings_phrase(const json_t *finding, const json_t *reported, const json_t *known);
 /* Starts a row with a column for each of the same axes. */
 void findings_add_row(table *grid, const json_t *finding, const json_t *reported);
 /* " for model=a", from the `axes` that a search left alone, or nothing. */

@@ -55,7 +55,8 @@ bool limits_report_nearest(const section *where, const json_t *finding)
                          value_copy_map(value_get(reported, "axes")), "case",
                          (json_int_t)findings_index(where, value_get(nearest, "case")), "misses",
                          value_share(value_get(nearest, "misses"))));
-    AUTO_FREE char *place = findings_place(finding), *title = findings_title(finding, reported),
+    AUTO_FREE char *place = findings_place(finding),
+                   *title = findings_phrase(finding, reported, NULL),
                    *misses = describe_misses(reported);
     bool tried_all = !value_get(finding, "trail") && !value_get(finding, "out_of_time");
     results_conclude(where->results, "No case%s%s meets the limits. The nearest is %s: %s.",

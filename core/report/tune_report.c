@@ -89,12 +89,13 @@ static void conclude_front(const section *where, const json_t *finding)
 {
     AUTO_JSON json_t *others = json_array();
     EACH_ITEM (position, value_get(finding, "front")) {
-        AUTO_FREE char *title = findings_title(finding, findings_case(where, position));
+        AUTO_FREE char *title = findings_phrase(finding, findings_case(where, position), NULL);
         value_push(others, value_text(title));
     }
     AUTO_FREE char *listed = words_join(others, "; "),
                    *aims = words_join(value_get(finding, "aims"), " and ");
-    if (json_array_size(others) > MOST_FRONT_NAMED)
+    bool by_several_axes = json_array_size(value_get(finding, "varied")) > 1;
+    if (json_array_size(others) > (by_several_axes ? 1 : MOST_FRONT_NAMED))
         results_conclude(where->results,
                          "On the front of %s are %zu cases, which the table of finalists marks.",
                          aims, json_array_size(others));
@@ -157,7 +158,8 @@ static void conclude_winner(const section *where, const json_t *finding, const j
 {
     json_t *best = describe_best(where, finding, winner);
     value_push(results_list(where->results, "best"), best);
-    AUTO_FREE char *title = findings_title(finding, winner), *place = findings_place(finding);
+    AUTO_FREE char *title = findings_phrase(finding, winner, NULL),
+                   *place = findings_place(finding);
     AUTO_BUFFER buffer sentence = {0};
     buffer_format(&sentence, "The best%s%s%s is %s",
                   value_get(finding, "out_of_time") ? " so far" : "",
@@ -184,7 +186,7 @@ static void conclude_without_winner(const section *where, const json_t *finding)
         return;
     }
     const json_t *leader = findings_case(where, value_get(finding, "leader"));
-    AUTO_FREE char *title = leader ? findings_title(finding, leader) : NULL;
+    AUTO_FREE char *title = leader ? findings_phrase(finding, leader, NULL) : NULL;
     where->results->has_pending = true;
     results_conclude(where->results, "The search%s is unfinished%s%s%s.", place,
                      leader ? "; so far " : "", text_or(title, ""),

@@ -106,3 +106,11 @@ aims = ["sped"];|unknown metric "sped"
 TABLE
     [[ ! -e calls ]]
 }
+
+@test "the conclusion names the winner's settings once, and a rival by what sets it apart" {
+    tuning 'metric = "speed";' 'v = ["100 0 1"]; a = [1, 2]; b = [0, 4]; c = [0, 1];'
+    sed -i 's/engine ${v}/engine ${a}${b}${c} 0 1/; s/v = \["100 0 1"\];//' t.cfg
+    search tune
+    holds "$output" '.conclusions[0] | startswith("The best is the case with a=2, b=4 and c=1; ") and
+        contains(" the one with c=0 (") and contains(" the one with a=1, b=0 and c=0 (")'
+}
