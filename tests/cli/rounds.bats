@@ -197,6 +197,13 @@ every_ending() {
     contains "$(bfw log)" 'MY_FLAG=on'
 }
 
+@test "commas part the patterns of pass_env" {
+    engine 'env >seen; echo "speed 1"'
+    config 'vars = { v = 1; };'
+    KNOB_A=1 KNOB_B=2 KNOB_C=3 bfw -q -c t.cfg --set 'pass_env=KNOB_A,*_B'
+    [[ $(grep ^KNOB_ seen | sort | xargs) == 'KNOB_A=1 KNOB_B=2' ]]
+}
+
 @test "cwd, wrap and before apply to each run" {
     mkdir inside
     config 'vars = { v = 1; }; measure = { rounds = 2; };' 'cwd = "inside"; wrap = "env WRAPPED=7"; before = "sh -c '\''echo before >>calls'\''";'

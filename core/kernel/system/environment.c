@@ -1,15 +1,23 @@
 #include "system/environment.h"
 
+#include "base/words.h"
+
 #include <fnmatch.h>
 #include <unistd.h>
 
-json_t *environment_matching(const json_t *patterns)
+json_t *environment_matching(const json_t *lists)
 {
     json_t *variables = json_object();
+    /* No name has a comma, so in `--set pass_env=A,B` it can only part two patterns. */
+    AUTO_JSON json_t *patterns = json_array();
+    EACH_ITEM (list, lists) {
+        AUTO_JSON json_t *parts = words_split(text_or(json_string_value(list), ""), ", ");
+        json_array_extend(patterns, parts);
+    }
     for (char **entry = environ; *entry && json_array_size(patterns); entry++) {
         AUTO_FREE char *name = text_slice(*entry, strcspn(*entry, "="));
         EACH_ITEM (pattern, patterns)
-            if (getenv(name) && fnmatch(text_or(json_string_value(pattern), ""), name, 0) == 0)
+            if (getenv(name) && fnmatch(json_string_value(pattern), name, 0) == 0)
                 value_set_text(variables, name, getenv(name));
     }
     return variables;

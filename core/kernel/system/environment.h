@@ -4,8 +4,8 @@
 
 #include "base/value.h"
 
-/* bfw's own variables whose names match one of the shell patterns. */
-json_t *environment_matching(const json_t *patterns);
+/* bfw's own variables whose names match a shell pattern in one of the texts. */
+json_t *environment_matching(const json_t *lists);
 json_t *environment_all(void);
 /* What every engine inherits. It says where things are, and does not make results stale. */
 json_t *environment_base(void);
