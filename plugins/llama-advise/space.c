@@ -6,8 +6,8 @@
 
 enum { QUANT_BLOCK = 32, MIB = 1 << 20 };
 
-/* What is left free on a GPU. The edge is tried only where a server can prove that it holds. */
-enum { SAFE_SPARE_MIB = 1024, EDGE_SPARE_MIB = 64 };
+/* What is left free on a GPU. Leaving none is tried where a server can prove that it holds. */
+enum { SAFE_SPARE_MIB = 1024 };
 
 static void note(space *self, const char *what, const char *value)
 {
@@ -74,7 +74,7 @@ static const char *add_placements(space *self, choice safe)
     const char *fault = choice_place(in, &safe, safe_mib * MIB);
     if (!fault)
         add_group(self, &safe, "safe");
-    if (reserve || !in->has_server || choice_place(in, &edge, (int64_t)EDGE_SPARE_MIB * MIB))
+    if (reserve || !in->has_server || choice_place(in, &edge, 0))
         return fault;
     if (fault || edge.layers != safe.layers || edge.cpu_experts != safe.cpu_experts)
         add_group(self, &edge, "edge");
