@@ -1,7 +1,7 @@
 /* `bfw llama-bench FLAGS` and `bfw llama-server FLAGS`. */
 #include "grammar.h"
 #include "lines/lines.h"
-#include "llama/flags.h"
+#include "llama/varying.h"
 
 #include <string.h>
 
@@ -34,7 +34,18 @@ static const bfw_value *combinations(const bfw_host *host, const bfw_value *sett
     return combined;
 }
 
-static int32_t add_settings(const bfw_host *host, const bfw_value *settings, bfw_value *config)
+/* Variants that take turns in one process are repeated by the rounds, which llama-bench's own five
+ * repetitions would only make five times as long. */
+static bool rounds_repeat(const bfw_host *host, const bfw_value *settings, const bfw_value *varied)
+{
+    if (host->count(varied) != 1 || host->get(settings, "-r") ||
+        lines_set(host, "measure.rounds") || lines_set(host, "measure.isolate"))
+        return false;
+    return varying_needs_no_reload(flags_find(host->words(host->at(host->at(varied, 0), 0))[0]));
+}
+
+static int32_t add_settings(const bfw_host *host, const bfw_value *settings, bool serves,
+                            bfw_value *config)
 {
     bfw_value *params = lines_group(host, config, "params");
     bfw_value *shared = host->new_list(), *varied = host->new_list(), *variants = host->new_list();
@@ -56,6 +67,8 @@ static int32_t add_settings(const bfw_host *host, const bfw_value *settings, bfw
         else
             words_extend(host, shared, words);
     }
+    if (!serves && rounds_repeat(host, settings, varied))
+        words_add(host, shared, "-r", "1");
     if (host->count(shared))
         host->put(params, "args", lines_command(host, shared));
     EACH_ITEM (words, combinations(host, varied))
@@ -111,7 +124,7 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
         host->put(
             lines_group(host, config, "params"), "bin_dir",
             lines_literal(host, host->format("%.*s", (int)(slash - path + (slash == path)), path)));
-    int32_t status = add_settings(host, settings, config);
+    int32_t status = add_settings(host, settings, serves, config);
     return status == BFW_OK ? lines_reply_config(host, config, withheld_variables(host)) : status;
 }
 

@@ -36,20 +36,18 @@ def compared(model, flags, sides, measure=""):
 
 
 def wait(quick):
-    """Plain llama-bench repeats a test five times, and bfw does that in every round."""
+    """The same line, plain and with bfw before it."""
     flags = ["-m", TRAINED, "-t", "1,2", "-p", 0, "-n", 4 if quick else 32]
     flags += ["-d", 16 if quick else 512]
     os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}"
     plain = run("llama-bench", *flags).wall
     title = f"llama-bench {' '.join(map(str, flags[2:]))} on SmolLM2-135M: {plain:.1f} s"
-    table(title, "bfw llama-bench", "Time", "Verdict", "Ratio", "Goal")
-    for name, more in (("the same line", []), ("with -r 1", ["-r", 1])):
-        forget_results()
-        ours = run(BFW, "llama-bench", *flags, *more).wall
-        (found,) = json.loads(run(BFW, "report", "-r", "json").output)["comparisons"]
-        verdict = f"{found['verdict']}, {found['rounds']} rounds, loads: {found['loads']}"
-        met = goal("at most 1.5", ours <= 1.5 * plain)
-        row(name, f"{ours:.1f} s", verdict, f"{ours / plain:.2f}", met)
+    table(title, "bfw llama-bench", "Verdict", "Ratio", "Goal")
+    forget_results()
+    ours = run(BFW, "llama-bench", *flags).wall
+    (found,) = json.loads(run(BFW, "report", "-r", "json").output)["comparisons"]
+    verdict = f"{found['verdict']}, {found['rounds']} rounds, loads: {found['loads']}"
+    row(f"{ours:.1f} s", verdict, f"{ours / plain:.2f}", goal("at most 1.5", ours <= 1.5 * plain))
 
 
 def false_verdicts(quick):

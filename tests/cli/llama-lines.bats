@@ -32,6 +32,17 @@ setup() {
     [[ $output == $'-ot attn=CPU\n-ot ffn=CPU' ]]
 }
 
+@test "where the variants take turns in one process, the rounds replace llama-bench's repetitions" {
+    variants llama-bench -m a.gguf --threads 1,2 -n 2
+    shared '-n 2 -r 1'
+    variants llama-bench -m a.gguf -t 1,2 -n 2 --repetitions 3
+    shared '-n 2 --repetitions 3'
+    variants --set measure.rounds=3 llama-bench -m a.gguf -t 1,2 -n 2
+    shared '-n 2'
+    variants llama-bench -m a.gguf,b.gguf -n 2
+    shared '-n 2'
+}
+
 @test "each repository keeps its file" {
     run -0 bfw --print-config llama-bench -hf o/a,o/b -hff a.gguf -hff b.gguf
     contains "$output" '[ "-hf o/a -hff a.gguf", "-hf o/b -hff b.gguf" ]'

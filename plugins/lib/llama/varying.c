@@ -8,6 +8,14 @@
 static const char *const without_reload[] = {"-b", "-ub",   "-ctk",  "-ctv",  "-fa",
                                              "-t", "-nkvo", "-nopo", "-embd", NULL};
 
+bool varying_needs_no_reload(const flag *varied)
+{
+    for (const char *const *name = without_reload; *name; name++)
+        if (flags_find(*name) == varied)
+            return true;
+    return false;
+}
+
 void varying_prepare(const bfw_host *host, const bfw_value *help)
 {
     /* ik_llama.cpp, which has -gp, loops in its own way. --progress tells the turns' logs apart. */

@@ -4,6 +4,8 @@
 
 #include "flags.h"
 
+bool varying_needs_no_reload(const flag *varied);
+
 /* From prepare: derives `defaults`, for a build in which cases may take turns. */
 void varying_prepare(const bfw_host *host, const bfw_value *help);
 
