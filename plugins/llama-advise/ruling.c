@@ -107,10 +107,13 @@ ruling ruling_of(const survey *in, const bfw_value *pick)
         return (ruling){host->at(findings_indexes_of(host, "proof"), 0), false,
                         "Gain: unknown. It served once, and no time was left for the defaults."};
     const char *of_defaults = fault_of(in, defaults), *of_tuned = fault_of(in, tuned);
+    /* The pick was sized for the limit, while the defaults take what they find. */
+    if (!of_defaults && in->memory && isnan(ruling_memory(in, defaults)))
+        of_defaults = "no probe could tell whether they keep to --memory";
     if (of_tuned)
         return (ruling){of_defaults ? NULL : defaults, true,
                         host->format("%s, and the search's pick failed on the server: %s.",
-                                     of_defaults ? "The defaults do not serve"
+                                     of_defaults ? "The defaults are no choice here"
                                                  : "Gain: none. These are the defaults",
                                      of_tuned)};
     if (of_defaults)

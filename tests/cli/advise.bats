@@ -66,6 +66,13 @@ planned() {
     contains "$(said)" 'These are the defaults'
 }
 
+@test "defaults whose memory is unknown are not advised under --memory" {
+    rm gpu/llama-perplexity
+    advise 0 gpu/small.gguf --users 2 --memory 7G
+    contains "$(line)" ' -ngl '
+    contains "$(said)" 'no probe could tell whether they keep to --memory'
+}
+
 @test "where no server starts, nothing is recommended" {
     rm gpu/llama-perplexity
     change_gpu '.server_needs = 17000 * 1048576'
