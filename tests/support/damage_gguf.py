@@ -16,7 +16,7 @@ def main(fault: str, source: str, target: str, name: str) -> None:
     tensor = next(t for t in gguf.GGUFReader(target, "r+").tensors if t.name == name)
     data = tensor.data.reshape(-1).view(np.uint8)
     block_bytes = gguf.GGML_QUANT_SIZES[tensor.tensor_type][1]
-    data[:] = {"nan": 0xFF, "shift": np.roll(data, block_bytes)}[fault]
+    data[:] = {"nan": np.full_like(data, 0xFF), "shift": np.roll(data, block_bytes)}[fault]
 
 
 if __name__ == "__main__":
