@@ -64,6 +64,20 @@ took (\d+) @ took 2 hours 5 minutes @ a duration
 ([0-9.]+)s @ real 100m2.500s @ a duration
 ([0-9.]+)ms @ took 1s 250ms @ a duration
 took ([0-9.]+) @ took 1s 250ms @ a duration
+([0-9.]+)s @ 1h2m3.50s @ a duration
+([0-9.]+)s @ 1h02m03s @ a duration
+([0-9.]+)s @ 0h2m3s @ a duration
+([0-9.]+)s @ 1d2h3m4s @ a duration
+([0-9.]+)s @ 1d0h0m4s @ a duration
+([0-9.]+)s @ \033[32m1m3s @ a duration
+([0-9.]+)ms @ 1m2s250ms @ a duration
+([0-9.]+)ms @ 1m 0s 250ms @ a duration
+([0-9.]+)ms @ 1m250ms @ a duration
+([0-9.]+)ms @ 1ms 250us @ a duration
+([0-9.]+)us @ 1ms 250us @ a duration
+([0-9.]+)ns @ 3µs 250ns @ a duration
+([0-9.]+) t/s @ 10-20 t/s @ a range
+speed ([0-9.]+) @ speed 10.5–20.5 t/s @ a range
 ([0-9.]+)$ @ real 100:02.5 @ minutes
 :([0-9.]+) @ real 100:02.5 @ its minutes @ s
 ([0-9.]+) t/s @ 1234,567.8 t/s @ a comma
@@ -158,6 +172,16 @@ min ([0-9.]+) @ runs 10 min 3.5 s max 4.5 s @ 3.5
 ([0-9.]+) ms @ 3 s 250 ms/token @ 250
 ([0-9.]+)ms @ 0s 250ms @ 250
 :([0-9.]+) @ real 0:02.5 @ 2.5 @ s
+([0-9.]+)s @ 0h0m3.5s @ 3.5
+([0-9.]+)s @ ab3d2d 3.5s @ 3.5
+([0-9.]+)ms @ pythia 70m 250ms @ 250
+([0-9.]+)ms @ \033[1m250ms @ 250
+([0-9.]+) ms @ 12 ms 250 us/token @ 12
+([0-9.]+) t/s @ run-3 20 t/s @ 20
+([0-9.]+) t/s @ 2026-12-27 20 t/s @ 20
+([0-9.]+) t/s @ layers 0-31 123.4 t/s @ 123.4
+([0-9.]+) t/s @ llama-3-20.5 t/s @ 20.5
+\d-([0-9.]+) t/s @ 10-20 t/s @ 20
 context (\d+)k @ context 4k @ 4
 took ([0-9.]+) @ took 12.5ms @ 12.5
 ([0-9.]+)\S* t/s$ @ 50.5, t/s @ 50.5
@@ -195,6 +219,29 @@ END
     lacks "$output" 'counted as MiB'
 }
 
+# counted_as PRINTED:UNIT...: measures a figure printed in each unit, and declared in the other.
+counted_as() {
+    local pair metrics=() lines=()
+    for pair; do
+        metrics+=("{ name = \"x${#lines[@]}\"; pattern = \"^${#lines[@]}: (5)\"; unit = \"${pair#*:}\"; }")
+        lines+=("${#lines[@]}: 5 ${pair%:*}")
+    done
+    prints "${lines[@]}"
+    measure "metrics = ($(IFS=, && echo "${metrics[*]}"));"
+    holds "$first" '.status == "ok"'
+}
+
+@test "a rate over another time, or in bits for bytes, gets a warning" {
+    local pair pairs=(tok/min:tok/s it/h:it/s tok/ms:tok/s 't per hour:tok/s' MB/min:MB/s ms/kB:ms/MB
+        Mbit/s:MB/s Mb/s:MB/s Mbps:MB/s MB/s:Mbit/s bits:bytes)
+    counted_as "${pairs[@]}"
+    for pair in "${pairs[@]}"; do
+        contains "$output" "printed in ${pair%:*} was counted as ${pair#*:}"
+    done
+    counted_as tokens/sec:tok/s 't per second:tok/s' MiB/s:MB/s Mbps:Mbit/s kb:kB ms/tok:ms/token
+    lacks "$output" 'was counted as'
+}
+
 # directions UNIT...: the direction of a metric in each, as words in $output.
 directions() {
     prints 5
@@ -205,9 +252,10 @@ directions() {
 
 @test "costs are better when lower, and rates when higher" {
     directions s ms µs μs sec Seconds min h ms/token 'ms per token' s/it 'ms / tok' ns/B \
-        B MiB GB kB bytes bytes/token J J/tok W cycles
+        B MiB GB kB bytes bytes/token J J/tok W cycles MB/core/layer 'MB/token min' 'MB/gc cycle' GB-s ms/token/gpu
     [ "$output" = lower ]
-    directions tok/s 'tokens per second' it/s MB/s 'GiB / s' req/min tok/ms tok/J steps/s tps GFLOPS % score
+    directions tok/s 'tokens per second' it/s MB/s 'GiB / s' req/min tok/ms tok/J steps/s tps GFLOPS % score \
+        GB/core/s GB/gpu/s MB/cpu-s MB/10s 'MB per cpu second' 'GB s^-1' GB·s⁻¹
     [ "$output" = higher ]
 }
 

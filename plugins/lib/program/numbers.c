@@ -9,14 +9,23 @@
 
 /* The parts of a duration such as 2 min 3.5 s. A 135m is a model, a min before a max is the least,
  * and a time for each item is a figure of its own. */
-#define COUNTED "(?<![\\w.;\\[-])(?!\\d{3,}m )0*[1-9]\\d* ?"
 #define HOURS "(?:d|days?|h|hrs?|hours?)"
 #define MINUTES "(?:m|min(?!(?s).*(?:max|avg|mean))|mins|minutes?)"
 #define SECONDS "(?:s|secs?|seconds?)"
-#define LARGE_PART "(?:" HOURS "(?: ?0+ ?" MINUTES ")?|" MINUTES ")(?:,? and |, | )?"
+#define FRACTION(letter, word) "(?:" letter "s(?:ecs?)?|" word "seconds?)"
+#define MILLISECONDS FRACTION("m", "milli")
+#define MICROSECONDS FRACTION("[u\\x{b5}\\x{3bc}]", "micro")
+#define NANOSECONDS FRACTION("n", "nano")
+#define LARGE_UNIT "(?:" HOURS "|" MINUTES ")"
+#define ANY_UNIT "(?:" LARGE_UNIT "|" SECONDS "|" MILLISECONDS "|" MICROSECONDS "|" NANOSECONDS ")"
+#define WORD_START "(?:(?<![\\w.;\\[-])|\\x1b\\[[\\d;]*m)"
+/* A duration up to one of its units, if a part so far is not zero. */
+#define COUNTED WORD_START "(?:\\d+" ANY_UNIT ")*(?!\\d{3,}m )0*[1-9]\\d* ?(?:" ANY_UNIT " ?0+ ?)*"
 #define LAST(units) " ?(?:" units ")(?![\\pL/]| per )"
-#define SMALL_PART LAST(HOURS "|" MINUTES "|" SECONDS)
-#define MILLISECONDS LAST("ms|msecs?|milliseconds?")
+/* The figure is either of two parts that follow each other. */
+#define EITHER_PART(larger, joint, smaller)                                                        \
+    COUNTED larger joint "\\n.*\\n" LAST(smaller) "|\\n\\d+\\n ?" larger joint                     \
+                                                  "[\\d.]+" LAST(smaller)
 #define PART_OF_DURATION "is only part of a duration; have the program print it in one unit"
 
 /* One number with all that belongs to it. The fields of a,1,2 or of a table are several. */
@@ -30,6 +39,7 @@ static const char written_number[] =
     "    | \\d+ [,\\x{b7}\\x{66b}] \\d+"                                  /* 50,39 */
     "    | (?=[0:]*[1-9]\\d*:) \\d\\d? (?::[0-5]\\d){1,2} (?:\\.\\d+)?"   /* 1:02.5 */
     "    | [1-9]\\d\\d+ (?::[0-5]\\d){1,2}+ (?:\\.\\d+)?+ (?!\\h?\\pL+/)" /* 100:02.5 */
+    "    | (?<![:/-]) [\\d.]*\\d [-\\x{2013}] \\d[\\d.]*+ (?![:/-])"      /* 10-20 */
     "    ) (?![.,]?\\d)"
     "  | \\d+ (?:\\.\\d+)? | (?<![\\pL.)\\]]) \\.\\d+ )"
     "(?: \\.?[eED] (?:\\+|" MINUS ")? \\d+ (?![a-fA-F]\\w*\\d|[a-f]\\b)" /* no hash */
@@ -50,10 +60,11 @@ static const struct {
      "begins with the point or hyphen of a word; write that before the group"},
     {"\\b0x[\\da-fA-F]*\\n.*\\n|\\n0\\nx[\\da-fA-F]",
      "is part of a hexadecimal number; have the program print it in decimal"},
-    {COUNTED LARGE_PART "\\n.*\\n" SMALL_PART, PART_OF_DURATION},
-    {"\\n\\d+\\n ?" LARGE_PART "[\\d.]+" SMALL_PART, PART_OF_DURATION},
-    {COUNTED SECONDS " ?\\n.*\\n" MILLISECONDS, PART_OF_DURATION},
-    {"\\n\\d+\\n ?" SECONDS " ?[\\d.]+" MILLISECONDS, PART_OF_DURATION},
+    {EITHER_PART(ANY_UNIT, "", ANY_UNIT), PART_OF_DURATION},
+    {EITHER_PART(LARGE_UNIT, "(?:,? and |, | )", LARGE_UNIT "|" SECONDS), PART_OF_DURATION},
+    {EITHER_PART(SECONDS, " ", MILLISECONDS), PART_OF_DURATION},
+    {EITHER_PART(MILLISECONDS, " ", MICROSECONDS), PART_OF_DURATION},
+    {EITHER_PART(MICROSECONDS, " ", NANOSECONDS), PART_OF_DURATION},
 };
 
 /* What a pattern may have left out on purpose, by the first that is found in the number. */
@@ -66,6 +77,8 @@ static const struct {
      "have the program print it in one unit, or write the colon in the pattern if it parts two"},
     {"\\d\\.?[eED]|\\D10(?:\\^|[^ -~]+$)", "an exponent",
      "let the pattern take all of it, as ([0-9.eE+-]+) does"},
+    {"\\d[-\\x{2013}]\\d", "a range",
+     "have the program print one figure, or write the dash in the pattern if it parts two"},
     {"\\d[^\\d.]\\d", "a separator", NUMBERS_REMEDY},
     {"[kKMG]$", "a multiplier",
      "have the program print it in full, or write the letter in the pattern if it never changes"},

@@ -3,6 +3,8 @@
 #define SECOND "s(?:ec(?:ond)?s?)?"
 #define BYTE "i?(?:b|bytes?|bits?)"
 #define PER "\\s*(?:/|\\bper\\b|_per_)\\s*"
+#define OPENING "\\A[\\s(\\[]*"
+#define SIZE_PREFIX "(?i:[kmgt]\\pL{0,3})?"
 
 typedef enum { TIME, SIZE, OTHER_COST } cost;
 
@@ -33,7 +35,7 @@ static size_t scale_of(const bfw_host *h, const char *text, const char **found)
 {
     for (size_t row = 0; row < SCALES; row++) {
         const bfw_value *unit =
-            h->match(h->format("(?i)\\A[\\s(\\[]*(%s)(?![\\pL\\d])", scales[row].spellings), text);
+            h->match(h->format("(?i)" OPENING "(%s)(?![\\pL\\d])", scales[row].spellings), text);
         if (unit) {
             *found = h->text(h->get(unit, "1"));
             return row;
@@ -42,17 +44,39 @@ static size_t scale_of(const bfw_host *h, const char *text, const char **found)
     return SCALES;
 }
 
+/* The row of the unit after the first "per" of `unit`, or SCALES. */
+static size_t divisor_of(const bfw_host *h, const char *unit)
+{
+    const char *spelt;
+    return scale_of(h, h->text(h->get(h->match("(?i)" PER "(.*)", unit), "1")), &spelt);
+}
+
+/* As in GB/core/s, MB/cpu-s, MB/10s and GB s^-1. The min of "MB/token min" is the least. */
+static bool is_divided_by_time(const bfw_host *h, const char *unit)
+{
+    for (size_t row = 0; scales[row].kind == TIME; row++) {
+        const char *time = scales[row].spellings;
+        if (h->match(h->format("(?i)" PER "\\(?(?:[\\d.]+\\h?|\\w+[-_*.\\x{b7}]|\\w+\\h(?!min\\b))*"
+                               "(?:%s)(?![\\pL\\d])"
+                               "|(?<!\\pL)(?:%s)(?:(?:\\^|\\*\\*)?[({]?[-\\x{2212}]1|\\x{207b})",
+                               time, time),
+                     unit))
+            return true;
+    }
+    return false;
+}
+
 uint64_t units_direction(const bfw_host *h, const char *unit)
 {
-    const char *spelt, *divisor = h->text(h->get(h->match("(?i)" PER "(.*)", unit), "1"));
-    size_t above = scale_of(h, unit, &spelt), below = scale_of(h, divisor, &spelt);
+    const char *spelt;
+    size_t above = scale_of(h, unit, &spelt), below = divisor_of(h, unit);
     if (above == SCALES)
         return below < SCALES ||
                        h->match("(?i)^(?:[kmgt]?(?:hz|flops|ops|bps)|[tfqri]ps|iops)$", unit)
                    ? BFW_HIGHER
                    : BFW_NEUTRAL;
     if (below == SCALES)
-        return BFW_LOWER;
+        return scales[above].kind == SIZE && is_divided_by_time(h, unit) ? BFW_HIGHER : BFW_LOWER;
     /* One cost for another: bytes in a second are a speed, and seconds for a byte its inverse. */
     if (scales[above].kind == SIZE)
         return scales[below].kind == SIZE ? BFW_NEUTRAL : BFW_HIGHER;
@@ -82,13 +106,39 @@ static const char *other_multiple(const bfw_host *h, const char *unit, const cha
     return h->text(h->get(found, "3"));
 }
 
+static bool are_other_scales(size_t one, size_t other)
+{
+    return one < SCALES && other < SCALES && one != other && scales[one].kind == scales[other].kind;
+}
+
+/* A lone b is a bit only in a rate, since many programs write kb for kilobytes. */
+static bool are_bits_and_bytes(const bfw_host *h, const char *bits, const char *bytes)
+{
+    return h->match(OPENING "(?:" SIZE_PREFIX "(?i:bits?)|[kKMGT]?i?b(?:ps|(?=/)))(?!\\pL)",
+                    bits) &&
+           h->match(OPENING "(?:" SIZE_PREFIX "(?i:bytes?)|[kKMGT]?i?B(?:ps)?)(?!\\pL)", bytes);
+}
+
+/* The unit with which `printed` begins, if it has another divisor than `unit`, or bits for its
+ * bytes or the reverse. A unit before a colon names the next figure. */
+static const char *other_measure(const bfw_host *h, const char *unit, const char *printed)
+{
+    const char *regex = "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)(?!\\h*[:=])";
+    const char *seen = h->text(h->get(h->match(regex, printed), "1"));
+    bool differs = are_other_scales(divisor_of(h, unit), divisor_of(h, seen)) ||
+                   are_bits_and_bytes(h, unit, seen) || are_bits_and_bytes(h, seen, unit);
+    return differs ? seen : NULL;
+}
+
 const char *units_mismatch(const bfw_host *h, const char *unit, const char *printed)
 {
-    const char *spelt;
+    if (!unit)
+        return NULL;
+    const char *spelt = other_measure(h, unit, printed);
+    if (spelt)
+        return spelt;
     size_t declared = scale_of(h, unit, &spelt);
     if (declared == SCALES)
-        return unit ? other_multiple(h, unit, printed) : NULL;
-    size_t seen = scale_of(h, printed, &spelt);
-    return seen < SCALES && seen != declared && scales[seen].kind == scales[declared].kind ? spelt
-                                                                                           : NULL;
+        return other_multiple(h, unit, printed);
+    return are_other_scales(declared, scale_of(h, printed, &spelt)) ? spelt : NULL;
 }
