@@ -25,6 +25,7 @@ static void read_as_output(const bfw_host *h, const bfw_input *input)
     }
     metrics_judge(&figures);
     metrics_record(&figures);
+    metrics_free(&figures);
     judge_run(&log, h->context, &(bfw_process){.exit_code = (int32_t)(input->head_length % 2)});
 }
 
