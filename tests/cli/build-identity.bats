@@ -94,3 +94,29 @@ setup() {
     touch src/tuning.json
     contains "$(bfw -c t.cfg)" 'leaves out untracked files that look like results or notes (tuning.json)'
 }
+
+@test "an input that a step names counts, and other inputs cause no build" {
+    mkdir headers && echo 100 >headers/speed && echo one >data
+    built_by "echo >>$PWD/builds; cat $PWD/headers/*"
+    [[ $(speed --set "inputs=$PWD/headers") == 100 ]]
+    echo 50 >headers/speed
+    [[ $(speed --set "inputs=$PWD/headers") == 50 ]]
+    speed --set inputs=data
+    echo other >data
+    speed --set inputs=data
+    [[ $(wc -l <builds) == 3 ]]
+}
+
+@test "a static library that a step names counts" {
+    built_by "cat $PWD/libk.a"
+    echo 100 >libk.a
+    [[ $(speed) == 100 ]]
+    echo 50 >libk.a
+    [[ $(speed) == 50 ]]
+}
+
+@test "new runs on an earlier build say what bfw cannot see of it" {
+    built_by 'echo 100'
+    lacks "$(bfw -q -c t.cfg)" 'an earlier build'
+    contains "$(bfw -q -c t.cfg --fresh)" 'an earlier build'
+}

@@ -1,6 +1,7 @@
 #include "cli/reuse.h"
 
 #include "base/words.h"
+#include "system/build.h"
 #include "system/snapshot.h"
 
 typedef struct reused {
@@ -22,7 +23,8 @@ static void add_case(reused *all, const case_state *state, identifier own_sittin
         all->last = !all->last || strcmp(one->started, all->last) > 0 ? one->started : all->last;
     }
     all->cases += any;
-    all->built |= any && state->build;
+    all->built |=
+        any ? state->build != NULL : state->take.runs.count && build_is_reused(state->build);
     EACH_ITEM (name, any ? state->unseen : NULL)
         value_push_once(all->interpreters, value_share(name));
     if (any && state->take.unchecked)
@@ -58,6 +60,13 @@ json_t *reuse_notes(const sitting *in)
         add_case(&all, state, identifier_from(value_get_text(in->row, "id")));
     json_t *notes = json_array();
     add_left_out(notes);
+    if (all.built)
+        value_push(
+            notes,
+            value_text(
+                "the results rest on an earlier build, and bfw cannot see what a build reads "
+                "outside its source, nor variables other than the compilers'; after "
+                "changing those, run `bfw cache --prune` and use --fresh"));
     if (!all.cases)
         return notes;
     AUTO_FREE char *when = describe_time(&all), *names = words_join(interpreters, " or ");
@@ -71,13 +80,6 @@ json_t *reuse_notes(const sitting *in)
                        "bfw cannot see what %s goes on to read, import or start, so a change there "
                        "would not be noticed; list such files under `inputs`",
                        names));
-    if (all.built)
-        value_push(
-            notes,
-            value_text(
-                "bfw cannot see what a build reads outside its source, nor variables other than "
-                "the "
-                "compilers'; after changing those, run `bfw cache --prune` and use --fresh"));
     EACH_ITEM (parts, unchecked)
         value_push(notes, value_format("runs that bfw 1.0 stored are reused although it did not "
                                        "record all that counts now (%s); "

@@ -53,7 +53,9 @@ bool context_make(const sitting *in, case_state *state, failure *why)
     if (value_get(state->recipe->params, "build")) {
         AUTO_JSON json_t *parameter =
             references_fill(value_get(state->recipe->params, "build"), places);
-        state->build = build_locate(parameter, why);
+        AUTO_JSON json_t *inputs =
+            references_fill(value_get(state->recipe->params, "inputs"), places);
+        state->build = build_locate(parameter, inputs, why);
         if (!state->build)
             return false;
         value_set(places, "build.source", value_share(value_get(state->build, "source")));

@@ -7,6 +7,7 @@
 #include "base/words.h"
 #include "system/cache.h"
 #include "system/environment.h"
+#include "system/fingerprint.h"
 #include "system/interrupt.h"
 #include "system/machine.h"
 #include "system/process.h"
@@ -17,7 +18,7 @@
 
 #define NO_FILES "/dev/null" /* as a directory, it holds nothing */
 
-static json_t *failed_builds;
+static json_t *tried_builds; /* by root: why it failed, or null */
 
 /* A build of release 1.0 has no list of its tools, and stands while none is newer than it. */
 static bool is_ready(const char *root, const json_t *tools)
@@ -77,7 +78,22 @@ static json_t *describe_tools(const json_t *steps, const json_t *first_variables
     return tools;
 }
 
-json_t *build_locate(const json_t *parameter, failure *why)
+/* Other inputs are taken to be the runs' data, which is no reason to build again. */
+static void add_inputs_of_steps(json_t *identity, const json_t *steps, const json_t *inputs)
+{
+    AUTO_FREE char *written = value_show(steps);
+    EACH_ITEM (input, inputs) {
+        const char *path = json_string_value(input);
+        AUTO_JSON json_t *watched = json_object();
+        identifier print;
+        failure missing; /* the case reports it */
+        if (path && strstr(written, path) &&
+            fingerprint_file(path, PRINT_STAT, watched, &print, &missing))
+            value_push(identity, value_text(print.hex));
+    }
+}
+
+json_t *build_locate(const json_t *parameter, const json_t *inputs, failure *why)
 {
     const json_t *snapshot = snapshot_take(value_get_text(parameter, "source"),
                                            text_or(value_get_text(parameter, "ref"), "."), why);
@@ -89,6 +105,7 @@ json_t *build_locate(const json_t *parameter, failure *why)
     AUTO_JSON json_t *variables = environment_matching(compiler_names),
                      *identity = json_pack("[OOsO]", snapshot, value_get(parameter, "steps"), cpu,
                                            variables);
+    add_inputs_of_steps(identity, value_get(parameter, "steps"), inputs);
     json_t *tools = describe_tools(value_get(parameter, "steps"), variables);
     AUTO_FREE char *root = cache_path("builds", identifier_of_value(identity).hex);
     return json_pack("{s:o, s:o, s:o, s:O, s:b, s:o, s:O, s:o}", "source",
@@ -170,18 +187,18 @@ int build_make(json_t *location, const json_t *steps, const json_t **command, co
                failure *why)
 {
     const char *root = value_get_text(location, "root");
-    if (!failed_builds)
-        failed_builds = json_object();
-    if (!is_ready(root, value_get(location, "tools")) && !value_get(failed_builds, root)) {
+    if (!tried_builds)
+        tried_builds = json_object();
+    if (!is_ready(root, value_get(location, "tools")) && !value_get(tried_builds, root)) {
         AUTO_FREE char *name = text_format("build %s", path_name(root));
         AUTO_CLOSE int lock = cache_lock(name, why);
         if (lock >= 0 && !is_ready(root, value_get(location, "tools")))
-            value_set(failed_builds, root, build_afresh(location, steps));
+            value_set(tried_builds, root, build_afresh(location, steps));
         notice_activity(NULL, 0, 0, NULL);
         if (lock < 0 || interrupt_signal())
             return interrupt_signal() ? BFW_CANCELLED : BFW_FAILED;
     }
-    const json_t *failed = value_get(failed_builds, root);
+    const json_t *failed = value_get(tried_builds, root);
     value_set(location, "ready", json_boolean(!failed));
     if (!failed)
         return BFW_OK;
@@ -189,4 +206,10 @@ int build_make(json_t *location, const json_t *steps, const json_t **command, co
     *log = value_get_text(failed, "log");
     failure_set(why, "%s", value_get_text(failed, "reason"));
     return BFW_FAILED;
+}
+
+bool build_is_reused(const json_t *location)
+{
+    return value_get_flag(location, "ready") &&
+           !json_object_get(tried_builds, value_get_text(location, "root"));
 }

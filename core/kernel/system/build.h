@@ -7,11 +7,14 @@
 
 /* Where the `build` parameter is or will be built: {source, dir, commit, suffix, ready}, with
  * `root`, `snapshot` and `tools` for build_make(). Changes nothing. */
-json_t *build_locate(const json_t *parameter, failure *why);
+json_t *build_locate(const json_t *parameter, const json_t *inputs, failure *why);
 
 /* Runs `steps` unless the build is ready, and marks it so. A build that failed is not tried again
  * by this process. Returns a status; a failure sets *command and *log, borrowed, to the step's. */
 int build_make(json_t *location, const json_t *steps, const json_t **command, const char **log,
                failure *why);
+
+/* Whether an earlier process made it. */
+bool build_is_reused(const json_t *location);
 
 #endif

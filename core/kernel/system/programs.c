@@ -126,7 +126,7 @@ static bool follows(const reading *job, const char *const *words)
 static bool is_code(const reading *job, const char *path)
 {
     AUTO_JSON json_t *of_source =
-        words_split(".c .cc .cpp .cu .h .hpp .rs .go .cmake .mk .patch .diff", " ");
+        words_split(".c .cc .cpp .cu .h .hpp .rs .go .cmake .mk .patch .diff .a .o", " ");
     return job->wants_script || follows(job, (const char *[]){".", "source", NULL}) ||
            executable_is_script(path, job->previous) ||
            (strstr(path_name(path), ".so") && executable_is_machine_code(path)) ||
