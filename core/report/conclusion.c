@@ -182,7 +182,7 @@ void conclusion_add(result_set *results, size_t first)
     results_conclude(results, "%s.", sentence.data);
 }
 
-/* By labels: {merit, text} of the best median. */
+/* By labels and unit: {merit, text} of the best median. */
 static void note_best(json_t *best, const json_t *reported, const varying *names)
 {
     const char *name = value_get_text(reported, "metric");
@@ -193,9 +193,10 @@ static void note_best(json_t *best, const json_t *reported, const varying *names
         double median = value_get_number(metric, "median", NAN);
         const char *unit = text_or(value_get_text(metric, "unit"), "");
         double merit = text_equal(value_get_text(metric, "better"), "lower") ? -median : median;
+        AUTO_FREE char *key = text_format("%s %s", labels, unit);
         if (value_get(metric, "better") &&
-            merit > value_get_number(value_get(best, labels), "merit", -INFINITY))
-            value_set(best, labels,
+            merit > value_get_number(value_get(best, key), "merit", -INFINITY))
+            value_set(best, key,
                       json_pack("{s:f, s:o}", "merit", merit, "text",
                                 value_format(
                                     "%s %s%s%s", metric_cells_compared(metric, median).text,

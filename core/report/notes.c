@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "base/words.h"
+#include "plan/plan.h"
 #include "report/cases.h"
 
 #include <math.h>
@@ -115,6 +116,27 @@ static void add_figure_notes(result_set *results)
                    json_object_size(value_get(affected, "cases")) < all ? affected : NULL);
 }
 
+static void note_mixed_units(result_set *results)
+{
+    AUTO_JSON json_t *firsts = json_object();
+    EACH_ITEM (reported, results_list(results, "cases"))
+        EACH_ITEM (one, value_get(reported, "series"))
+            EACH_MEMBER (name, metric, value_get(one, "metrics")) {
+                if (!value_get(firsts, name))
+                    value_set(firsts, name, value_share(metric));
+                const json_t *first = value_get(firsts, name);
+                if (units_agree(value_get_text(first, "unit"), value_get_text(metric, "unit")) &&
+                    text_equal(value_get_text(first, "better"), value_get_text(metric, "better")))
+                    continue;
+                AUTO_FREE char *a = plan_describe_metric(name, first),
+                               *b = plan_describe_metric(name, metric);
+                results_note(
+                    results,
+                    "some rows hold %s and others %s; they are neither converted nor compared", a,
+                    b);
+            }
+}
+
 void notes_add(result_set *results)
 {
     AUTO_JSON json_t *gathered = json_object();
@@ -128,6 +150,7 @@ void notes_add(result_set *results)
         results_note(results, "%zu more notes are in the cases and runs of `bfw report -r json`",
                      written - MOST_NOTES);
     add_figure_notes(results);
+    note_mixed_units(results);
 }
 
 static bool is_wider(const json_t *ends, double precision)

@@ -17,13 +17,6 @@ static bool refuse_unknown(const field *all, const char *path, const char *name,
     return words_unknown(why, config_place(&all->whole->file, path), "metric", name, names);
 }
 
-static char *describe_metric(const char *name, const json_t *metric)
-{
-    const char *unit = text_or(value_get_text(metric, "unit"), "");
-    return text_format("%s (%s%s%s is better)", name, unit, *unit ? ", " : "",
-                       text_or(value_get_text(metric, "better"), "neither end"));
-}
-
 /* The description that the cases share of a metric, or for NULL of the one that is compared. */
 static const json_t *shared_metric(const field *all, const char *path, const char *name,
                                    failure *why)
@@ -35,7 +28,7 @@ static const json_t *shared_metric(const field *all, const char *path, const cha
         const json_t *own = plan_metric(all->whole, planned, text_or(name, planned->metric));
         if (!own)
             continue;
-        AUTO_FREE char *described = describe_metric(text_or(name, planned->metric), own);
+        AUTO_FREE char *described = plan_describe_metric(text_or(name, planned->metric), own);
         if (!shared) {
             shared = own;
             first = i;

@@ -77,6 +77,21 @@ PRINTF_LIKE(1) static short_text show(const char *format, ...)
     return shown;
 }
 
+bool units_agree(const char *a, const char *b)
+{
+    if (!a || !b || !*a || !*b)
+        return true;
+    for (;; a++, b++) {
+        size_t of_a = strcspn(a, "/"), of_b = strcspn(b, "/");
+        if (strncmp(a, b, of_a < of_b ? of_a : of_b) != 0)
+            return false;
+        a += of_a;
+        b += of_b;
+        if (!*a || !*b)
+            return *a == *b;
+    }
+}
+
 short_text units_show_duration(double seconds)
 {
     if (seconds < 0.9995)

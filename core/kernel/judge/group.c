@@ -1,5 +1,6 @@
 #include "judge/group.h"
 
+#include "base/units.h"
 #include "judge/exact.h"
 
 #include <math.h>
@@ -104,10 +105,20 @@ static bool is_too_early_to_pass(const comparison *pair, const group_rules *rule
     return !rules->automatic || pair->rounds < FEWEST_GATE_ROUNDS;
 }
 
+static bool measure_the_same(const measurements *a, const measurements *b)
+{
+    return units_agree(a->unit, b->unit) &&
+           measurements_lower_is_better(a) == measurements_lower_is_better(b);
+}
+
 static void judge_one(comparison *pair, const group_rules *rules)
 {
     pair->quality = exact_quality(pair);
-    if (pairing_is_exact(pair)) {
+    if (!measure_the_same(pair->a, pair->b)) {
+        pair->speedup = (interval){NAN, -INFINITY, INFINITY};
+        pair->verdict = VERDICT_INCONCLUSIVE;
+        pair->gate = GATE_INCONCLUSIVE;
+    } else if (pairing_is_exact(pair)) {
         exact_judge(pair);
     } else {
         (pair->paired ? judge_rounds : judge_unpaired)(pair, rules);

@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "base/secrets.h"
+#include "base/units.h"
 #include "base/words.h"
 #include "host/catalog.h"
 #include "plan/groups.h"
@@ -135,16 +136,36 @@ static bool add_setups(plan *out, case_group *group, json_t *warned, failure *wh
     return true;
 }
 
+char *plan_describe_metric(const char *name, const json_t *metric)
+{
+    const char *unit = text_or(value_get_text(metric, "unit"), "");
+    return text_format("%s (%s%s%s is better)", name, unit, *unit ? ", " : "",
+                       text_or(value_get_text(metric, "better"), "neither end"));
+}
+
 /* Variants with different first metrics would never meet in a comparison. */
 static bool check_shared_metric(const plan *out, const case_group *group, failure *why)
 {
     const bench_case *leader = &out->cases[group->leader];
     for (size_t i = 0; i < group->count && !leader->skip_reason; i++) {
         const bench_case *member = &out->cases[group->members[i]];
-        if (!member->skip_reason && !text_equal(member->metric, leader->metric))
+        if (member->skip_reason)
+            continue;
+        if (!text_equal(member->metric, leader->metric))
             return config_refuse(&out->file, "compare", NULL, why,
                                  "\"%s\" measures %s but \"%s\" measures %s; set compare.metric",
                                  leader->variant, leader->metric, member->variant, member->metric);
+        const json_t *a = plan_metric(out, leader, leader->metric),
+                     *b = plan_metric(out, member, member->metric);
+        if (units_agree(value_get_text(a, "unit"), value_get_text(b, "unit")) &&
+            text_equal(value_get_text(a, "better"), value_get_text(b, "better")))
+            continue;
+        AUTO_FREE char *of_leader = plan_describe_metric(leader->metric, a),
+                       *of_member = plan_describe_metric(member->metric, b);
+        return config_refuse(&out->file, "compare", NULL, why,
+                             "\"%s\" measures %s but \"%s\" measures %s; bfw converts no units, so "
+                             "have both print the same",
+                             leader->variant, of_leader, member->variant, of_member);
     }
     return true;
 }

@@ -55,6 +55,8 @@ void plan_free(plan *whole);
 
 /* The description of a metric that the case's runner or a probe may give, or NULL. */
 const json_t *plan_metric(const plan *whole, const bench_case *planned, const char *name);
+/* As in "x (ms, lower is better)". */
+char *plan_describe_metric(const char *name, const json_t *metric);
 /* Whether a metric that the case is compared on, or limited by, comes from a probe. */
 bool plan_judges_a_probe(const plan *whole, const bench_case *planned);
 

@@ -112,7 +112,7 @@ static const char *take(metrics *all, user_metric *metric, const char *labels, p
     const char *why = numbers_fault(&all->numbers, &figure);
     if (why || (why = qualifiers_fault(h, &figure, metric->unit)))
         return h->format("in the line \"%.200s\", \"%.60s\" %s", line, text, why);
-    const char *other_unit = units_mismatch(h, metric->unit, h->format("%.16s", line + value.end));
+    const char *other_unit = units_mismatch(h, metric->unit, h->format("%.48s", line + value.end));
     if (other_unit)
         warn_once(all, metric,
                   h->format("a figure printed in %s was counted as %s; correct `unit`, or have the "
