@@ -1,5 +1,6 @@
 #include "command/hyperfine.h"
 
+#include "kit/kit.h"
 #include "program/document.h"
 
 #include <math.h>
@@ -80,8 +81,9 @@ static int32_t record_run(const bfw_host *h, const bfw_input *input, const bfw_v
     const char *failure = failure_of(h, codes, run);
     double seconds = document_number(h, h->at(h->get(result, "times"), run));
     if (!isfinite(seconds) || seconds < 0) {
-        h->warn(h, h->format("%s: time %zu of \"%s\" is not a number of seconds, and is left out",
-                             input->name, run + 1, name));
+        import_warn_partial(
+            h, h->format("%s: time %zu of \"%s\" is not a number of seconds, and is left out",
+                         input->name, run + 1, name));
         return BFW_OK;
     }
     bfw_value *settings = h->new_map(), *row = h->new_map();
@@ -108,8 +110,9 @@ int32_t hyperfine_read(const bfw_host *h, const bfw_input *input)
         const char *name = unique_name(h, name_of(h, result, counts), uses);
         size_t runs = name ? h->count(h->get(result, "times")) : 0;
         if (!runs)
-            h->warn(h, h->format("%s: result %zu lacks its `command` or `times`, and is left out",
-                                 input->name, i + 1));
+            import_warn_partial(
+                h, h->format("%s: result %zu lacks its `command` or `times`, and is left out",
+                             input->name, i + 1));
         for (size_t run = 0; run < runs && status == BFW_OK; run++) {
             size_t mark = h->mark();
             status = record_run(h, input, result, name, run);

@@ -66,7 +66,7 @@ static size_t check_runs(const bfw_host *host, const bfw_input *input, const cha
         const bfw_value *runs = text_begins(key, runs_prefix) ? host->get(mode, key) : NULL;
         for (size_t run = 0; run < host->count(runs); run++)
             if (!isfinite(document_number(host, host->at(runs, run))))
-                host->warn(
+                import_warn_partial(
                     host,
                     host->format("%s: value %zu in %s of \"%s\" is not a number, and is left out",
                                  input->name, run + 1, key, name));

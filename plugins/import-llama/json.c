@@ -223,7 +223,8 @@ int32_t import_json(source *from)
     }
     finish_stray_text(&reader);
     if (reader.array_open && from->rows > 0)
-        source_warn(from, from->number,
-                    "the array is never closed, so the run broke off and the import is partial");
+        source_warn_partial(
+            from, from->number,
+            "the array is never closed, so the run broke off and the import is partial");
     return BFW_OK;
 }

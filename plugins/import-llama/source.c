@@ -134,11 +134,18 @@ void source_warn(source *from, size_t line, const char *message)
     from->host->warn(from->host, from->host->format("%s: %s", source_place(from, line), message));
 }
 
+void source_warn_partial(source *from, size_t line, const char *why)
+{
+    const bfw_host *host = from->host;
+    import_warn_partial(host, host->format("%s: %s", source_place(from, line), why));
+}
+
 void source_bad_row(source *from, size_t line, const char *why)
 {
     if (++from->bad_rows <= MOST_NAMED_ROWS)
-        source_warn(from, line,
-                    from->host->format("%s; this row is left out, so the import is partial", why));
+        source_warn_partial(
+            from, line,
+            from->host->format("%s; this row is left out, so the import is partial", why));
 }
 
 void source_bad_cell(source *from, size_t line, const char *why)

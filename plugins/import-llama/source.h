@@ -49,6 +49,8 @@ void source_bad_cell(source *from, size_t line, const char *why);
 const char *source_place(const source *from, size_t line);
 
 void source_warn(source *from, size_t line, const char *message);
+/* The same, where measurements are lost. */
+void source_warn_partial(source *from, size_t line, const char *why);
 
 /* Counts a line that is no part of the format. */
 void source_stray(source *from, size_t line, const char *text);

@@ -146,3 +146,25 @@ both_say() {
     run -0 --separate-stderr bfw compare -r json
     holds "$output" '[.comparisons[].metric] == ["max_rss_bytes"]'
 }
+
+@test "of two stores with the same cases, the newer decides" {
+    engine '[[ $1 == 200 && -e slow ]] && set -- 50; echo "speed $1.000"'
+    versus '100, 200'
+    touch slow
+    run -3 bfw -q -c t.cfg --gate 5 --store old.sqlite
+    rm slow
+    bfw -q -c t.cfg --gate 5 --store new.sqlite
+    run -0 bfw report old.sqlite new.sqlite --gate 5
+    run -0 bfw compare old.sqlite new.sqlite --gate 5
+}
+
+@test "no gate passes on what is left of a file that lost a row" {
+    head -n 2 "$ROOT/tests/data/llama-import/builds/b9222.jsonl" >whole.jsonl
+    jq -c '.build_commit = "bbbb222" | .avg_ts *= 3 | .samples_ts[] *= 3 | del(.samples_ns)' \
+        whole.jsonl >faster.jsonl
+    head -c -200 whole.jsonl >cut.jsonl
+    run -0 bfw compare whole.jsonl faster.jsonl --gate 5
+    run -0 bfw compare cut.jsonl faster.jsonl
+    run -4 bfw compare cut.jsonl faster.jsonl --gate 5
+    contains "$output" 'left out: part of cut.jsonl'
+}

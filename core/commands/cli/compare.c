@@ -313,6 +313,8 @@ int command_compare(const arguments *given)
     bool chose = !value_get(given, "baseline") || !value_get(given, "compare");
     notice(chose ? NOTICE_INFO : NOTICE_DETAIL, "comparing by %s: %s against the baseline %s",
            compared_column(&state), state.chosen.names[VARIANT], state.chosen.names[BASELINE]);
+    if (!isnan(request.gate_margin))
+        inputs_add_partly_read(state.unread);
     request.match = (match_request){&state.list, &state.chosen, state.by, ignored};
     AUTO_RESULTS result_set *results = compare_make(&request, &why);
     if (!results)

@@ -16,6 +16,8 @@
 
 enum { SEARCHED_BYTES = 1 << 20 }; /* by the bundled importers */
 
+static json_t *partly_read; /* the names of inputs that lost rows */
+
 json_t *inputs_named(const arguments *given, bool with_operands)
 {
     json_t *names = json_array();
@@ -120,6 +122,10 @@ bool input_each_record(const input *opened, record_handler on_record, void *user
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
     if (reply.status != BFW_OK)
         return FAIL(why, "%s", reply.reason);
+    if (value_get_flag(reply.answer.reply, "partial")) {
+        partly_read = partly_read ? partly_read : json_array();
+        value_push_once(partly_read, value_share(value_get(argument, "name")));
+    }
     return reply.record_count || opened->revisions ||
            FAIL(why, "%s holds no measurements", value_get_text(argument, "name"));
 }
@@ -181,6 +187,12 @@ json_t *input_quick_revisions(const input *opened, bool with_times)
     if (reply.died)
         notice(NOTICE_WARNING, "%s", reply.reason);
     return reply.status == BFW_OK ? json_incref(reply.answer.reply) : NULL;
+}
+
+void inputs_add_partly_read(json_t *unread)
+{
+    EACH_ITEM (name, partly_read)
+        value_push(unread, value_format("part of %s", json_string_value(name)));
 }
 
 bool inputs_pass_over(json_t *unread, size_t count, const failure *why)

@@ -34,6 +34,8 @@ json_t *input_quick_revisions(const input *opened, bool with_times);
 /* Says that an input is left out, and adds the reason to the list `unread`. False, with nothing
  * said, if that would leave none of the `count` inputs. */
 bool inputs_pass_over(json_t *unread, size_t count, const failure *why);
+/* For a gate, which cannot pass on what is left of an input that lost rows. */
+void inputs_add_partly_read(json_t *unread);
 /* As inputs_read(), but passes over inputs that cannot be read, unless `unread` is NULL. */
 store *inputs_read_some(const json_t *names, const arguments *given, json_t *unread, failure *why);
 /* One store to read with all of the inputs in it; without any, the store. */

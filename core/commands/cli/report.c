@@ -88,6 +88,8 @@ int command_report(const arguments *given)
         failure_set(&why, "there are no results yet");
         return command_fail(EXIT_WRONG_RESULTS, &why);
     }
+    if (!isnan(gate_margin))
+        inputs_add_partly_read(unread);
     AUTO_RESULTS result_set *results = report_make(&campaigns, gate_margin);
     int written = publish_results(&reports, results);
     if (bundle && !bundling_write(bundle, db, query.name, value_get_text(given, "label"), &why))

@@ -228,7 +228,8 @@ static bool asks_what_report_does(const checker *state)
     EACH_OF (const observation, one, match->list->items, match->list->count)
         same = same && (observation_is_own(one) || matching_side(match, one) == SIDES);
     EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
-        same = same && compares_these_sides(state, loaded);
+        same =
+            same && loaded->db == state->campaigns.items->db && compares_these_sides(state, loaded);
     return same;
 }
 

@@ -56,4 +56,7 @@ const char *words_join(const bfw_host *host, const bfw_value *words, const char 
 /* The words as a shell would take them. */
 const char *words_quote(const bfw_host *host, const bfw_value *words);
 
+/* From an importer's `read`: warns of something that is lost, on which no gate may pass. */
+void import_warn_partial(const bfw_host *host, const char *warning);
+
 #endif

@@ -67,3 +67,9 @@ const char *draft_finish(const bfw_host *host, struct draft *draft)
     free(draft->data);
     return text;
 }
+
+void import_warn_partial(const bfw_host *host, const char *warning)
+{
+    host->warn(host, warning);
+    host->reply(host, host->parse_json("{\"partial\": true}"));
+}
