@@ -50,13 +50,25 @@ static const bfw_value *fastest_unlisted(const bfw_host *host, const bfw_value *
     return fastest;
 }
 
+/* A rival that was shown to be faster would have become the search's winner. */
+static const char *remark_on(const bfw_host *host, const bfw_value *index, const bfw_value *pick)
+{
+    if (index == pick)
+        return "the search's pick";
+    const char *winner = text_at(host, host->at(findings_list(host, "best"), 0), "case");
+    return text_is(winner, host->text(pick)) &&
+                   findings_figure(host, index, "tok_s") > findings_figure(host, pick, "tok_s")
+               ? "not shown to be faster"
+               : "";
+}
+
 const bfw_value *front_tables(const survey *in, const pace *sizes, const bfw_value *pick)
 {
     const bfw_host *host = in->host;
     bfw_value *tables = host->new_list(), *listed = host->new_list(), *rows = host->new_list();
     const bfw_value *index = pick;
     for (; index && host->count(rows) < MOST_ROWS; index = fastest_unlisted(host, listed)) {
-        host->push(rows, row_of(in, index, index == pick ? "the search's pick" : ""));
+        host->push(rows, row_of(in, index, remark_on(host, index, pick)));
         words_add(host, listed, kind_of(host, index), NULL);
     }
     if (host->count(rows) < 2)

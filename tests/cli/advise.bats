@@ -90,6 +90,18 @@ planned() {
     run -1 grep 'llama-bench.*q[48]_0' gpu/calls
 }
 
+@test "a choice with a higher median than the pick's is not left to look faster" {
+    rm gpu/llama-server
+    # At this depth all are equally fast, so the noise orders them.
+    for seed in 1 2; do
+        advise 0 gpu/small.gguf --depth 1 --set measure.seed=$seed -r table,path=answer
+        awk '/^small.gguf/ { speed = $0; sub(/ +[0-9.]+ +[0-9.]+ GiB.*/, "", speed); sub(/.* /, "", speed)
+                             pick = pick ? pick : speed; if (speed + 0 > pick + 0) print }' answer >>higher
+    done
+    [[ -s higher ]]
+    run -1 grep -v 'not shown to be faster$' higher
+}
+
 @test "a bad line names the word at fault, and runs nothing" {
     echo text >notes.gguf
     while IFS='|' read -r words message; do
