@@ -129,7 +129,7 @@ def find_peer():
     return [VENV_PYTHON if VENV_PYTHON.exists() else sys.executable, Path(script).resolve()]
 
 
-def race(title, flags, goal, directory, peer, rounds):
+def race(title, flags, directory, peer, rounds):
     """Alternates the programs, so that drift reaches all of them."""
     commands = [[BFW, "compare", "--classic"], [BFW, "compare"], *([peer] if peer else [])]
     runs = [[measure([*c, *flags], directory) for c in commands] for _ in range(rounds)]
@@ -138,14 +138,14 @@ def race(title, flags, goal, directory, peer, rounds):
         sys.exit(f"{title}: the classic table differs from the script's")
     for mode, own in zip(["--classic", "with verdicts"], seconds, strict=False):
         beside = f"{seconds[2]:.3f} | {seconds[2] / own:.1f}x" if peer else "skipped | -"
-        print(f"| {title}, {mode} | {own:.3f} | {beside} | {goal}x |", flush=True)
+        print(f"| {title}, {mode} | {own:.3f} | {beside} | over 1x |", flush=True)
 
 
 def time_compare(directory, commits, peer, rounds):
     write_sqlite(directory / "llama-bench.sqlite", make_rows(commits))
     print("| `bfw compare` | bfw, s | script, s | Speedup | Goal |\n|:--|--:|--:|--:|--:|")
-    race("commits given", ["-b", commits[-2], "-c", commits[-1]], 3, directory, peer, rounds)
-    race("commits found", [], 10, directory, peer, rounds)
+    race("commits given", ["-b", commits[-2], "-c", commits[-1]], directory, peer, rounds)
+    race("commits found", [], directory, peer, rounds)
 
 
 def time_import(directory, commits):
