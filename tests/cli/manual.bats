@@ -22,7 +22,7 @@ teardown() { stop_hub; }
 @test "README" {
     use_llama
     follow README.md
-    contains "$(<report.html)" tg32
+    contains "$(<report.html)" tg16
 }
 
 @test "getting started" {
