@@ -46,7 +46,8 @@ PYTHON
 }
 
 run_llama() {
-    local reason='' demo=() line=(llama-bench -m "$MODEL" -fa 'off,on' -p 128 -n 32 -r 1)
+    local reason='' demo=() model=(-m "$MODEL") flags=(-fa 'off,on' -p 128 -n 32 -r 1)
+    [[ $* != *model=* ]] || model=() # a line may not name a model that --set gives
     if ! command -v llama-bench >/dev/null; then
         if ! setup_llama 9222; then
             say "leaving out llama.cpp: that needs llama-bench on the PATH, or a conda client"
@@ -54,6 +55,7 @@ run_llama() {
         fi
         PATH=$PATH:$TOOLS/llama-9222/bin
     fi
+    local line=(llama-bench "${model[@]}" "${flags[@]}")
     say "does flash attention help $(command -v llama-bench)? One line asks: bfw ${line[*]}"
     if [[ $* != *model* ]]; then # a model, or a models_dir, that was asked for is never replaced
         say "fetching its model of 0.4 GB, unless that is cached"
@@ -62,7 +64,8 @@ run_llama() {
     if [[ -n $reason ]]; then
         say "using a demo model with random weights, whose speeds say nothing of real ones: $reason"
         python3 "$ROOT/tests/make_tiny_gguf.py" "$results/demo.gguf" --layers 8
-        demo=(--set name=llama-demo --set "model=$results/demo.gguf")
+        demo=(--set name=llama-demo)
+        line=(llama-bench -m "$results/demo.gguf" "${flags[@]}")
     fi
     measure --store "$results/bfw.sqlite" --set measure.budget=50s "${demo[@]}" "$@" "${line[@]}"
 }
