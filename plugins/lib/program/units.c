@@ -51,7 +51,7 @@ static size_t divisor_of(const bfw_host *h, const char *unit)
     return scale_of(h, h->text(h->get(h->match("(?i)" PER "(.*)", unit), "1")), &spelt);
 }
 
-/* As in GB/core/s, MB/cpu-s, MB/10s and GB s^-1. The min of "MB/token min" is the least. */
+/* As in GB/gpu/s, MB/cpu-s, MB/10s and GB s^-1. The min of "MB/token min" is the least. */
 static bool is_divided_by_time(const bfw_host *h, const char *unit)
 {
     for (size_t row = 0; scales[row].kind == TIME; row++) {
