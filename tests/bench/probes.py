@@ -62,7 +62,7 @@ def engine_speed(quick):
         Path(f"{name}.cfg").write_text(f"""
             runner = "native-llama-bench";
             params = {{ bin_dir = "{BIN}"; model = "tiny.gguf"; offload = "none";
-                        args = "-p 0 -n 128 -r {2 if quick else 40}"; }};
+                        args = "-p 0 -n 128 -r {2 if quick else 5}"; }};
             measure = {{ rounds = 1; warmup = 0; probes = "{name}"; }};""")
     inner = f"{BFW} -c $0.cfg --store inner.sqlite --fresh -q -r json"
     speed = "jq .cases[0].series[0].metrics.tok_s.median"
