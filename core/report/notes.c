@@ -125,8 +125,7 @@ static void note_mixed_units(result_set *results)
                 if (!value_get(firsts, name))
                     value_set(firsts, name, value_share(metric));
                 const json_t *first = value_get(firsts, name);
-                if (units_agree(value_get_text(first, "unit"), value_get_text(metric, "unit")) &&
-                    text_equal(value_get_text(first, "better"), value_get_text(metric, "better")))
+                if (plan_metrics_agree(first, metric))
                     continue;
                 AUTO_FREE char *a = plan_describe_metric(name, first),
                                *b = plan_describe_metric(name, metric);

@@ -136,6 +136,12 @@ static bool add_setups(plan *out, case_group *group, json_t *warned, failure *wh
     return true;
 }
 
+bool plan_metrics_agree(const json_t *a, const json_t *b)
+{
+    return units_agree(value_get_text(a, "unit"), value_get_text(b, "unit")) &&
+           text_equal(value_get_text(a, "better"), value_get_text(b, "better"));
+}
+
 char *plan_describe_metric(const char *name, const json_t *metric)
 {
     const char *unit = text_or(value_get_text(metric, "unit"), "");
@@ -157,8 +163,7 @@ static bool check_shared_metric(const plan *out, const case_group *group, failur
                                  leader->variant, leader->metric, member->variant, member->metric);
         const json_t *a = plan_metric(out, leader, leader->metric),
                      *b = plan_metric(out, member, member->metric);
-        if (units_agree(value_get_text(a, "unit"), value_get_text(b, "unit")) &&
-            text_equal(value_get_text(a, "better"), value_get_text(b, "better")))
+        if (plan_metrics_agree(a, b))
             continue;
         AUTO_FREE char *of_leader = plan_describe_metric(leader->metric, a),
                        *of_member = plan_describe_metric(member->metric, b);

@@ -55,6 +55,8 @@ void plan_free(plan *whole);
 
 /* The description of a metric that the case's runner or a probe may give, or NULL. */
 const json_t *plan_metric(const plan *whole, const bench_case *planned, const char *name);
+/* Whether two descriptions of a metric have the same unit and direction. */
+bool plan_metrics_agree(const json_t *a, const json_t *b);
 /* As in "x (ms, lower is better)". */
 char *plan_describe_metric(const char *name, const json_t *metric);
 /* Whether a metric that the case is compared on, or limited by, comes from a probe. */
