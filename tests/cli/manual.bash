@@ -1,7 +1,7 @@
 # Runs the manual as a reader would type it. Load it after common and llama.
 
 # pages: every page, relative to the checkout.
-pages() { (cd "$ROOT" && printf '%s\n' README.md docs/*.md); }
+pages() { (cd "$ROOT" && printf '%s\n' README.md docs/*.md docs/*/*.md); }
 
 # blocks LANGUAGE PAGE: the text of the page's code blocks in that language.
 blocks() {
