@@ -1,4 +1,4 @@
-/* Building the `results` value that reporters get, as docs/plugin-data.md describes it. */
+/* Building the `results` value that reporters get, as bfw/plugin.h describes it. */
 #ifndef REPORT_RESULTS_H
 #define REPORT_RESULTS_H
 

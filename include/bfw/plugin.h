@@ -11,6 +11,8 @@
  * Errors    Hooks return a BFW_ status. Give the reason with stop(): the last one counts.
  * Text      Strings are UTF-8; the host replaces invalid bytes. String lists end with NULL.
  * Growth    Structs grow at the end only, and zero always means "the default".
+ * Values    The end of this file lists the keys of the maps that calls carry. Later releases may
+ *           add keys to any of them.
  */
 #ifndef BFW_PLUGIN_H
 #define BFW_PLUGIN_H
@@ -192,7 +194,7 @@ typedef struct bfw_input { /* allocated by the host */
 struct bfw_host {
     size_t size;
     const bfw_value *params;  /* checked against the table, defaults filled in */
-    const bfw_value *context; /* see docs/plugin-data.md */
+    const bfw_value *context; /* see "Context" below */
 
     /* Reading values. */
     uint32_t (*type)(const bfw_value *);
@@ -297,7 +299,7 @@ typedef struct bfw_plugin {
     const bfw_param *params;
     const bfw_metric *metrics;
     const char *const *inherit; /* patterns of the variables that its engine inherits */
-    const char *tools;          /* JSON text about the rows it emits; see docs/plugin-data.md */
+    const char *tools;          /* JSON text about the rows it emits; see "Tools" below */
 
     /* Every case or report, before anything runs. Looks at the parameters alone. */
     int32_t (*check)(const bfw_host *);
@@ -432,7 +434,7 @@ typedef struct bfw_turns {
 typedef struct bfw_line {
     size_t size;
     /* BFW_SKIPPED for words that are not this plugin's. Otherwise it reply()s with the
-     * configuration that they stand for, as docs/plugin-data.md describes. */
+     * configuration that they stand for, as "Claim" below describes. */
     int32_t (*claim)(const bfw_host *, const bfw_value *words);
 } bfw_line;
 
@@ -449,6 +451,155 @@ __attribute__((visibility("default")))
 #endif
 const bfw_plugin *
 bfw_plugin_v1(void);
+
+/*
+ * Context: host->context. Every hook gets `version` (bfw's) and `cache`, a directory for the
+ * plugin's own files, which may not exist yet.
+ *
+ * A runner's check also gets `axes`. Its describe, prepare and run get:
+ *   axes         the case's axis values
+ *   machine      see "Machine"
+ *   env          the engine's whole environment, as a map
+ *   case_env     the part of it that the case asks for with `env`, `pass_env` and the plugin's
+ *                `inherit`; this is what belongs in a container
+ *   work         the group's directory; it exists by run if the configuration names ${work}
+ *   build        with a `build`: {source, dir, commit, ready, suffix}. `ready` is false until it
+ *                is built, and `suffix` is empty or "-dirty.HASH"
+ *   derived      what prepare gave to derive()
+ *   baseline     under a BFW_WITH_BASELINE parameter: {runner, params, fingerprint, details,
+ *                derived, status, is_self, compared}. The baseline is described and prepared
+ *                first. Without a compared axis it is the first case
+ *   kept         prepare and run: the `details` of the take that the case continues, if that has
+ *                a good run
+ *   fingerprint  prepare: the case's parts so far
+ *   role         run: "measured", "warmup", "lead_in" or "setup". A setup run is judged by the
+ *                exit code of its measured command alone
+ *   run_id       run: 16 hexadecimal digits
+ *   round_id     run: the same for the variants of one round, and new for each round and warm-up
+ * host->params also holds what every runner takes: env, pass_env, cwd, wrap, before, inputs, build
+ * and verify. The host applies these, so a plugin cannot declare their names.
+ *
+ * A reporter's check gets `path`, and may reply() with {"without_data": true} to spare bfw the
+ * making of results.data. Its report gets:
+ *   path         the output file; absent for standard output
+ *   terminal     whether the output goes to a terminal
+ *   color        whether it may be coloured
+ *   width        the terminal's columns; absent elsewhere
+ *
+ * An importer gets two hints that let it do less:
+ *   without_rows   read: bfw_record.row is not wanted
+ *   without_times  list_revisions: `time` is not wanted
+ * A read that had to leave measurements out must reply() with {"partial": true}, so that no gate
+ * passes on the rest. Files are offered to the user's plugins first, and then to the bundled ones.
+ */
+
+/*
+ * Machine: context.machine, and each of the `machines` of a report. What is unknown is null.
+ *   id, host, os, kernel, ram_bytes
+ *   summary  all of it in one line
+ *   cpu      {model, architecture, vendor, sockets, cores, cpus, numa_nodes, max_mhz, caches,
+ *            flags}. `cores` and `cpus` honour the affinity mask, `caches` is a map such as
+ *            {"L2": "512K"}, and `flags` is one text
+ *   gpus     [{vendor, index, name, memory_bytes, driver, nodes}]. `vendor` is "nvidia", "amd" or
+ *            "intel", `index` counts within it, and `nodes` lists its files in /dev/dri
+ */
+
+/*
+ * Details: the keys of detail() that bfw itself reads.
+ *   download               what would be fetched, as a text for `bfw plan`
+ *   download_bytes         `bfw plan` adds it up, once for each distinct `download`
+ *   note                   any other text for `bfw plan`, such as how the case fits
+ *   use                    {title, command}: words that `bfw tune` prints beside the winner's
+ * And for the report's heading:
+ *   model, weights_bytes   the model's name and size
+ *   engine, build, device  the program, its version, and the GPUs that it used
+ *   settings, load         lists of short texts, such as "-t 8" and "prompts of 128 tokens"; the
+ *                          heading gives those that all measured cases have
+ */
+
+/*
+ * Results: what a reporter gets. All texts are plain, and escaping them is the reporter's job.
+ *   view         "report", "plan", "compare", "history", or "classic" (print only the tables)
+ *   title        one line
+ *   heading      lines about the models, engines, shared settings, machines and dates
+ *   conclusions  plain sentences
+ *   notes        warnings and assumptions, each with its remedy
+ *   tables       tables for people, in order
+ *   data         one table for spreadsheets, with nothing hoisted or rounded
+ *   report       the bfw-report/1 document, as docs/reference/reports.md describes it
+ *   rows         [{case, run, tool, row}]: the engines' own rows that count, oldest first within
+ *                a case; `case` indexes report.cases
+ *   logs         [{case, run, text}]: the end of the output of each case that went wrong
+ *
+ * A table:
+ *   id       "results", "quality", "breakdown", "problems", "plan", "unmatched", "confirmation",
+ *            "finalists", "tried", "probes" or "history"
+ *   title    may be empty
+ *   shared   what all rows have in common, as in ["threads = 8"]; may be empty
+ *   columns  [{title, align, priority}]; `align` is "left" or "right". A narrow window drops the
+ *            highest `priority` first, and never 0, the default
+ *   rows     lists of texts
+ *   tones    optional, shaped like `rows`: "good", "bad", "warn", "dim" or ""
+ */
+
+/*
+ * Tools: bfw_plugin.tools is a JSON object with a member for each bfw_record.tool. The store keeps
+ * a copy, so that results can be compared where the plugin is missing. A member may have:
+ *   metrics       a list; `bfw compare` takes the first of them that a record has
+ *   compare_each  if true, it gives a record a row for each of `metrics`, with the label `metric`
+ *   revision      the setting that it compares on by default
+ *   follows       settings that change with the revision, and so never keep its rows apart
+ *   sides         settings to compare on where the rows have fewer than two revisions; the first
+ *                 that a row has
+ *   headline      settings that a report of imported rows shows even where all rows share them
+ *   defaults      a map: the value of a setting for rows that lack it
+ *   about         a map from model, weights_bytes, engine, build and device to a list of settings;
+ *                 the report's heading takes the first that a row has
+ *   titles        a map: headings for settings, labels and metrics
+ *   database      a file that `bfw compare` reads where there is no input and no store
+ *   notes         sentences to print under a comparison of imported rows, except with --classic
+ *   rerun         a command that measures {baseline} and {variant} in paired rounds
+ * Rows are matched on all of their `settings` and `labels`. So keep times and figures out of
+ * `settings`, and give a setting one type and spelling whichever format it came from.
+ */
+
+/*
+ * Arrange: the request has:
+ *   tool, classic      whose rows they are, and whether --classic was given
+ *   show               the list given to -s, or null
+ *   by                 the compared setting
+ *   baseline, variant  the names of the two sides
+ *   rows               [{settings, labels, metric, baseline, variant}]. `settings` holds the
+ *                      columns on which the sides were matched, axes and `host` among them. Each
+ *                      side is {mean, n}, where `n` counts rows
+ * The reply is {columns, rows}, as in a table. With `classic` that is the whole table. Otherwise it
+ * has only the columns that say what a row is, one row for each of the request's, and `order`, the
+ * request's index of each. bfw adds the figures, and any column still needed to tell rows apart.
+ */
+
+/*
+ * Claim: a line is offered to the user's plugins first, and then to the bundled ones. `words`
+ * starts with its first word. The context has `machine`, `env` and `options`: bfw's options by
+ * their long names, with `set` as a list. The reply is one of:
+ *   {config, command, intro}
+ *       bfw runs `config`, a configuration as a map, in whose strings a literal "${" is "$${".
+ *       `command` is "run" (the default) or "tune". `intro` lists sentences to print first.
+ *   the same with `state`
+ *       bfw runs it without a report, and calls again, up to 16 times.
+ *   {answer}
+ *       bfw reports all steps. The answer's `conclusions`, `notes`, `tables`, `best` and `cases`
+ *       replace bfw's own, and `failed` gives exit code 1.
+ *   {usage: {operands, summary, options, options_first}}
+ *       bfw reads options anywhere in the line, or prints the help, and calls again with the
+ *       operands alone. `options` lists the plugin's own as {name, value, help}. With
+ *       `options_first`, bfw only prints the help or the usage.
+ * Every call after the first has context.parsed. Its `params` then take what --set and the plugin's
+ * own options give to the names in its table. After a step with a `state`, the context also has:
+ *   report     the report of all steps so far
+ *   steps      [{state, first_case}], where `first_case` indexes report.cases
+ *   elapsed_s  the time since bfw started
+ * A line that resumes is asked from its first step again, and the finished steps run nothing.
+ */
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* Offering a command line to the plugins, as docs/plugin-data.md describes it. */
+/* Offering a command line to the plugins, as "Claim" in bfw/plugin.h describes it. */
 #ifndef CLI_CLAIM_H
 #define CLI_CLAIM_H
 

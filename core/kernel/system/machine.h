@@ -1,4 +1,4 @@
-/* This machine's facts, in the shape given in docs/plugin-data.md. */
+/* This machine's facts, in the shape that bfw/plugin.h gives. */
 #ifndef SYSTEM_MACHINE_H
 #define SYSTEM_MACHINE_H
 
