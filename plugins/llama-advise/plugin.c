@@ -15,9 +15,10 @@ enum { MOST_PROOFS = 8, MOST_RETREATS = 4 };
 
 static const bfw_param params[] = {
     {"users", BFW_INT, 0, "1", "how many are served at once (default: 1)"},
-    {"context", BFW_INT, 0, NULL,
-     "tokens for each user (default: 8192, or all that the model has)"},
-    {"depth", BFW_INT, 0, NULL, "of the search (default: 2048, lowered to fit the time)"},
+    {"context", BFW_INT | BFW_SIZE, 0, NULL,
+     "tokens for each user, as 32768 or 32k (default: 8192, or all that the model has)"},
+    {"depth", BFW_INT | BFW_SIZE, 0, NULL,
+     "of the search (default: 2048, lowered to fit the time)"},
     {"prefer", BFW_STRING, 0, "\"generation\"",
      "the speed of generation (default), or of the prompt"},
     {"max-kld", BFW_REAL | BFW_INT, 0, NULL, "the most divergence from the largest file"},

@@ -45,6 +45,14 @@ planned() {
     contains "$output" '-ngl 999 -ncmoe 26 -fa on -ctk f16'
 }
 
+@test "--context and --depth take 32k for 32768" {
+    planned gpu/large.gguf --context 32768 --depth 1024
+    in_digits=$output
+    planned gpu/large.gguf --context 32k --depth 1K
+    [[ $output == "$in_digits" ]]
+    contains "$output" '-d 1024'
+}
+
 @test "a pick that the server has no memory for retreats, and only a line that served is given" {
     rm gpu/llama-perplexity
     change_gpu '.server_needs = 1500 * 1048576'
