@@ -19,6 +19,32 @@ static const char SHELL_SYNTAX[] =
 static const char CLOSED_QUOTES[] =
     "(?s)\\A(?:'[^']*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|[^'\"\\\\#]|\\\\.?|#[^\\n]*+)*+\\z";
 
+/* What users of hyperfine type, and what does the same here. */
+static const struct {
+    const char *option, *instead;
+} HABITS[] = {
+    {"--runs", "--set measure.rounds=N"},
+    {"--max-runs", "--set measure.max_rounds=N"},
+    {"--warmup", "--set measure.warmup=N"},
+    {"-w", "--set measure.warmup=N"},
+    {"--prepare", "--set before=COMMAND"},
+    {"--export-json", "-r json,path=FILE"},
+    {"--export-csv", "-r table,format=csv,path=FILE"},
+    {"--export-markdown", "-r table,format=pipe,path=FILE"},
+};
+
+static const char *foreign_option(const bfw_host *host, const char *const *word)
+{
+    for (; *word && !text_is(*word, "--"); word++)
+        for (size_t i = 0; i < sizeof HABITS / sizeof *HABITS; i++) {
+            const char *rest = text_after(*word, HABITS[i].option);
+            if (rest && (!*rest || strchr("=0123456789", *rest)))
+                return host->format("ab has no option %s; use %s", HABITS[i].option,
+                                    HABITS[i].instead);
+        }
+    return NULL;
+}
+
 /* An engine inherits few variables, and a shell would read any other as empty. */
 static void add_variables(const bfw_host *host, const char *command, bfw_value *names)
 {
@@ -34,8 +60,10 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
     const char *const *word = host->words(words);
     if (!text_is(*word, "ab"))
         return BFW_SKIPPED;
-    if (!host->get(host->context, "parsed"))
-        return lines_reply_json(host, USAGE);
+    if (!host->get(host->context, "parsed")) {
+        const char *fault = foreign_option(host, word);
+        return fault ? host->stop(host, BFW_FAILED, fault) : lines_reply_json(host, USAGE);
+    }
     bfw_value *config = host->new_map(), *commands = host->new_list();
     bfw_value *variables = host->new_list();
     bool needs_shell = false;

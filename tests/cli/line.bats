@@ -81,6 +81,15 @@ ab() { run -0 --separate-stderr bfw ab --set measure.rounds=2 --set measure.warm
     [[ ! -e ran ]]
 }
 
+@test "hyperfine's options are answered with what does the same" {
+    run -2 bfw ab --runs 3 true
+    contains "$output" 'no option --runs; use --set measure.rounds=N'
+    run -2 bfw ab true --warmup=2
+    contains "$output" 'no option --warmup; use --set measure.warmup=N'
+    ab --set measure.rounds=3 --set measure.warmup=2 'echo >>calls'
+    [[ $(wc -l <calls) == 5 ]]
+}
+
 @test "a program bfw-NAME comes before a plugin's line of that name" {
     printf '#!/bin/sh\necho "mine: $*"\n' >bfw-ab
     chmod +x bfw-ab
