@@ -84,18 +84,18 @@ static bool names_model(const bfw_host *host, const bfw_value *settings)
            lines_set(host, "model");
 }
 
-/* A sentence about variables that would change the program's speed, were they passed on. */
-static const char *withheld_variables(const bfw_host *host)
+/* These would change the program's speed, were they passed on. */
+static void warn_of_withheld_variables(const bfw_host *host)
 {
     bfw_value *names = host->new_list();
     EACH_MEMBER (name, host->get(host->context, "env"))
         if (host->match(TUNING_VARIABLES, name) && !lines_set(host, host->format("env.%s", name)))
             words_add(host, names, name, NULL);
-    if (!host->count(names) || lines_set(host, "pass_env"))
-        return NULL;
-    return host->format("the program does not get %s from your environment; to give it a variable, "
-                        "put --set env.NAME=VALUE before its name",
-                        words_join(host, names, ", "));
+    if (host->count(names) && !lines_set(host, "pass_env"))
+        host->warn(host,
+                   host->format("the program does not get %s from your environment; to give it "
+                                "a variable, put --set env.NAME=VALUE before its name",
+                                words_join(host, names, ", ")));
 }
 
 static int32_t claim(const bfw_host *host, const bfw_value *words)
@@ -124,8 +124,9 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
         host->put(
             lines_group(host, config, "params"), "bin_dir",
             lines_literal(host, host->format("%.*s", (int)(slash - path + (slash == path)), path)));
+    warn_of_withheld_variables(host);
     int32_t status = add_settings(host, settings, serves, config);
-    return status == BFW_OK ? lines_reply_config(host, config, withheld_variables(host)) : status;
+    return status == BFW_OK ? lines_reply_config(host, config, NULL) : status;
 }
 
 static const void *extension(const char *id)

@@ -107,7 +107,7 @@ EOF
 
 @test "llama.cpp's own variables are named where they are held back, and can be passed" {
     line=(llama-bench -m a.gguf -t 1 -p 0 -n 2 -r 1)
-    LLAMA_ATTN_ROT_DISABLE=1 run -0 bfw "${line[@]}"
+    LLAMA_ATTN_ROT_DISABLE=1 run -0 bfw -q "${line[@]}"
     contains "$output" 'does not get LLAMA_ATTN_ROT_DISABLE'
     LLAMA_ATTN_ROT_DISABLE=1 run -0 bfw --set env.LLAMA_ATTN_ROT_DISABLE=1 "${line[@]}"
     lacks "$output" 'does not get'

@@ -53,6 +53,7 @@ static int call(claim *asked, const json_t *more, failure *why)
         asked->owner, &(hook_call){HOOK_CLAIM, params, context, .argument = asked->words});
     EACH_ITEM (warning, reply.warnings)
         notice(NOTICE_WARNING, "%s", json_string_value(warning));
+    value_replace(&asked->warnings, value_share(reply.warnings));
     value_replace(&asked->reply, value_share_map(reply.answer.reply));
     if (reply.status != BFW_OK)
         failure_set(why, "%s", text_or(reply.reason, "the plugin gave no reason"));
@@ -147,4 +148,5 @@ void claim_free(claim *asked)
     json_decref(asked->words);
     json_decref(asked->given);
     json_decref(asked->reply);
+    json_decref(asked->warnings);
 }

@@ -10,6 +10,7 @@ typedef struct claim {
     json_t *words;    /* from the line's name on, without the options that bfw has read */
     arguments *given; /* those options */
     json_t *reply;    /* the newest; NULL once the help has been printed */
+    json_t *warnings; /* those that came with it */
 } claim;
 
 /* `name` points to the first of `words` that is no option. False for a line that is wrong, or that

@@ -178,11 +178,12 @@ static int run_steps(line *state)
         CLEANUP(measured_free) measured done = {0};
         if (!measure_step(state, &done, &why))
             return refuse(state, &why);
-        bool is_last = !value_get(state->claim.reply, "state");
-        if (is_last && done.finished)
-            unlink(state->marker);
-        if (is_last)
+        if (!value_get(state->claim.reply, "state")) {
+            if (done.finished)
+                unlink(state->marker);
+            json_array_extend(done.notes, state->claim.warnings);
             return run_report(&state->step, state->claim.given, state->db, &done);
+        }
         if (!done.finished)
             return EXIT_WRONG_RESULTS;
         AUTO_RESULTS result_set *results = ask_for_more(state, &done, &why);
