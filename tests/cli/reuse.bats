@@ -133,6 +133,15 @@ setup() {
     holds "$output" 'any(.notes[]; contains("cannot see what bash"))'
 }
 
+@test "reuse is said once, also where the report has no place for notes" {
+    steady_engine
+    measure
+    run -0 bfw -c t.cfg -r table,format=csv
+    [[ $(grep -c 'are reused' <<<"$output") == 1 ]]
+    run -0 bfw -c t.cfg
+    [[ $(grep -c 'are reused' <<<"$output") == 1 ]]
+}
+
 @test "a take of 1.0 that lacks a part is reused with a note" {
     program bin/fast 100
     median --set 'command=env fast'

@@ -88,6 +88,7 @@ static bool check_outputs(job *out, const arguments *given, failure *why)
     if (!value_get(given, "reporter") &&
         !outputs_add_configured(&out->reports, &out->plan, !partial, why))
         return false;
+    out->has_default_report = !out->reports.count && !value_get(given, "reporter");
     if (!publish_choose(&out->reports, given, "table", why) ||
         !outputs_spare(&out->reports, out->store_path, "the store", why) ||
         !outputs_spare(&out->reports, out->plan.file.path, "the configuration", why) ||

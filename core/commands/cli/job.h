@@ -9,6 +9,7 @@
 typedef struct job {
     plan plan;
     outputs reports;
+    bool has_default_report; /* and no other */
     const char *store_path, *bundle_path;
     json_t *over;
     sitting_options options;

@@ -94,12 +94,14 @@ bool run_measure(const job *wanted, store *db, measured *out, failure *why)
     value_set(current.row, "definitions", json_incref(current.definitions));
     out->sitting = json_incref(current.row);
     out->notes = reuse_notes(&current);
-    /* The report of a finished search stays the same, however often it is asked for. */
-    if (wanted->options.kind != SITTING_RUN) {
+    /* The report of a finished search stays the same, however often it is asked for. A report
+     * that the user chose may go to a file, or have no place for notes. */
+    bool is_search = wanted->options.kind != SITTING_RUN;
+    if (is_search || !wanted->has_default_report)
         EACH_ITEM (note, out->notes)
             notice(NOTICE_INFO, "%s", json_string_value(note));
+    if (is_search)
         json_array_clear(out->notes);
-    }
     return true;
 }
 
