@@ -84,11 +84,11 @@ each_run_had_its_own_process() { [[ $(calls) == "$(order_stored | wc -l)" ]] && 
     holds "$output" '[.cases[].status] == ["ok", "timeout"]'
 }
 
-@test "no variant is credited with the memory of a shared process" {
-    turns 'sleep 0.3'
+@test "no variant is credited with the memory of a shared process, however short its turns" {
+    turns '((v == 200)) || sleep 0.3'
     measure
     holds "$output" 'all(.cases[].series[0].metrics.ram_bytes; .median == null)'
-    holds "$output" 'any(.notes[]; contains("no memory figures of their own"))'
+    holds "$output" 'any(.notes[]; contains("no memory figures of their own") and (contains("[v=") | not))'
 }
 
 @test "comparing memory forbids it" {

@@ -93,14 +93,19 @@ void probes_after_run(probes *all, run *ended, const process_logs *processes)
     }
     all->cpu_s += last ? 0 : NAN;
     double now = clock_steady();
+    readings taken = {
+        &all->plan->probes, NULL, processes, &ended->records, *ended->schedule.process.hex,
+        all->run_began_s};
+    for (size_t i = 0; taken.shares_process && i < all->plan->probes.count; i++)
+        if (all->watching[i])
+            readings_note_sharing(&taken, all->plan->probes.items[i].plugin);
     if (all->exactly || now - all->opened_s >= SHORTEST_WINDOW_S) {
         AUTO_JSON json_t *gathered = ask(all, BFW_AFTER, last ? last->max_rss_bytes : NAN);
+        taken.gathered = gathered;
         all->in_window = false;
         /* Without a process the engine is elsewhere, and this machine says nothing of it. */
         if (last && (all->exactly || now - all->run_began_s >= SHORTEST_WINDOW_S))
-            readings_add_figures(&(readings){&all->plan->probes, gathered, processes,
-                                             &ended->records, *ended->schedule.process.hex,
-                                             all->run_began_s});
+            readings_add_figures(&taken);
     }
     if (ended->role == ROLE_MEASURED) {
         EACH_ITEM (fault, all->faults)

@@ -10,6 +10,9 @@
 #define LONGEST_SEAM_S 0.03
 enum { FEWEST_INTERVALS = 10 };
 
+static const char SHARED_MEMORY_NOTE[] = "variants that share a process have no memory figures of "
+                                         "their own; measure.isolate = true gives them";
+
 typedef struct phase {
     bfw_span *spans;
     size_t count;
@@ -111,8 +114,7 @@ static void add_size(record *one, const readings *taken, const char *metric, dou
     AUTO_BUFFER buffer note = {0};
     if (taken->shares_process) {
         value = NAN;
-        buffer_text(&note, "variants that share a process have no memory figures of their own; "
-                           "measure.isolate = true gives them");
+        buffer_text(&note, SHARED_MEMORY_NOTE);
     } else if (rows == ROWS_DIFFER_IN_SETTINGS) {
         value = NAN;
         buffer_text(&note, "settings that are swept inside one process have no memory figures of "
@@ -124,11 +126,26 @@ static void add_size(record *one, const readings *taken, const char *metric, dou
     add_figure(one, taken, metric, value, text_or(note.data, remark));
 }
 
+static bool counts_bytes(const json_t *description)
+{
+    return text_equal(value_get_text(description, "unit"), "B");
+}
+
+void readings_note_sharing(const readings *taken, const plugin *probe)
+{
+    AUTO_JSON json_t *names = json_array();
+    plugin_add_metric_names(probe, NULL, names);
+    EACH_ITEM (name, names)
+        if (counts_bytes(plugin_metric(probe, NULL, json_string_value(name))))
+            EACH_RECORD (one, *taken->records)
+                add_figure(one, taken, json_string_value(name), NAN, SHARED_MEMORY_NOTE);
+}
+
 static void add_sampled(record *one, const readings *taken, const char *metric,
                         const phase *measured)
 {
     const json_t *description = probe_list_metric(taken->probes, metric);
-    bool is_size = text_equal(value_get_text(description, "unit"), "B");
+    bool is_size = counts_bytes(description);
     double value = NAN;
     EACH_ITEM (of_probe, taken->gathered) {
         const json_t *points = value_get(value_get(of_probe, "readings"), metric);

@@ -17,5 +17,8 @@ typedef struct readings {
 
 /* A runner's own metric of the same name wins. */
 void readings_add_figures(const readings *taken);
+/* Says why a turn has none of this probe's sizes. It needs no readings, which a short turn lacks.
+ */
+void readings_note_sharing(const readings *taken, const plugin *probe);
 
 #endif
