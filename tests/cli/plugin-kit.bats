@@ -67,7 +67,7 @@ compile() {
 
 @test "the tutorial's first runner builds and measures" {
     awk '/^```c$/ && !seen { seen = on = 1; next } /^```$/ { on = 0 } on' \
-        "$ROOT/docs/plugins.md" >hello.c
+        "$ROOT/docs/internals/plugins.md" >hello.c
     compile cc hello.c
     echo 'runner = "hello";' >hello.cfg
     run -0 --separate-stderr bfw -c hello.cfg --plugin-dir build -r json

@@ -1,5 +1,5 @@
 /* Where a step lies among ordered values, from single runs of some of them. The method is in
- * docs/search.md. Figures are logs, and values are numbered from 0. */
+ * docs/internals/method.md. Figures are logs, and values are numbered from 0. */
 #ifndef SEARCH_LOCATE_H
 #define SEARCH_LOCATE_H
 

@@ -1,5 +1,5 @@
 /* What the runs so far say of every point: its figure, and the chance that it is usable. The method
- * is in docs/search.md. Figures are logs, and higher is better. */
+ * is in docs/internals/method.md. Figures are logs, and higher is better. */
 #ifndef SEARCH_MODEL_H
 #define SEARCH_MODEL_H
 

@@ -1,4 +1,5 @@
-/* An A/B comparison over paired rounds, as a pure function. docs/verdicts.md has the method. */
+/* An A/B comparison over paired rounds, as a pure function.
+ * docs/internals/method.md has the method. */
 #ifndef JUDGE_AB_H
 #define JUDGE_AB_H
 

@@ -1,5 +1,5 @@
-/* The statistics of docs/verdicts.md, as pure functions. Figures are positive, and intervals are
- * in natural logs of the ratio B/A. */
+/* The statistics of docs/internals/method.md, as pure functions. Figures are positive, and
+ * intervals are in natural logs of the ratio B/A. */
 #ifndef JUDGE_STATS_H
 #define JUDGE_STATS_H
 

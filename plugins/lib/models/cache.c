@@ -1,5 +1,11 @@
 /* The size of the KV cache and of recurrent state. Much of it is built into llama.cpp's code for
- * each architecture and stated in no key, so an architecture that is not listed is not sized. */
+ * each architecture and stated in no key, so an architecture that is not listed is not sized.
+ *
+ * A caching layer takes cells * kv_heads * (key_length * size(type_k) + value_length *
+ * size(type_v)). Cells are the context, or the window plus one ubatch, rounded up to 256. That is
+ * the size with flash attention. Without it llama.cpp widens every layer's V cache to that of the
+ * widest, which is not counted. tests/data/gguf has the architectures that were checked against
+ * llama.cpp's log; the others follow its source. */
 #include "measure.h"
 #include "types.h"
 
