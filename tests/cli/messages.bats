@@ -100,3 +100,8 @@ scattered_engine() { engine 'echo "speed 100.$((n * n * 7 % 10))00"'; }
     holds "$output" '.notes | any(endswith("--set ref=aaaa111,."))'
     contains "$stderr" 'comparing by build_commit'
 }
+
+@test "the list of a runner's metrics says which have no unit" {
+    run -0 bfw plugins custom-engine
+    contains "$output" 'expert calls served from VRAM (no unit)'
+}

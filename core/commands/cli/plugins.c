@@ -54,11 +54,11 @@ static void print_details(const plugin *loaded)
     if (json_array_size(value_get(description, "metrics")))
         say("\nMetrics:");
     EACH_ITEM (metric, value_get(description, "metrics")) {
-        const char *better = value_get_text(metric, "better");
+        const char *better = value_get_text(metric, "better"),
+                   *unit = value_get_text(metric, "unit");
         say("  %-26s %s (%s%s%s%s)", value_get_text(metric, "name"),
-            text_or(value_get_text(metric, "help"), ""),
-            text_or(value_get_text(metric, "unit"), "no unit"), better ? "; " : "",
-            text_or(better, ""), better ? " is better" : "");
+            text_or(value_get_text(metric, "help"), ""), unit && *unit ? unit : "no unit",
+            better ? "; " : "", text_or(better, ""), better ? " is better" : "");
     }
     AUTO_FREE char *inherited = words_join(value_get(description, "inherit"), " ");
     if (*inherited)
