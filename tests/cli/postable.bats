@@ -34,7 +34,7 @@ END
 
 @test "a narrow window drops Min and Max before the first token and the KLD" {
     need_python
-    cases 'compare = { axis = "v"; }; measure = { rounds = 3; probes = "none"; };' \
+    cases 'compare = { axis = "v"; }; measure = { rounds = 4; probes = "none"; };' \
         '100 250 0.0000 4096' '200 125 0.0004 512'
     bfw -q -c t.cfg >wide
     contains "$(<wide)" 'Speed in tok/s (tok_s), higher is better'

@@ -30,8 +30,13 @@ setup() {
     llama_report 0 run
     local flags=(-c 64 -b 64 -t 1 -fa off --kl-divergence-base by-hand)
     "$LLAMA_BIN/llama-perplexity" "${flags[@]}" -m model.gguf -f text.txt --chunks 3 &>/dev/null
-    read -ra row < <("$LLAMA_BIN/llama-perplexity" "${flags[@]}" -m models/*.Q4_0.gguf \
-        --kl-divergence 2>/dev/null | grep '^ *3 ')
+    # It prints from a thread that it does not wait for, and so may lose its last lines.
+    last_row() {
+        "$LLAMA_BIN/llama-perplexity" "${flags[@]}" -m models/*.Q4_0.gguf --kl-divergence |
+            grep '^ *3 .*%.*% *$' >row
+    }
+    eventually last_row 2>/dev/null
+    read -ra row <row
     holds "$output" "[.cases[0].series[].metrics | [.ppl, .kld, .same_top_pct | .median]] ==
         [range(2) | [${row[1]}, ${row[7]}, ${row[14]}]] and ${row[7]} > 0"
     holds "$output" '.cases[0].details.quality.reference == "model.gguf"'
