@@ -2,6 +2,19 @@
 
 #include "store/database.h"
 
+/*
+ * What a row stands for:
+ *   machines, tools  a machine's facts; the description of a tool's columns
+ *   sittings         an invocation, with the configuration as it was run
+ *   plan_cases       a case of a sitting's plan
+ *   takes            the runs of one case with one fingerprint on one machine, over any sittings
+ *   outcomes         which take holds a case's runs, or why none does. The newest counts
+ *   findings         the result of a search or a bisection
+ *   exclusions       `bfw exclude` or its undoing. The newest counts
+ *   runs             a run, warm-ups and setups included
+ * Measured runs and rounds have random ids, and imported rows get theirs from their content, so
+ * merging stores is a union.
+ */
 static const char tables[] =
     "CREATE TABLE machines (id TEXT PRIMARY KEY NOT NULL, host TEXT NOT NULL, facts JSON TEXT);"
     "CREATE TABLE tools (id TEXT PRIMARY KEY NOT NULL, stamp INTEGER NOT NULL, name TEXT NOT NULL,"

@@ -1,5 +1,5 @@
 /*
- * The store: one SQLite file to which rows are only ever added. docs/store.md has its tables.
+ * The store: one SQLite file to which rows are only ever added. schema.c has its tables.
  * The first failure of any call is kept and later calls do nothing: ask store_check().
  */
 #ifndef STORE_STORE_H
