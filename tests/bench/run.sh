@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds bfw, measures it beside its peers and prints Markdown tables. See docs/performance.md.
+# Builds bfw, measures it beside its peers and prints Markdown tables. See docs/internals/performance.md.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
