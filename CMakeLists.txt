@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(bfw VERSION 1.0.0 LANGUAGES C DESCRIPTION "Benchmarks for LLM inference that can be trusted")
+project(bfw VERSION 1.1.0 LANGUAGES C DESCRIPTION "Benchmarks for LLM inference that can be trusted")
 
 option(BFW_WERROR "Treat compiler warnings as errors" OFF)
 option(BFW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -1,11 +1,12 @@
 #!/usr/bin/env bats
-# ABI 1.0 is frozen: in the header, by static assertions, and in the host, by a plugin of that time.
+# The ABI of each release is frozen: in the header, by static assertions, and in the host, by plugins
+# of that time. Those of 1.1 are beside.c and fickle.c, which other suites run.
 load common
 
 setup() {
     common_setup
-    FROZEN=$DATA/v1.0/include/bfw/plugin.h
-    ASSERTIONS=$ROOT/tests/plugins/abi-1.0.c
+    FROZEN=$DATA/v1.1/include/bfw/plugin.h
+    ASSERTIONS=$ROOT/tests/plugins/abi-1.1.c
     export BFW_PLUGIN_PATH=$BFW_BUILD/test-plugins/frozen
     cat >frozen.cfg <<'CFG'
 runner = "frozen";
@@ -22,7 +23,7 @@ edited() {
     cc -fsyntax-only -I. "$ASSERTIONS"
 }
 
-@test "today's header keeps every offset, type and constant of 1.0" {
+@test "today's header keeps every offset, type and constant of 1.0 and 1.1" {
     cc -fsyntax-only -Werror -I"$ROOT/include" "$ASSERTIONS"
 }
 
@@ -35,29 +36,34 @@ edited() {
     contains "$output" 'is retyped'
     run -1 edited 's/\(\*new_integer\)\(int64_t\)/(*new_integer)(int32_t)/'
     contains "$output" 'is retyped'
+    run -1 edited 's|"bfw.probe/1"|"bfw.probe/2"|'
+    contains "$output" 'BFW_EXT_PROBE has changed'
+    run -1 edited 's/double cpu_s, max_rss_bytes;/double max_rss_bytes, cpu_s;/'
+    contains "$output" 'bfw_watch.cpu_s has moved'
     run -0 edited 's/^\} bfw_record;/double later; } bfw_record;/'
 }
 
 @test "the assertions leave no constant and no byte of a struct out" {
+    cat "$ROOT"/tests/plugins/abi-*.c >all
     while read -r constant; do
-        grep -q "^CONSTANT($constant," "$ASSERTIONS"
-    done < <(grep -oP 'BFW_\w+(?= = )' "$FROZEN")
+        grep -qE "^(CONSTANT|EXTENSION)\($constant," all
+    done < <(grep -oP 'BFW_\w+(?= = | ")' "$FROZEN")
     {
         echo '#include <bfw/plugin.h>'
         while read -r struct; do
             echo "_Static_assert(sizeof($struct) == 0"
-            sed -nE "s/^FIELD\($struct, (\w+),.*/+ sizeof((($struct *)0)->\1)/p" "$ASSERTIONS"
+            sed -nE "s/^FIELD\($struct, (\w+),.*/+ sizeof((($struct *)0)->\1)/p" all
             echo ", \"$struct\");"
         done < <(grep -oP 'struct \K\w+(?= \{)' "$FROZEN")
     } >whole.c
     contains "$(<whole.c)" '((bfw_host *)0)->exec'
-    cc -fsyntax-only -I"$DATA/v1.0/include" whole.c
+    cc -fsyntax-only -I"$DATA/v1.1/include" whole.c
 }
 
 @test "the frozen plugin makes every host call" {
     while read -r call; do
         grep -q "host->$call\b" "$ROOT/tests/plugins/frozen.c" || { echo "not made: $call" && false; }
-    done < <(grep -oP '^FIELD\(bfw_host, \K(?!size,)\w+' "$ASSERTIONS")
+    done < <(grep -oP '^FIELD\(bfw_host, \K(?!size,)\w+' "$ROOT/tests/plugins/abi-1.0.c")
 }
 
 @test "a runner built against the 1.0 header measures" {

@@ -35,5 +35,5 @@ target_link_libraries(test-plugin-frozen PRIVATE m)
 add_library(plugin-template OBJECT ../examples/plugin/read-speed.c ../examples/plugin/verdicts.c)
 target_link_libraries(plugin-template PRIVATE bfw_abi)
 
-add_library(abi-assertions OBJECT plugins/abi-1.0.c)
+add_library(abi-assertions OBJECT plugins/abi-1.1.c)
 target_link_libraries(abi-assertions PRIVATE bfw_abi)
