@@ -103,6 +103,8 @@ EOF
     contains "$output" '--set args would replace a part of the line'
     run -2 bfw --set params.model=b.gguf llama-bench -m a.gguf
     contains "$output" '--set model would replace a part of the line'
+    run -2 bfw --print-config --set matrix.args=-nkvo llama-server -m a.gguf -fa on,off
+    contains "$output" '--set args would replace a part of the line'
 }
 
 @test "llama.cpp's own variables are named where they are held back, and can be passed" {

@@ -69,7 +69,8 @@ int32_t lines_reply_config(const bfw_host *host, const bfw_value *config, const 
     EACH_MEMBER (name, said) {
         /* --set adds to these, unless they are an axis. */
         bool appends = text_is(name, "args") && !host->get(host->get(config, "matrix"), name);
-        if (!appends && lines_set(host, name))
+        bool is_set = lines_set(host, name) || lines_set(host, host->format("matrix.%s", name));
+        if (!appends && is_set)
             return host->stop(host, BFW_FAILED,
                               host->format("--set %s would replace a part of the line; say it in "
                                            "the line alone, or edit what --print-config prints",
