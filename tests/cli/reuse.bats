@@ -53,6 +53,21 @@ setup() {
     follows_the_program --set 'command=sh -c "$TOOLS/fast"' --set "env.TOOLS=$PWD/bin"
 }
 
+@test "a program that env finds in another directory counts" {
+    follows_the_program --set 'command=env -C bin ./fast'
+    follows_the_program --set 'command=env -Cbin ./fast'
+}
+
+@test "a library that the dynamic loader is pointed to counts" {
+    library() { cc -shared -fPIC -xc - -o lib/libspeed.so <<<"int speed(void) { return $1; }"; }
+    mkdir lib && library 100
+    cc -xc - -Llib -lspeed -o fast <<<$'#include <stdio.h>\nint speed(void); int main(void) { printf("speed %d\\n", speed()); }'
+    loader=$(ldd fast | grep -o '/\S*/ld-\S*')
+    [[ $(median --set "command=$loader --library-path lib ./fast") == 100 ]]
+    library 50
+    [[ $(median --set "command=$loader --library-path lib ./fast") == 50 ]]
+}
+
 @test "a program that wrap names counts" {
     follows_the_program --set command=true --set 'wrap=sh -c fast'
 }

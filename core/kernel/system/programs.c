@@ -194,6 +194,11 @@ static void read_token(reading *job, const char *token)
         job->wants_script = false;
         EACH_ITEM (value, values)
             read_name(job, json_string_value(value));
+    } else if (text_starts(word, "-C") && word[2]) {
+        text_assign(&job->previous, "-C");
+        read_name(job, word + 2);
+    } else if (text_equal(job->previous, "--library-path")) { /* the dynamic loader's option */
+        value_set_text(job->variables, "LD_LIBRARY_PATH", word);
     } else if (*word && *word != '-') {
         read_name(job, word);
     } else if (text_ends(word, "c") || text_equal(word, "-m") || text_equal(word, "-e")) {
