@@ -27,6 +27,15 @@ two() {
     holds "$(bfw -q -c t.cfg -r json)" '.comparisons[0].speedup == 2'
 }
 
+@test "tune refuses and accepts the units that run does" {
+    two '500.0 ms' '2.000 s' ''
+    run -2 bfw tune -c t.cfg
+    contains "$output" 'v=a measures x (ms, lower is better) but v=b measures x (s, lower is better)'
+    two '100.0 tokens/sec' '200.0 t/s' ''
+    run -0 bfw tune -q -c t.cfg
+    contains "$output" 'The best is v=b'
+}
+
 @test "a table with both says so, and names a best for each" {
     two '500.0 ms' '2.000 s' ''
     run -0 bfw -q -c t.cfg

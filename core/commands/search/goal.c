@@ -22,18 +22,20 @@ static const json_t *shared_metric(const field *all, const char *path, const cha
                                    failure *why)
 {
     const json_t *shared = NULL;
-    AUTO_FREE char *expected = NULL;
+    const char *shared_name = NULL;
     for (size_t i = 0, first = 0; i < all->count; i++) {
         const bench_case *planned = &all->whole->cases[all->cases[i]];
-        const json_t *own = plan_metric(all->whole, planned, text_or(name, planned->metric));
+        const char *own_name = text_or(name, planned->metric);
+        const json_t *own = plan_metric(all->whole, planned, own_name);
         if (!own)
             continue;
-        AUTO_FREE char *described = plan_describe_metric(text_or(name, planned->metric), own);
         if (!shared) {
             shared = own;
+            shared_name = own_name;
             first = i;
-            expected = text_copy(described);
-        } else if (!text_equal(described, expected)) {
+        } else if (!text_equal(own_name, shared_name) || !plan_metrics_agree(shared, own)) {
+            AUTO_FREE char *expected = plan_describe_metric(shared_name, shared),
+                           *described = plan_describe_metric(own_name, own);
             AUTO_FREE char *a = plan_case_title(all->whole, all->cases[first]),
                            *b = plan_case_title(all->whole, all->cases[i]);
             config_refuse(&all->whole->file, path, NULL, why,
@@ -41,6 +43,10 @@ static const json_t *shared_metric(const field *all, const char *path, const cha
                           "one metric, or leave that axis out of --over",
                           a, expected, b, described);
             return NULL;
+        } else if (!*text_or(value_get_text(shared, "unit"), "")) {
+            /* No unit agrees with any, so the others are held to the first that has one. */
+            shared = own;
+            first = i;
         }
     }
     if (!shared)
