@@ -4,3 +4,4 @@ bfw_unit_test(stats-properties SOURCES unit/stats_properties.c LIBRARIES bfw-cor
 bfw_unit_test(ab SOURCES unit/ab.c LIBRARIES bfw-kernel)
 bfw_unit_test(complaint SOURCES unit/complaint.c LIBRARIES bfw-kernel)
 bfw_unit_test(stopping SOURCES unit/stopping.c LIBRARIES bfw-kernel)
+bfw_unit_test(secrets SOURCES unit/secrets.c LIBRARIES bfw-kernel)

@@ -9,6 +9,7 @@
 enum { SHORTEST_MASKED = 6 };
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define URL_ENDERS " \t\n\"'"
 
 static json_t *known;
 
@@ -89,13 +90,29 @@ void secrets_add_from_command(const char *line)
     }
 }
 
+/* The length of the part of a URL, after its scheme, in which a login may end. A password may hold
+ * a raw slash. It shows by a colon that starts no port, unlike that of host:80/@name, and that
+ * follows no drive letter. */
+static size_t login_reach(const char *login)
+{
+    size_t authority = strcspn(login, "/" URL_ENDERS), user = strcspn(login, ":[@/" URL_ENDERS);
+    if (user < 2 || login[user] != ':' || memchr(login, '@', authority))
+        return authority;
+    const char *port = login + user + 1;
+    size_t digits = strspn(port, "0123456789");
+    if (*port == '$' || *port == '{' || (digits && strchr("/?#,;)", port[digits])))
+        return authority;
+    size_t sign = strcspn(login, "@" URL_ENDERS);
+    return sign + strcspn(login + sign, "/" URL_ENDERS);
+}
+
 /* scheme://user:password@host, and scheme://token@host, but not ssh://git@host */
 static char *mask_passwords_in_urls(const char *text)
 {
     buffer out = {0};
     for (const char *scheme; (scheme = strstr(text, "://"));) {
         const char *login = scheme + strlen("://");
-        const char *sign = memrchr(login, '@', strcspn(login, "/ \t\n\"'"));
+        const char *sign = memrchr(login, '@', login_reach(login));
         bool secret = sign && !text_starts(login, "git@");
         buffer_add(&out, text, login - text);
         buffer_text(&out, secret ? SECRET_MASK : "");
