@@ -2,8 +2,8 @@
 
 #include "kit/kit.h"
 #include "program/definitions.h"
+#include "program/lookalikes.h"
 #include "program/qualifiers.h"
-#include "program/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,6 +14,7 @@ typedef struct user_metric {
     const char *name, *pattern, *value_group, *unit;
     const char *const *groups;
     search matches, trials; /* the same pattern: one keeps its place while the other is tried */
+    lookalikes skipped;
     bool matched, direction_assumed;
 } user_metric;
 
@@ -35,6 +36,7 @@ static user_metric start_metric(const bfw_host *h, const bfw_value *entry)
         .groups = h->words(groups),
         .matches = search_compile(pattern),
         .trials = search_compile(pattern),
+        .skipped = lookalikes_start(h),
         .direction_assumed = definitions_direction(h, entry) == BFW_NEUTRAL,
     };
 }
@@ -57,6 +59,7 @@ void metrics_free(metrics *all)
     for (user_metric *metric = all->list; metric->name; metric++) {
         search_free(&metric->matches);
         search_free(&metric->trials);
+        lookalikes_free(&metric->skipped);
     }
     numbers_free(&all->numbers);
 }
@@ -112,12 +115,9 @@ static const char *take(metrics *all, user_metric *metric, const char *labels, p
     const char *why = numbers_fault(&all->numbers, &figure);
     if (why || (why = qualifiers_fault(h, &figure, metric->unit)))
         return h->format("in the line \"%.200s\", \"%.60s\" %s", line, text, why);
-    const char *other_unit = units_mismatch(h, metric->unit, h->format("%.48s", line + value.end));
-    if (other_unit)
-        warn_once(all, metric,
-                  h->format("a figure printed in %s was counted as %s; correct `unit`, or have the "
-                            "program print one unit only",
-                            other_unit, metric->unit));
+    const char *doubt = qualifiers_doubt(h, &figure, metric->unit);
+    if (doubt)
+        warn_once(all, metric, doubt);
 
     if (!h->get(all->tallies, labels)) {
         if (h->count(all->tallies) == MAX_LABEL_SETS)
@@ -138,12 +138,14 @@ static const char *take_matches(metrics *all, user_metric *metric, const char *l
     const bfw_host *h = all->host;
     bfw_value *taken = h->new_map();
     const char *why = NULL;
-    place value;
+    place value, match;
     search_start(&metric->matches, line, 0);
     for (size_t from = 0; !why && search_next(&metric->matches); from = metric->matches.from) {
         if (!search_group(&metric->matches, metric->value_group, &value))
             continue;
         metric->matched = true;
+        search_group(&metric->matches, "0", &match);
+        lookalikes_matched(&metric->skipped, line, (place){match.start, value.start});
         const char *labels = labels_of(h, metric);
         if (!h->get(taken, labels))
             why = take(all, metric, labels, value, from);
@@ -205,7 +207,11 @@ void metrics_line(metrics *all, const char *printed)
     for (user_metric *metric = all->list; metric->name; metric++) {
         if (h->get(all->faults, metric->name))
             continue;
-        const char *why = h->match(metric->pattern, line) ? take_matches(all, metric, line) : NULL;
+        const char *why = NULL;
+        if (h->match(metric->pattern, line))
+            why = take_matches(all, metric, line);
+        else
+            lookalikes_missed(&metric->skipped, line);
         if (why || (why = near_miss(all, metric, line)))
             h->put(all->faults, metric->name, h->new_text(why));
     }
@@ -244,6 +250,10 @@ static bfw_figure figure_of(const metrics *all, const user_metric *metric, tally
         warn_once(all, metric,
                   "lines with very different figures were averaged; if they measure different "
                   "things, narrow the pattern, or tell them apart with a named group");
+    if (metric->skipped.found)
+        warn_once(all, metric,
+                  "the pattern passes over a line that differs from a counted one only in its "
+                  "numbers or their units; widen it, unless that line is no measurement");
     if (metric->direction_assumed)
         figure.note = all->host->format("bfw assumes that a higher %s is better; set `better` in "
                                         "the metric to \"higher\" or \"lower\"",

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define MINUS "[-\\x{2010}-\\x{2013}\\x{2212}\\x{fe63}\\x{ff0d}]"
-#define MARK "['_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66c}\\x{ff0c}]"
+#define MARK "['_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66c}\\x{ff0c}\\x{fffd}]"
 
 /* The parts of a duration such as 2 min 3.5 s. A 135m is a model, a min before a max is the least,
  * and a time for each item is a figure of its own. */
@@ -14,10 +14,11 @@
 #define SECONDS "(?:s|secs?|seconds?)"
 #define FRACTION(letter, word) "(?:" letter "s(?:ecs?)?|" word "seconds?)"
 #define MILLISECONDS FRACTION("m", "milli")
-#define MICROSECONDS FRACTION("[u\\x{b5}\\x{3bc}]", "micro")
+#define MICROSECONDS FRACTION("[u\\x{b5}\\x{3bc}\\x{fffd}]", "micro")
 #define NANOSECONDS FRACTION("n", "nano")
 #define LARGE_UNIT "(?:" HOURS "|" MINUTES ")"
-#define ANY_UNIT "(?:" LARGE_UNIT "|" SECONDS "|" MILLISECONDS "|" MICROSECONDS "|" NANOSECONDS ")"
+#define SMALL_UNIT "(?:" MILLISECONDS "|" MICROSECONDS "|" NANOSECONDS ")"
+#define ANY_UNIT "(?:" LARGE_UNIT "|" SECONDS "|" SMALL_UNIT ")"
 #define WORD_START "(?:(?<![\\w.;\\[-])|\\x1b\\[[\\d;]*m)"
 /* A duration up to one of its units, if a part so far is not zero. */
 #define COUNTED WORD_START "(?:\\d+" ANY_UNIT ")*(?!\\d{3,}m )0*[1-9]\\d* ?(?:" ANY_UNIT " ?0+ ?)*"
@@ -36,16 +37,18 @@ static const char written_number[] =
     "    | \\d{1,3} (?:(?:\\.|" MARK ")\\d{3})+ ,\\d+"                    /* 1.234,5 */
     "    | \\d{1,3} (?:" MARK "\\d{3})+ (?:[.\\x{66b}]\\d+)?"             /* 1'234.5 */
     "    | (?<!\\d[\\ :/-]) [1-9]\\d{0,2} (?:\\ \\d{3})+ (?:[.,]\\d+)?"   /* 1 234.5 */
+    "    | (?<!^|\\d\\h|[:/-]) [1-9]\\d{3,} \\ \\d{3} (?!\\h+\\d|\\.\\d)" /* 1234 567, in no table
+                                                                           */
+    "    | ^ [1-9]\\d{3,} \\ \\d{3} (?=\\ \\pL)"
     "    | \\d+ [,\\x{b7}\\x{66b}] \\d+"                                  /* 50,39 */
     "    | (?=[0:]*[1-9]\\d*:) \\d\\d? (?::[0-5]\\d){1,2} (?:\\.\\d+)?"   /* 1:02.5 */
     "    | [1-9]\\d\\d+ (?::[0-5]\\d){1,2}+ (?:\\.\\d+)?+ (?!\\h?\\pL+/)" /* 100:02.5 */
-    "    | (?<![:/-]) [\\d.]*\\d [-\\x{2013}] \\d[\\d.]*+ (?![:/-])"      /* 10-20 */
+    "    | (?<![:/-]) [\\d.]*\\d [-~\\x{2013}] \\d[\\d.]*+ (?![:/-])"     /* 10-20 */
     "    ) (?![.,]?\\d)"
     "  | \\d+ (?:\\.\\d+)? | (?<![\\pL.)\\]]) \\.\\d+ )"
     "(?: \\.?[eED] (?:\\+|" MINUS ")? \\d+ (?![a-fA-F]\\w*\\d|[a-f]\\b)" /* no hash */
     "  | \\ ?[x*\\x{d7}\\x{b7}]\\ ?10 (?:\\^" MINUS "?\\d+"
-    "                                 | [\\x{b2}\\x{b3}\\x{b9}\\x{2070}-\\x{207b}]+)"
-    "  | [kKMG] (?![\\pL\\d]) )?";
+    "                                 | [\\x{b2}\\x{b3}\\x{b9}\\x{2070}-\\x{207b}]+) )?";
 
 /* What shows that a number goes on, whatever the pattern says. These look at
  * capture_surroundings(). */
@@ -60,10 +63,10 @@ static const struct {
      "begins with the point or hyphen of a word; write that before the group"},
     {"\\b0x[\\da-fA-F]*\\n.*\\n|\\n0\\nx[\\da-fA-F]",
      "is part of a hexadecimal number; have the program print it in decimal"},
-    {EITHER_PART(ANY_UNIT, "", ANY_UNIT), PART_OF_DURATION},
-    {EITHER_PART(LARGE_UNIT, "(?:,? and |, | )", LARGE_UNIT "|" SECONDS), PART_OF_DURATION},
-    {EITHER_PART(SECONDS, " ", MILLISECONDS), PART_OF_DURATION},
-    {EITHER_PART(MILLISECONDS, " ", MICROSECONDS), PART_OF_DURATION},
+    {EITHER_PART(ANY_UNIT, ":?", ANY_UNIT), PART_OF_DURATION},
+    {EITHER_PART(LARGE_UNIT, "(?:,? and |, |  ?)", LARGE_UNIT "|" SECONDS), PART_OF_DURATION},
+    {EITHER_PART("(?:(?<![6-9]\\d)" LARGE_UNIT "|" SECONDS ")", " ", SMALL_UNIT), PART_OF_DURATION},
+    {EITHER_PART(MILLISECONDS, " ", MICROSECONDS "|" NANOSECONDS), PART_OF_DURATION},
     {EITHER_PART(MICROSECONDS, " ", NANOSECONDS), PART_OF_DURATION},
 };
 
@@ -77,11 +80,9 @@ static const struct {
      "have the program print it in one unit, or write the colon in the pattern if it parts two"},
     {"\\d\\.?[eED]|\\D10(?:\\^|[^ -~]+$)", "an exponent",
      "let the pattern take all of it, as ([0-9.eE+-]+) does"},
-    {"\\d[-\\x{2013}]\\d", "a range",
+    {"\\d[-~\\x{2013}]\\d", "a range",
      "have the program print one figure, or write the dash in the pattern if it parts two"},
     {"\\d[^\\d.]\\d", "a separator", NUMBERS_REMEDY},
-    {"[kKMG]$", "a multiplier",
-     "have the program print it in full, or write the letter in the pattern if it never changes"},
     {"", "a sign", "let the pattern take it, as (-?[0-9.]+) does; the minus must be ASCII"},
 };
 
@@ -169,32 +170,16 @@ static bool may_have_ornament(const char *line)
     return false;
 }
 
-/* `line` with `with` for each match of `parts` in which `group` took part, and without the other
- * matches. NULL if there is none. */
-static const char *replaced(const bfw_host *h, search *parts, const char *group, const char *line,
-                            const char *with)
-{
-    char *changed = h->alloc(strlen(line) * (strlen(with) + 1) + 1), *out = changed;
-    size_t copied = 0;
-    search_start(parts, line, 0);
-    for (place found; search_next(parts); copied = parts->from) {
-        search_group(parts, "0", &found);
-        out = mempcpy(out, line + copied, found.start - copied);
-        if (search_group(parts, group, &found))
-            out = stpcpy(out, with);
-    }
-    stpcpy(out, line + copied);
-    return copied ? changed : NULL;
-}
-
 const char *numbers_simplify(numbers *all, const char *line, const char *with)
 {
-    return may_have_ornament(line) ? replaced(all->host, &all->ornaments, "1", line, with) : NULL;
+    return may_have_ornament(line) ? search_replace(all->host, &all->ornaments, "1", line, with)
+                                   : NULL;
 }
 
 const char *numbers_make_finite(numbers *all, const char *line, const char *number)
 {
     search_start(&all->not_finite, line, 0);
-    return search_next(&all->not_finite) ? replaced(all->host, &all->not_finite, "0", line, number)
-                                         : NULL;
+    return search_next(&all->not_finite)
+               ? search_replace(all->host, &all->not_finite, "0", line, number)
+               : NULL;
 }

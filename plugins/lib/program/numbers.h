@@ -8,7 +8,7 @@
 #define NUMBERS_REMEDY "run the program in the C locale, with env = { LC_ALL = \"C\"; }"
 
 /* What only a locale or a formatter puts between digits, as the inside of a character class. */
-#define NUMBERS_SEPARATORS ",'_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66b}\\x{66c}"
+#define NUMBERS_SEPARATORS ",'_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66b}\\x{66c}\\x{fffd}"
 
 typedef struct {
     const bfw_host *host;

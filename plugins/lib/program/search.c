@@ -67,6 +67,22 @@ bool search_group(const search *in, const char *key, place *found)
     return false;
 }
 
+const char *search_replace(const bfw_host *h, search *in, const char *group, const char *line,
+                           const char *with)
+{
+    char *changed = h->alloc(strlen(line) * (strlen(with) + 1) + 1), *out = changed;
+    size_t copied = 0;
+    search_start(in, line, 0);
+    for (place found; search_next(in); copied = in->from) {
+        search_group(in, "0", &found);
+        out = mempcpy(out, line + copied, found.start - copied);
+        if (search_group(in, group, &found))
+            out = stpcpy(out, with);
+    }
+    stpcpy(out, line + copied);
+    return copied ? changed : NULL;
+}
+
 const char *place_text(const bfw_host *h, const char *line, place part)
 {
     return h->format("%.*s", (int)(part.end - part.start), line + part.start);

@@ -39,6 +39,10 @@ void search_start(search *, const char *line, size_t from);
 bool search_next(search *);
 /* Whether a group, named as the host names it, took part in the last match. "0" is all of it. */
 bool search_group(const search *, const char *key, place *);
+/* `line` with `with` for each match in which `group` took part, and without the other
+ * matches. NULL if there is none. */
+const char *search_replace(const bfw_host *, search *, const char *group, const char *line,
+                           const char *with);
 
 const char *place_text(const bfw_host *, const char *line, place);
 bool place_overlaps(place, place other);

@@ -1,9 +1,12 @@
 #include "program/units.h"
 
+#include "kit/kit.h"
+
 #define SECOND "s(?:ec(?:ond)?s?)?"
 #define BYTE "i?(?:b|bytes?|bits?)"
 #define PER "\\s*(?:/|\\bper\\b|_per_)\\s*"
-#define OPENING "\\A[\\s(\\[]*"
+#define OPENING "\\A(?:[\\s(\\[]|\\x1b\\[[\\d;]*m)*"
+#define LEADING_UNIT "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)"
 #define SIZE_PREFIX "(?i:[kmgt]\\pL{0,3})?"
 
 typedef enum { TIME, SIZE, OTHER_COST } cost;
@@ -14,7 +17,7 @@ static const struct {
     const char *spellings;
 } scales[] = {
     {TIME, "(?:n|nano)" SECOND},
-    {TIME, "(?:u|\\x{b5}|\\x{3bc}|micro)" SECOND},
+    {TIME, "(?:u|\\x{b5}|\\x{3bc}|\\x{fffd}|micro)" SECOND},
     {TIME, "(?:m|milli)" SECOND "|millis"},
     {TIME, SECOND},
     {TIME, "min(?:ute)?s?"},
@@ -34,8 +37,8 @@ enum { SCALES = sizeof scales / sizeof *scales };
 static size_t scale_of(const bfw_host *h, const char *text, const char **found)
 {
     for (size_t row = 0; row < SCALES; row++) {
-        const bfw_value *unit =
-            h->match(h->format("(?i)" OPENING "(%s)(?![\\pL\\d])", scales[row].spellings), text);
+        const bfw_value *unit = h->match(
+            h->format("(?i)" OPENING "(%s)(?![\\pL\\d]|_(?!per_))", scales[row].spellings), text);
         if (unit) {
             *found = h->text(h->get(unit, "1"));
             return row;
@@ -44,11 +47,22 @@ static size_t scale_of(const bfw_host *h, const char *text, const char **found)
     return SCALES;
 }
 
+/* As scale_of(), where a time is expected, so that an m or a d can be nothing else. */
+static size_t time_or_scale_of(const bfw_host *h, const char *text, const char **found)
+{
+    const char *letter = text_at(h, h->match(OPENING "([md])(?![\\w/])", text), "1");
+    size_t row = scale_of(h, !letter ? text : *letter == 'm' ? "min" : "day", found);
+    if (letter)
+        *found = letter;
+    return row;
+}
+
 /* The row of the unit after the first "per" of `unit`, or SCALES. */
 static size_t divisor_of(const bfw_host *h, const char *unit)
 {
     const char *spelt;
-    return scale_of(h, h->text(h->get(h->match("(?i)" PER "(.*)", unit), "1")), &spelt);
+    const bfw_value *found = h->match("(?i)(?:" PER "|\\A[tqri]p(?=[sm]\\z))(.*)", unit);
+    return time_or_scale_of(h, text_at(h, found, "1"), &spelt);
 }
 
 /* As in GB/gpu/s, MB/cpu-s, MB/10s and GB s^-1. The min of "MB/token min" is the least. */
@@ -83,6 +97,13 @@ uint64_t units_direction(const bfw_host *h, const char *unit)
     return scales[below].kind == SIZE ? BFW_LOWER : BFW_NEUTRAL;
 }
 
+bool units_has_time(const bfw_host *h, const char *text)
+{
+    const char *spelt, *unit = h->text(h->get(h->match(LEADING_UNIT, text), "1"));
+    size_t row = scale_of(h, unit, &spelt);
+    return (row < SCALES && scales[row].kind == TIME) || is_divided_by_time(h, unit);
+}
+
 bool units_is_seconds(const bfw_host *h, const char *unit)
 {
     return h->match("(?i)\\A" SECOND "\\z", unit);
@@ -90,8 +111,8 @@ bool units_is_seconds(const bfw_host *h, const char *unit)
 
 const char *units_inverse(const bfw_host *h, const char *unit, const char *printed)
 {
-    const char *ratio =
-        h->text(h->get(h->match("\\A\\h*(\\pL+" PER "\\pL+)" UNITS_END, printed), "1"));
+    const char *ratio = h->text(
+        h->get(h->match("\\A\\h*(\\pL+" PER "\\pL+|[num]?" SECOND ")" UNITS_END, printed), "1"));
     if (!ratio)
         return NULL;
     uint64_t declared = units_direction(h, unit), seen = units_direction(h, ratio);
@@ -120,11 +141,10 @@ static bool are_bits_and_bytes(const bfw_host *h, const char *bits, const char *
 }
 
 /* The unit with which `printed` begins, if it has another divisor than `unit`, or bits for its
- * bytes or the reverse. A unit before a colon names the next figure. */
+ * bytes or the reverse. */
 static const char *other_measure(const bfw_host *h, const char *unit, const char *printed)
 {
-    const char *regex = "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)(?!\\h*[:=])";
-    const char *seen = h->text(h->get(h->match(regex, printed), "1"));
+    const char *seen = h->text(h->get(h->match(LEADING_UNIT, printed), "1"));
     bool differs = are_other_scales(divisor_of(h, unit), divisor_of(h, seen)) ||
                    are_bits_and_bytes(h, unit, seen) || are_bits_and_bytes(h, seen, unit);
     return differs ? seen : NULL;
@@ -140,5 +160,5 @@ const char *units_mismatch(const bfw_host *h, const char *unit, const char *prin
     size_t declared = scale_of(h, unit, &spelt);
     if (declared == SCALES)
         return other_multiple(h, unit, printed);
-    return are_other_scales(declared, scale_of(h, printed, &spelt)) ? spelt : NULL;
+    return are_other_scales(declared, time_or_scale_of(h, printed, &spelt)) ? spelt : NULL;
 }

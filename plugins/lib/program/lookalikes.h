@@ -1,0 +1,23 @@
+/* Lines that a pattern passes over although they look like its first match, such as "took 1.2 s"
+ * after "took 950 ms". A mean without them would be wrong. */
+#ifndef PROGRAM_LOOKALIKES_H
+#define PROGRAM_LOOKALIKES_H
+
+#include "program/search.h"
+
+typedef struct {
+    const bfw_host *host;
+    search quantities;
+    bfw_value *model;   /* of the first match: its line's shape, and its text up to the figure */
+    bfw_value *earlier; /* the last lines before the first match, as a ring */
+    size_t earlier_count;
+    bool found;
+} lookalikes;
+
+lookalikes lookalikes_start(const bfw_host *);
+void lookalikes_free(lookalikes *);
+/* `lead` is the part of the match before its figure. */
+void lookalikes_matched(lookalikes *, const char *line, place lead);
+void lookalikes_missed(lookalikes *, const char *line);
+
+#endif
