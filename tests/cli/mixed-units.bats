@@ -18,6 +18,10 @@ two() {
     two '500.0 ms' '2.000 s' 'compare = { axis = "v"; };'
     run -2 bfw -c t.cfg
     contains "$output" '"a" measures x (ms, lower is better) but "b" measures x (s, lower is better)'
+    two '100.0 tok/s' '200.0 tok/step' 'compare = { axis = "v"; };'
+    run -2 bfw -c t.cfg
+    two '1.000 m' '200.0 ms' 'compare = { axis = "v"; };'
+    run -2 bfw -c t.cfg
     two '100.0 tok/s' '200.0 ms/tok' 'compare = { axis = "v"; };'
     run -2 bfw -c t.cfg
 }

@@ -1,5 +1,6 @@
 #include "base/units.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -77,13 +78,26 @@ PRINTF_LIKE(1) static short_text show(const char *format, ...)
     return shown;
 }
 
+/* In fewer than three letters, only the usual abbreviations are sure: "s" is not for "step". */
+static bool shortens(const char *brief, const char *word)
+{
+    static const char *const usual[][2] = {{"t", "tok"},  {"s", "sec"},   {"it", "iter"},
+                                           {"op", "ops"}, {"ms", "msec"}, {"h", "hour"},
+                                           {"B", "Byte"}};
+    for (size_t i = 0; i < LENGTH(usual); i++)
+        if (text_equal(brief, usual[i][0]) && text_starts(word, usual[i][1]))
+            return true;
+    return strlen(brief) < 3 ? text_equal(brief, word) : text_starts(word, brief);
+}
+
 bool units_agree(const char *a, const char *b)
 {
     if (!a || !b || !*a || !*b)
         return true;
     for (;; a++, b++) {
         size_t of_a = strcspn(a, "/"), of_b = strcspn(b, "/");
-        if (strncmp(a, b, of_a < of_b ? of_a : of_b) != 0)
+        AUTO_FREE char *in_a = text_slice(a, of_a), *in_b = text_slice(b, of_b);
+        if (!shortens(in_a, in_b) && !shortens(in_b, in_a))
             return false;
         a += of_a;
         b += of_b;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MINUS "[-\\x{2010}-\\x{2013}\\x{2212}\\x{fe63}\\x{ff0d}]"
+#define COLOURS "(?:\\x1b\\[[\\d;]*m)+"
 #define MARK "['_\\x{2019}\\x{a0}\\x{2009}\\x{202f}\\x{66c}\\x{ff0c}\\x{fffd}]"
 
 /* The parts of a duration such as 2 min 3.5 s. A 135m is a model, a min before a max is the least,
@@ -37,9 +38,6 @@ static const char written_number[] =
     "    | \\d{1,3} (?:(?:\\.|" MARK ")\\d{3})+ ,\\d+"                    /* 1.234,5 */
     "    | \\d{1,3} (?:" MARK "\\d{3})+ (?:[.\\x{66b}]\\d+)?"             /* 1'234.5 */
     "    | (?<!\\d[\\ :/-]) [1-9]\\d{0,2} (?:\\ \\d{3})+ (?:[.,]\\d+)?"   /* 1 234.5 */
-    "    | (?<!^|\\d\\h|[:/-]) [1-9]\\d{3,} \\ \\d{3} (?!\\h+\\d|\\.\\d)" /* 1234 567, in no table
-                                                                           */
-    "    | ^ [1-9]\\d{3,} \\ \\d{3} (?=\\ \\pL)"
     "    | \\d+ [,\\x{b7}\\x{66b}] \\d+"                                  /* 50,39 */
     "    | (?=[0:]*[1-9]\\d*:) \\d\\d? (?::[0-5]\\d){1,2} (?:\\.\\d+)?"   /* 1:02.5 */
     "    | [1-9]\\d\\d+ (?::[0-5]\\d){1,2}+ (?:\\.\\d+)?+ (?!\\h?\\pL+/)" /* 100:02.5 */
@@ -59,6 +57,8 @@ static const struct {
      "is part of a colour code; turn the program's colours off"},
     {"(?:\\d|(?<![\\pL.)\\]])\\.)\\n.*\\n|\\n.*\\n\\.?\\d",
      "is only part of a number; let the pattern take all its digits and its point"},
+    {"(?:\\d\\.?|(?<![\\pL\\d-])-)" COLOURS "\\n.*\\n|\\n.*\\n" COLOURS "\\.?\\d",
+     "is only part of a number in two colours; turn the program's colours off"},
     {"(?:\\pL\\n\\.|\\pL(?<!\\d[eE])\\n-).*\\n",
      "begins with the point or hyphen of a word; write that before the group"},
     {"\\b0x[\\da-fA-F]*\\n.*\\n|\\n0\\nx[\\da-fA-F]",
