@@ -37,6 +37,14 @@ refuses() {
     lacks "$output" "trained on"
 }
 
+@test "depths that --set lists with commas count like those of a list" {
+    server_config 'args = "-kvu"; users = 2;'
+    llama_report 0 plan --set depths=0,200
+    contains "$(line_of_case 0)" --no-cache-idle-slots
+    llama_report 2 plan --set depths=0,200 --set context=256
+    contains "$stderr" 'too small for 2 x 232 tokens'
+}
+
 @test "one line is spelt for each build, and the draft goes where the model goes" {
     local settings='offload = "none"; args = "-fa on --draft-max 4 -md model.gguf";' placed
     plan "$settings"

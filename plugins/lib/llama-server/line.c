@@ -5,6 +5,7 @@
 #include "llama/flags.h"
 #include "llama/spell.h"
 #include "served.h"
+#include "serving/serving.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -85,7 +86,7 @@ static const char *spell(const setup *self, const llama_engine *build, bfw_value
     if (self->draft)
         add_draft(self, build, words);
     /* A shared cache would drop each user's depth as soon as another user's request came. */
-    if (served_deepest(host) && served_shares_cache(host, served_of(build->request)) &&
+    if (serving_most_depth(host) && served_shares_cache(host, served_of(build->request)) &&
         offers(self, "--no-cache-idle-slots"))
         words_add(host, words, "--no-cache-idle-slots", NULL);
     EACH_ITEM (word, files_find(build, served_of(build->request)->args.own).words)

@@ -23,7 +23,7 @@ static void warn_of_load(const bfw_host *host, const served *self, const model_s
 {
     if (args_have(host, self->args.own, "--temp|--temperature"))
         host->warn(host, "each request overrides --temp; set the parameter temperature instead");
-    if (shape && shape->trained_context && shape->trained_context < served_longest(host))
+    if (shape && shape->trained_context && shape->trained_context < serving_longest_request(host))
         host->warn(host, host->format("the model was trained on %" PRId64 " tokens, and recent "
                                       "builds give a slot no more, whatever -c says; lower depths",
                                       shape->trained_context));

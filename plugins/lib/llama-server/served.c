@@ -37,25 +37,10 @@ static int32_t read_draft(const bfw_host *host, served *out)
     return fault ? host->refuse(host, in_args ? "args" : "draft", fault) : BFW_OK;
 }
 
-int64_t served_deepest(const bfw_host *host)
-{
-    int64_t deepest = 0;
-    EACH_ITEM (depth, host->get(host->params, "depths"))
-        if (host->integer(depth) > deepest)
-            deepest = host->integer(depth);
-    return deepest;
-}
-
-int64_t served_longest(const bfw_host *host)
-{
-    return served_deepest(host) + host->integer(host->get(host->params, "prompt")) +
-           host->integer(host->get(host->params, "output"));
-}
-
 /* Slots divide the context among themselves, unless they share one cache. */
 static int32_t check_context(const bfw_host *host, const served *self, int64_t slots)
 {
-    int64_t users = serving_most_users(host), each = served_longest(host);
+    int64_t users = serving_most_users(host), each = serving_longest_request(host);
     int64_t shares = users < slots && served_shares_cache(host, self) ? users : slots;
     if (!self->asked.context || self->asked.context / shares >= each)
         return BFW_OK;

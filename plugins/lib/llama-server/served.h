@@ -19,10 +19,6 @@ static inline const served *served_of(const request *asked)
     return (const served *)asked;
 }
 
-/* The largest of `depths`, and that with a prompt and a reply. */
-int64_t served_deepest(const bfw_host *host);
-int64_t served_longest(const bfw_host *host);
-
 /* Whether all slots have one cache between them. */
 bool served_shares_cache(const bfw_host *host, const served *self);
 

@@ -61,10 +61,20 @@ int64_t serving_most_users(const bfw_host *host)
     return load_largest(host).users;
 }
 
-int64_t serving_most_tokens(const bfw_host *host)
+int64_t serving_most_depth(const bfw_host *host)
+{
+    return load_largest(host).depth;
+}
+
+int64_t serving_longest_request(const bfw_host *host)
 {
     load most = load_largest(host);
-    return most.depth + most.prompt + most.output + CONTEXT_MARGIN;
+    return most.depth + most.prompt + most.output;
+}
+
+int64_t serving_most_tokens(const bfw_host *host)
+{
+    return serving_longest_request(host) + CONTEXT_MARGIN;
 }
 
 /* Each of these returns what is wrong, or NULL. */

@@ -79,8 +79,7 @@ static int32_t read_capacity(session *s, bfw_value *settings)
         host->put(settings, "slots", host->new_integer(s->slots));
     if (s->context)
         host->put(settings, "context", host->new_integer(s->context));
-    load most = load_largest(host);
-    return status == BFW_OK ? checks_context(s, most.depth + most.prompt + most.output) : status;
+    return status == BFW_OK ? checks_context(s, serving_longest_request(host)) : status;
 }
 
 static int32_t run_checked(session *s, load asked, const batch *primed, bool keep_slots, batch *out)

@@ -73,6 +73,10 @@ int32_t serving_describe(const bfw_host *);
 int64_t serving_most_users(const bfw_host *);
 int64_t serving_most_tokens(const bfw_host *);
 
+/* The largest of `depths`, and that with a prompt and a reply. */
+int64_t serving_most_depth(const bfw_host *);
+int64_t serving_longest_request(const bfw_host *);
+
 /* A port of 127.0.0.1 on which nothing listens now; 0, with a reason recorded, on failure. */
 int serving_free_port(const bfw_host *);
 
