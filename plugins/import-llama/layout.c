@@ -238,8 +238,7 @@ const char *layout_make(layout *table, const bfw_host *host, const bfw_value *re
     read_rows(table, host->get(request, "rows"), settings);
     for (size_t i = 0; i < table->row_count; i++)
         EACH_MEMBER (name, table->rows[i].labels)
-            if (!words_have(host, label_names, name))
-                words_add(host, label_names, name, NULL);
+            words_add_once(host, label_names, name);
     const char *const *labels = host->words(label_names);
     table->columns = host->alloc((host->count(settings) + host->count(label_names) + 1) *
                                  sizeof *table->columns);

@@ -24,8 +24,7 @@ static void say(const answer *self, const char *sentence)
 
 static void note(const answer *self, const char *sentence)
 {
-    if (!words_have(self->host, self->notes, sentence))
-        words_add(self->host, self->notes, sentence, NULL);
+    words_add_once(self->host, self->notes, sentence);
 }
 
 /* One note for each status, with the first reason. */

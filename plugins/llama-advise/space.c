@@ -14,8 +14,7 @@ static void note(space *self, const char *what, const char *value)
     const bfw_host *host = self->in->host;
     bfw_value *values = host->new_list();
     words_extend(host, values, host->words(host->get(self->values, what)));
-    if (!words_have(host, values, value))
-        words_add(host, values, value, NULL);
+    words_add_once(host, values, value);
     host->put(self->values, what, values);
 }
 

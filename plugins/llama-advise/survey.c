@@ -52,8 +52,7 @@ static int32_t name_models(const bfw_host *host, const char *const *models, requ
         const char *fault = model_check_spec(host, *models);
         if (fault)
             return host->stop(host, BFW_FAILED, fault);
-        if (!words_have(host, distinct, *models))
-            words_add(host, distinct, *models, NULL);
+        words_add_once(host, distinct, *models);
     }
     asked->models = distinct;
     return host->count(distinct) <= MOST_MODELS

@@ -17,6 +17,14 @@
 #define EACH_MEMBER(key, map)                                                                      \
     for (const char *(key) = host->next_key(map, NULL); key; (key) = host->next_key(map, key))
 
+/* Seconds on the clock of a record's spans. */
+double seconds_now(void);
+
+/* What `prepare` derived under this key, or NULL. */
+const bfw_value *case_derived(const bfw_host *host, const char *key);
+/* Whether a wrong output is to make the case invalid, and not only to warn. */
+bool case_verifies(const bfw_host *host);
+
 /* The text of a map's member, or NULL. */
 const char *text_at(const bfw_host *host, const bfw_value *map, const char *key);
 
@@ -46,6 +54,7 @@ const char *draft_finish(const bfw_host *host, struct draft *draft);
 
 /* Appends `word` to a list, and `next` unless it is NULL. */
 void words_add(const bfw_host *host, bfw_value *words, const char *word, const char *next);
+void words_add_once(const bfw_host *host, bfw_value *words, const char *word);
 void words_extend(const bfw_host *host, bfw_value *words, const char *const *more);
 bool words_have(const bfw_host *host, const bfw_value *words, const char *word);
 

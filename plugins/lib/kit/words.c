@@ -9,6 +9,12 @@ void words_add(const bfw_host *host, bfw_value *words, const char *word, const c
         host->push(words, host->new_text(next));
 }
 
+void words_add_once(const bfw_host *host, bfw_value *words, const char *word)
+{
+    if (!words_have(host, words, word))
+        words_add(host, words, word, NULL);
+}
+
 void words_extend(const bfw_host *host, bfw_value *words, const char *const *more)
 {
     for (; *more; more++)

@@ -90,10 +90,9 @@ static int32_t explain_crash(const bfw_host *host, const bfw_process *process,
                              const log_reader *log)
 {
     if (log->out_of_memory)
-        return host->stop(
-            host, BFW_OOM,
-            host->format("out of memory (%s); %s", log->cause,
-                         text_at(host, host->get(host->context, "derived"), "remedy")));
+        return host->stop(host, BFW_OOM,
+                          host->format("out of memory (%s); %s", log->cause,
+                                       host->text(case_derived(host, "remedy"))));
     return host->stop(host, BFW_FAILED, log_ending(host, "llama-server", process));
 }
 

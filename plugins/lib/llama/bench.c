@@ -78,7 +78,7 @@ static void fingerprint_sweeps(const llama_engine *build)
 int32_t bench_describe(const llama_engine *build)
 {
     const bfw_host *host = build->host;
-    const bfw_value *fitted = host->get(host->get(host->context, "derived"), "fitted");
+    const bfw_value *fitted = case_derived(host, "fitted");
     setup self;
     int32_t status = stages_describe(build, spell_job, &self);
     if (status != BFW_OK && status != BFW_PENDING)

@@ -54,7 +54,7 @@ llama_job engine_job(const llama_engine *self, const char *program, const bfw_va
     bfw_value *env = host->new_list();
     /* Decimal points; and a crash must not attach gdb, which prints among the rows. */
     words_add(host, env, "LC_ALL=C", "GGML_NO_BACKTRACE=1");
-    const bfw_value *prepared = host->get(host->get(host->context, "derived"), "selection");
+    const bfw_value *prepared = case_derived(host, "selection");
     words_extend(host, env, host->words(self->selection ? self->selection : prepared));
     return (llama_job){.program = program,
                        .args = host->words(args),

@@ -156,8 +156,7 @@ static const char *fold_load_mode(const bfw_host *host, bfw_value *flags)
     for (const char *const *m = host->words(mmap ? mmap : one_value(host, "1")); *m; m++) {
         for (const char *const *d = host->words(dio ? dio : one_value(host, "0")); *d; d++) {
             const char *mode = load_mode(text_is(*m, "1"), text_is(*d, "1"), locked);
-            if (!words_have(host, modes, mode))
-                words_add(host, modes, mode, NULL);
+            words_add_once(host, modes, mode);
         }
     }
     store(host, flags, "-lm", modes);

@@ -73,7 +73,7 @@ static void read_row(const bfw_host *host, measuring *run, const bfw_value *prin
     host->put(arrival, "row", row);
     host->put(arrival, "labels", answer.labels);
     host->put(arrival, "name", host->new_text(answer.name));
-    host->put(arrival, "time", host->new_number(spans_now()));
+    host->put(arrival, "time", host->new_number(seconds_now()));
     host->push(run->arrivals, arrival);
     host->progress(host, answer.name, (double)host->count(run->arrivals),
                    (double)host->count(run->expected), "tests");
@@ -203,7 +203,7 @@ llama_job measure_job(const llama_engine *build)
 {
     const bfw_host *host = build->host;
     llama_job job = stages_job(build);
-    if (host->integer(host->get(host->get(host->context, "derived"), "progress"))) {
+    if (host->integer(case_derived(host, "progress"))) {
         bfw_value *args = host->new_list();
         words_add(host, args, "--progress", NULL); /* a later flag is blamed for a wrong -ot */
         words_extend(host, args, job.args);

@@ -31,7 +31,7 @@ static layout choose_layers(const sizing *idle, layout whole, layout now)
 {
     const bfw_host *host = idle->host;
     const bfw_value *kept = host->get(host->context, "kept");
-    const bfw_value *layers = host->get(host->get(host->context, "derived"), "gpu_layers");
+    const bfw_value *layers = case_derived(host, "gpu_layers");
     if (!layers)
         layers = host->get(kept, "gpu_layers");
     if (!layers)

@@ -111,8 +111,7 @@ int32_t ops_run(const llama_engine *build)
 {
     const bfw_host *host = build->host;
     ops_run_state run = {0};
-    llama_job job =
-        engine_job(build, PROGRAM, host->get(host->get(host->context, "derived"), "args"));
+    llama_job job = engine_job(build, PROGRAM, case_derived(host, "args"));
     job.measured = true;
     job.on_line = read_line;
     job.user = &run;

@@ -22,11 +22,6 @@ void placement_prepare(const bfw_host *host, const hardware *have, bool for_gpu,
     host->derive(host, "expected", expected);
 }
 
-static const bfw_value *derived(const bfw_host *host, const char *key)
-{
-    return host->get(host->get(host->context, "derived"), key);
-}
-
 /* The first GPU with a buffer of that kind, or with `kind` NULL of any that is not empty. */
 static const char *gpu_with(const bfw_host *host, const bfw_value *buffers, const char *kind)
 {
@@ -56,11 +51,12 @@ static const char *judge_test(const llama_engine *build, const char *name, const
     if (text_is(text_at(host, row, "n_gpu_layers"), "0"))
         return NULL;
     if (gpu_with(host, buffers, "model_bytes"))
-        return is_draft ? NULL
-                        : expected_judge_weights(host, derived(host, "expected"), name, buffers,
-                                                 host->integer(derived(host, "for_gpu")));
-    if (!host->integer(derived(host, "for_gpu"))) {
-        if (buffers && host->integer(derived(host, "idle_gpu")))
+        return is_draft
+                   ? NULL
+                   : expected_judge_weights(host, case_derived(host, "expected"), name, buffers,
+                                            host->integer(case_derived(host, "for_gpu")));
+    if (!host->integer(case_derived(host, "for_gpu"))) {
+        if (buffers && host->integer(case_derived(host, "idle_gpu")))
             host->warn(host,
                        "llama.cpp left the GPU unused; set offload to \"all\" to insist on it, "
                        "or to \"none\" if that is meant");
@@ -78,15 +74,14 @@ static void add_devices(const bfw_host *host, const bfw_value *buffers, bfw_valu
 {
     EACH_MEMBER (id, buffers) {
         const char *name = engine_is_host(id) ? "CPU" : id;
-        if (!words_have(host, devices, name))
-            words_add(host, devices, name, NULL);
+        words_add_once(host, devices, name);
     }
 }
 
 /* "2x NVIDIA GeForce RTX 3090"; NULL without a GPU. A buffer may be called "CUDA0_Split". */
 static const char *name_gpus(const bfw_host *host, const bfw_value *devices, const log_reader *log)
 {
-    bfw_value *names = map_copy(host, derived(host, "gpu_names")), *counts = host->new_map();
+    bfw_value *names = map_copy(host, case_derived(host, "gpu_names")), *counts = host->new_map();
     map_merge(host, names, log->names);
     EACH_ITEM (used, devices) {
         const char *id = host->text(used), *name = text_at(host, names, id);
@@ -128,6 +123,6 @@ const char *placement_judge(const llama_engine *build, const bfw_value *rows, co
     if (gpus)
         host->detail(host, "device", host->new_text(gpus));
     if (gpus && !fault)
-        expected_judge_attention(host, derived(host, "expected"), log, host->count(devices));
+        expected_judge_attention(host, case_derived(host, "expected"), log, host->count(devices));
     return fault;
 }

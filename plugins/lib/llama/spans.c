@@ -5,21 +5,13 @@
 
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 /* Comfortably more than the shortest time that has an energy. */
 static const double AMPLE_S = 3;
 
-double spans_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 span_reader spans_start(const bfw_host *host)
 {
-    return (span_reader){spans_now(), host->new_map()};
+    return (span_reader){seconds_now(), host->new_map()};
 }
 
 /* The line comes just after the timer has started. A -pg test has two, and the first counts. */
@@ -27,7 +19,7 @@ void spans_read(const bfw_host *host, span_reader *reader, const char *line)
 {
     if (!strstr(line, ": benchmark "))
         return;
-    double now = spans_now();
+    double now = seconds_now();
     const bfw_value *run =
         host->match(": benchmark ([0-9]+)/[0-9]+: (?:prompt|generation) run ([0-9]+)/", line);
     const char *key =

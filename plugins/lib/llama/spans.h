@@ -9,9 +9,6 @@ typedef struct span_reader {
     bfw_value *beginnings; /* from "TEST REPETITION", both counted from 1, to the time */
 } span_reader;
 
-/* Seconds on the clock of spans. */
-double spans_now(void);
-
 /* Call it just before the process starts. */
 span_reader spans_start(const bfw_host *host);
 

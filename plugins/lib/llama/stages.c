@@ -126,7 +126,7 @@ static llama_job measured_job(const llama_engine *build, const bfw_value *args,
 int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup *out)
 {
     const bfw_host *host = build->host;
-    const bfw_value *fitted = host->get(host->get(host->context, "derived"), "fitted");
+    const bfw_value *fitted = case_derived(host, "fitted");
     quality_plan quality;
     int32_t status = quality_describe(build, &quality);
     if (status == BFW_OK)
@@ -158,7 +158,7 @@ void stages_detail_use(const setup *self, const bfw_value *args)
 {
     const bfw_host *host = self->build->host;
     const request *asked = self->build->request;
-    if (asked->fit && !host->get(host->get(host->context, "derived"), "fitted"))
+    if (asked->fit && !case_derived(host, "fitted"))
         return;
     bfw_value *words = host->new_list(), *use = host->new_map();
     if (host->count(self->build->selection)) {
@@ -180,7 +180,6 @@ void stages_detail_use(const setup *self, const bfw_value *args)
 static int32_t settle(setup *self, const bfw_value *fitted, stages_speller *spell, llama_job *job)
 {
     const bfw_host *host = self->build->host;
-    const bfw_value *verify = host->get(host->params, "verify");
     int32_t status = setup_place(self, fitted);
     if (status != BFW_OK)
         return status;
@@ -192,8 +191,7 @@ static int32_t settle(setup *self, const bfw_value *fitted, stages_speller *spel
     if (fault)
         return host->stop(host, BFW_FAILED, fault);
     fault = setup_is_for_gpu(self) ? hardware_fallback(&self->have) : NULL;
-    return fault && (!verify || host->integer(verify)) ? host->stop(host, BFW_INVALID, fault)
-                                                       : BFW_OK;
+    return fault && case_verifies(host) ? host->stop(host, BFW_INVALID, fault) : BFW_OK;
 }
 
 static void derive_words(const bfw_host *host, const char *key, const char *const *words)
@@ -246,14 +244,12 @@ int32_t stages_prepare(const llama_engine *build, stages_speller *spell, setup *
 llama_job stages_job(const llama_engine *build)
 {
     const bfw_host *host = build->host;
-    const bfw_value *derived = host->get(host->context, "derived");
-    return measured_job(build, host->get(derived, "args"), host->get(derived, "files"));
+    return measured_job(build, case_derived(host, "args"), case_derived(host, "files"));
 }
 
 int32_t stages_conclude(const bfw_host *host, int32_t status, const char *wrong)
 {
-    const bfw_value *verify = host->get(host->params, "verify");
-    if (wrong && status != BFW_OK && verify && !host->integer(verify))
+    if (wrong && status != BFW_OK && !case_verifies(host))
         host->warn(host, wrong);
     else if (wrong)
         return host->stop(host, BFW_INVALID, wrong);

@@ -86,7 +86,7 @@ static void end_finished(const bfw_host *host, rota *all, bool process_ended)
         if (all->surprise || all->printing <= all->current)
             return;
         if (all->logging <= all->current && !process_ended &&
-            spans_now() - current->printed_s < LOG_PATIENCE_S)
+            seconds_now() - current->printed_s < LOG_PATIENCE_S)
             return;
         all->end_turn(host, measure_close(current->build, &current->run, BFW_OK, NULL));
     }
@@ -117,7 +117,7 @@ static void read_line(const bfw_host *host, void *user, int32_t stream, const ch
     turn *its = &all->turns[index];
     measure_read(its->build->host, &its->run, stream, line);
     if (stream == BFW_STDOUT && host->count(its->run.arrivals) == all->tests_each) {
-        its->printed_s = spans_now();
+        its->printed_s = seconds_now();
         all->printing++;
     }
     end_finished(host, all, false);

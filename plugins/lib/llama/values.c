@@ -8,12 +8,6 @@
 #define WHOLE "[0-9]{1,9}"
 #define SHARE "(?:[0-9]{1,9}\\.?[0-9]*|\\.[0-9]+)"
 
-static void add_once(const bfw_host *host, bfw_value *values, const char *value)
-{
-    if (!words_have(host, values, value))
-        words_add(host, values, value, NULL);
-}
-
 static const char *read_range(const bfw_host *host, const char *text, bfw_value *values)
 {
     const bfw_value *range = host->match("^(?<first>" WHOLE ")(?:-(?<last>" WHOLE ")"
@@ -42,11 +36,11 @@ static const char *read_switch(const bfw_host *host, flag_kind kind, const char 
                                bfw_value *values)
 {
     if (host->match("(?i)^(1|on|true|enabled)\\z", text))
-        add_once(host, values, "1");
+        words_add_once(host, values, "1");
     else if (host->match("(?i)^(0|off|false|disabled)\\z", text))
-        add_once(host, values, "0");
+        words_add_once(host, values, "0");
     else if (kind == FLAG_CHOICE && host->match("(?i)^(-1|auto)\\z", text))
-        add_once(host, values, "auto");
+        words_add_once(host, values, "auto");
     else
         return host->format("takes on%s, not \"%s\"",
                             kind == FLAG_CHOICE ? ", off or auto" : " or off", text);
@@ -62,7 +56,7 @@ static const char *read_swept(const bfw_host *host, flag_kind kind, const char *
         return read_range(host, text, values);
     if (kind == FLAG_SWITCH || kind == FLAG_CHOICE)
         return read_switch(host, kind, text, values);
-    add_once(host, values, kind == FLAG_NAMES ? text_lower(host, text) : text);
+    words_add_once(host, values, kind == FLAG_NAMES ? text_lower(host, text) : text);
     return NULL;
 }
 
@@ -84,8 +78,8 @@ static const char *read_single(const bfw_host *host, flag_kind kind, const char 
     const struct form *form = &forms[kind];
     if (!host->match(form->pattern, text))
         return host->format("takes %s, not \"%s\"", form->example, text);
-    add_once(host, values,
-             words_join(host, words_split(host, text, form->separators), form->joint));
+    words_add_once(host, values,
+                   words_join(host, words_split(host, text, form->separators), form->joint));
     return NULL;
 }
 

@@ -97,7 +97,6 @@ static const char *fault_in_distance(const scorer *own, const reference *against
 static int32_t judge(const scorer *own, const reference *against, const bfw_value *found)
 {
     const bfw_host *host = own->build->host;
-    const bfw_value *verify = host->get(host->params, "verify");
     const char *nan = text_at(host, found, "nan");
     const char *fault =
         nan ? host->format("it is NaN %s", nan) : fault_in_distance(own, against, found);
@@ -107,7 +106,7 @@ static int32_t judge(const scorer *own, const reference *against, const bfw_valu
         fault = host->format("the output is broken: %s; check the model, the flags and this "
                              "llama.cpp",
                              fault);
-        if (!verify || host->integer(verify))
+        if (case_verifies(host))
             return host->stop(host, BFW_INVALID, fault);
         host->warn(host, fault);
     } else if (figure(host, found, "kld") > FAR_KLD) {
@@ -179,7 +178,7 @@ int32_t quality_prepare(const setup *placed, const char *const *reads)
 
 const bfw_figure *quality_figures(const bfw_host *host)
 {
-    const bfw_value *found = host->get(host->get(host->context, "derived"), "quality");
+    const bfw_value *found = case_derived(host, "quality");
     const bfw_value *blocks = host->get(found, "blocks");
     bfw_figure *figures = host->alloc(4 * sizeof *figures);
     if (!found)

@@ -11,7 +11,6 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/queue.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { CONNECT_LIMIT_S = 10, MAX_CONNECTIONS = 1024, MAX_READY = 64, KEPT_HEAD = 2048 };
@@ -42,13 +41,6 @@ struct client {
     uint64_t turn;
     double timer_due_s, poll_due_s, looked_s, longest_absence_s;
 };
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* With epoll a token costs the same for any number of users; curl_multi_poll() visits them all. */
 static int on_socket(CURL *curl, curl_socket_t socket, int what, void *user, void *unused)

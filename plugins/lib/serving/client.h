@@ -41,6 +41,4 @@ int32_t client_ask(client *, call *);
 /* The longest time, since this was last asked, for which the client did not look for replies. */
 double client_take_longest_absence_s(client *);
 
-double seconds_now(void);
-
 #endif
