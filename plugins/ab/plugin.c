@@ -36,7 +36,7 @@ static const struct {
 static const char *foreign_option(const bfw_host *host, const char *const *word)
 {
     for (; *word && !text_is(*word, "--"); word++)
-        for (size_t i = 0; i < sizeof HABITS / sizeof *HABITS; i++) {
+        for (size_t i = 0; i < LENGTH(HABITS); i++) {
             const char *rest = text_after(*word, HABITS[i].option);
             if (rest && (!*rest || strchr("=0123456789", *rest)))
                 return host->format("ab has no option %s; use %s", HABITS[i].option,

@@ -1,6 +1,7 @@
 #include "custom-engine/judge.h"
 
 #include "custom-engine/figures.h"
+#include "kit/text.h"
 #include "program/numbers.h"
 
 #include <string.h>
@@ -99,7 +100,7 @@ static const char *ignored_backend(const engine_log *log, const bfw_value *env)
         {"COLI_VULKAN", "Vulkan", LINE_VULKAN},
     };
     const bfw_host *h = log->host;
-    for (size_t i = 0; i < sizeof backends / sizeof *backends; i++) {
+    for (size_t i = 0; i < LENGTH(backends); i++) {
         const char *value = variable(h, env, backends[i].variable);
         if (is_on(h, value) && !(log->seen & backends[i].kind))
             return h->format("%s is \"%s\", but the engine ran on the CPU; set it to \"1\", and "

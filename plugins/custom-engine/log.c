@@ -1,5 +1,6 @@
 #include "custom-engine/log.h"
 
+#include "kit/text.h"
 #include "program/numbers.h"
 
 #include <math.h>
@@ -89,8 +90,6 @@ static const struct {
     {LINE_METAL, "blocchi GPU " NUMBER(metal_blocks) " \\| fallback CPU " NUMBER(metal_fallbacks)},
 };
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 void log_start(engine_log *log, const bfw_host *h)
 {
     *log = (engine_log){.host = h};
@@ -111,7 +110,7 @@ double log_pinned(const engine_log *log)
 unsigned log_classify(const bfw_host *h, const char *line)
 {
     unsigned kind = 0;
-    for (size_t i = 0; i < COUNT(kinds); i++)
+    for (size_t i = 0; i < LENGTH(kinds); i++)
         if (strstr(line, kinds[i].hint) && (!kinds[i].pattern || h->match(kinds[i].pattern, line)))
             kind |= kinds[i].kind;
     return kind;
@@ -138,7 +137,7 @@ static void keep(char buffer[LOG_LINE_BYTES], const char *line)
 static void read_numbers(engine_log *log, const char *text, unsigned kind)
 {
     const bfw_host *h = log->host;
-    for (size_t i = 0; i < COUNT(clauses); i++) {
+    for (size_t i = 0; i < LENGTH(clauses); i++) {
         const bfw_value *found = kind & clauses[i].kind ? h->match(clauses[i].pattern, text) : NULL;
         for (int field = 0; found && field < FIELD_COUNT; field++) {
             const bfw_value *printed = h->get(found, field_names[field]);

@@ -19,7 +19,7 @@ static const struct {
     {"rss_hwm_mib", "rss_hwm_mib"},
     {"vram_delta_mib", "vram_delta_mib"},
 };
-enum { FIGURE_COUNT = sizeof FIGURES / sizeof *FIGURES };
+enum { FIGURE_COUNT = LENGTH(FIGURES) };
 
 /* Adds `metric` as that share of the figure in `column`, if the row has it and it is above 0. */
 static bool derive(reading *result, const char *column, double share, const char *metric)

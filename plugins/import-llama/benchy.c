@@ -116,7 +116,7 @@ const char *benchy_record_json(const bfw_host *host, const bfw_value *document,
 {
     reading result = {json_row(host, document, entry, phase)};
     const char *fault = NULL;
-    for (size_t i = 0; i < sizeof JSON_FIGURES / sizeof *JSON_FIGURES && !fault; i++) {
+    for (size_t i = 0; i < LENGTH(JSON_FIGURES) && !fault; i++) {
         const bfw_value *given = host->get(entry, JSON_FIGURES[i].key);
         /* As in the table, one client's figures are given once. */
         bool repeated = strstr(JSON_FIGURES[i].key, "_req_") &&

@@ -100,7 +100,7 @@ heading heading_read(const bfw_host *host, const char *title, const bfw_value *t
         head.role = HEADING_FIGURE;
         return head;
     }
-    for (size_t i = 0; i < sizeof known_figures / sizeof *known_figures; i++) {
+    for (size_t i = 0; i < LENGTH(known_figures); i++) {
         const bfw_value *parts = host->match(known_figures[i].pattern, title);
         if (!parts)
             continue;

@@ -2,6 +2,7 @@
 #include "import.h"
 
 #include "formats.h"
+#include "kit/text.h"
 #include "paste.h"
 #include "scenarios.h"
 
@@ -65,7 +66,7 @@ static reader find_text_reader(const bfw_host *host, const char *given)
 {
     char *text = (char *)host->format("%s", given);
     source_make_plain(text);
-    for (size_t i = 0; i < sizeof text_formats / sizeof *text_formats; i++)
+    for (size_t i = 0; i < LENGTH(text_formats); i++)
         if (strcasestr(text, text_formats[i].word) && host->match(text_formats[i].pattern, text))
             return text_formats[i].read;
     return NULL;

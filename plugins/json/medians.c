@@ -48,7 +48,7 @@ static const bfw_value *list_entries(const bfw_host *host, const bfw_value *case
                        member_text(host, item, "compared_axis"));
             add_traits(host, traits, host->get(series, "labels"), "");
             static const char *const origins[] = {"name", "host"};
-            for (size_t k = 0; k < sizeof origins / sizeof *origins; k++)
+            for (size_t k = 0; k < LENGTH(origins); k++)
                 if (!host->get(traits, origins[k]) && host->get(item, origins[k]))
                     host->put(traits, origins[k], host->get(item, origins[k]));
             host->put(entry, "case", item);

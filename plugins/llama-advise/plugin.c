@@ -40,7 +40,7 @@ static int32_t reply_usage(const bfw_host *host)
     /* For the first of `params`, which are options. */
     static const char *const values[] = {"N", "N", "N", "WHAT", "X", "SIZE", "DURATION"};
     bfw_value *usage = host->new_map(), *options = host->new_list();
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+    for (size_t i = 0; i < LENGTH(values); i++) {
         bfw_value *option = host->new_map();
         host->put(option, "name", host->new_text(params[i].name));
         host->put(option, "value", host->new_text(values[i]));

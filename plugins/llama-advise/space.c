@@ -27,7 +27,7 @@ static const bfw_value *thread_counts(space *self, const choice *one)
     const int64_t tried[] = {cores, (cores + 1) / 2, (3 * cores + 3) / 4,
                              host->integer(host->get(cpu, "cpus"))};
     bfw_value *counts = host->new_list();
-    for (size_t i = 0; i < (choice_is_all_on_gpu(one) ? 1 : sizeof tried / sizeof *tried); i++) {
+    for (size_t i = 0; i < (choice_is_all_on_gpu(one) ? 1 : LENGTH(tried)); i++) {
         const bfw_value *count = host->new_integer(tried[i] > 0 ? tried[i] : 1);
         if (!words_have(host, counts, host->text(count)))
             host->push(counts, count);
@@ -89,7 +89,7 @@ static const char *add_batches(space *self, choice one, int64_t prompt)
     bool is_tight = choice_place(in, &usual, (int64_t)SAFE_SPARE_MIB * MIB) ||
                     (in->on_gpu && !choice_is_all_on_gpu(&usual));
     const char *fault = NULL;
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+    for (size_t i = 0; i < LENGTH(sizes); i++) {
         one.ubatch = sizes[i];
         bool frees_memory = is_tight && one.ubatch < USUAL_UBATCH;
         if (!i || frees_memory || (in->for_prompts && one.ubatch <= prompt))
@@ -120,7 +120,7 @@ static void add_model(space *self, const weights *model, int64_t prompt)
     const bfw_host *host = self->in->host;
     size_t before = self->cases;
     const char *fault = NULL;
-    for (const choice *way = ways; way < ways + sizeof ways / sizeof *ways; way++) {
+    for (const choice *way = ways; way < ways + LENGTH(ways); way++) {
         choice one = {model, way->cache, way->flash, USUAL_UBATCH};
         if ((!one.flash || survey_offers(self->in, "-fa")) &&
             (text_is(one.cache, "f16") || takes_quantised_cache(model->shape)))

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "kit/text.h"
+
 #include <err.h>
 #include <getopt.h>
 #include <stdlib.h>
@@ -88,7 +90,7 @@ static bool check_sbatch_words(const struct words *words)
         {"--chdir", 'D', "submit from that directory"},
         {"--wrap", 0, "use the parameter \"wrap\" or \"before\""},
     };
-    for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
+    for (size_t i = 0; i < LENGTH(reserved); i++)
         if (options_include(words, reserved[i].name, reserved[i].letter)) {
             warnx("%s cannot be passed to sbatch: %s", reserved[i].name, reserved[i].remedy);
             return false;

@@ -85,7 +85,7 @@ static char *squeue(const struct submission *submission, const struct words *arg
     /* The user's own filters would hide our jobs. */
     static const char *const filters[] = {"SQUEUE_ACCOUNT",   "SQUEUE_LICENSES", "SQUEUE_NAMES",
                                           "SQUEUE_PARTITION", "SQUEUE_QOS",      "SQUEUE_STATES"};
-    for (size_t i = 0; i < sizeof filters / sizeof *filters; i++)
+    for (size_t i = 0; i < LENGTH(filters); i++)
         unsetenv(filters[i]);
     AUTO_WORDS command = {0};
     words_add(&command, "squeue");

@@ -1,5 +1,6 @@
 #include "wait.h"
 
+#include "kit/text.h"
 #include "script.h"
 #include "slurm.h"
 
@@ -74,7 +75,7 @@ static bool is_failure(const char *state)
 {
     static const char *const failures[] = {"BOOT_FAIL", "CANCELLED",     "DEADLINE",  "FAILED",
                                            "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
-    for (size_t i = 0; i < sizeof failures / sizeof *failures; i++)
+    for (size_t i = 0; i < LENGTH(failures); i++)
         if (strcmp(state, failures[i]) == 0)
             return true;
     return false;

@@ -91,7 +91,7 @@ static const char *case_digest(const bfw_host *host, const bfw_value *item)
 {
     static const char *const parts[] = {"name", "runner", "axes", "params"};
     uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    for (size_t i = 0; i < LENGTH(parts); i++) {
         const bfw_value *part = host->get(item, parts[i]);
         for (const char *at = part ? host->to_json(part, 0) : ""; *at; at++)
             hash = (hash ^ (unsigned char)*at) * 0x100000001b3;

@@ -42,7 +42,7 @@ static void print_toned(const struct printer *printer, const char *text, size_t 
         const char *name;
         int code;
     } tones[] = {{"bold", 1}, {"dim", 2}, {"bad", 31}, {"good", 32}, {"warn", 33}};
-    for (size_t i = 0; printer->color && tone && i < sizeof tones / sizeof *tones; i++) {
+    for (size_t i = 0; printer->color && tone && i < LENGTH(tones); i++) {
         if (strcmp(tone, tones[i].name) == 0) {
             fprintf(printer->out, "\033[%dm%.*s\033[0m", tones[i].code, (int)length, text);
             return;

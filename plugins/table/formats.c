@@ -68,7 +68,7 @@ static const struct format formats[] = {
 
 const struct format *format_chosen(const bfw_host *host)
 {
-    enum { COUNT = sizeof formats / sizeof *formats };
+    enum { COUNT = LENGTH(formats) };
     const char *names[COUNT + 1] = {0};
     for (size_t i = 0; i < COUNT; i++)
         names[i] = formats[i].name;

@@ -20,7 +20,7 @@ const bfw_value *chart_loads(FILE *out, const bfw_value *cases, const bfw_value 
 {
     bfw_value *drawn = host->new_list(), *rest = host->new_list();
     for (const char *const *x = (const char *const[]){"users", "depth", NULL}; *x; x++)
-        for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
+        for (size_t i = 0; i < LENGTH(views); i++) {
             bfw_value *loads = host->new_list();
             EACH_ITEM (point, points_of_series(cases, views[i].metric))
                 if (is_load(point))

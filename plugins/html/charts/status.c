@@ -18,7 +18,7 @@ static const struct status {
     {"pending", "·", "not run yet"},
 };
 
-enum { STATUS_COUNT = sizeof statuses / sizeof *statuses };
+enum { STATUS_COUNT = LENGTH(statuses) };
 
 static const struct status *status_of(const bfw_value *source)
 {

@@ -17,7 +17,7 @@ static bfw_value *traits_of(const bfw_value *source, const char *metric)
     bfw_value *traits = host->new_map();
     EACH_ITEM (series, host->get(source, "series")) {
         const bfw_value *figures = host->get(host->get(series, "metrics"), metric);
-        for (size_t i = 0; figures && i < sizeof keys / sizeof *keys; i++)
+        for (size_t i = 0; figures && i < LENGTH(keys); i++)
             host->put(traits, keys[i], host->get(figures, keys[i]));
     }
     return traits;

@@ -9,7 +9,7 @@ static const char *take_prefix(double *value)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
     size_t i = 0;
-    for (; fabs(*value) >= 1000 && i + 1 < sizeof prefixes / sizeof *prefixes; i++)
+    for (; fabs(*value) >= 1000 && i + 1 < LENGTH(prefixes); i++)
         *value /= 1000;
     return prefixes[i];
 }

@@ -96,7 +96,7 @@ const char *client_explain(const bfw_host *host, const bfw_process *process)
         return host->format("cannot run %s; install it, set client, or use the native runner",
                             client);
     const char *said = host->format("%s: %.400s", client, complaint(host, process));
-    for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++)
+    for (size_t i = 0; i < LENGTH(remedies); i++)
         if (host->match(remedies[i].pattern, process->err))
             return host->format("%s; %s", said, remedies[i].remedy);
     return said;

@@ -43,7 +43,7 @@ static const char *engine_of(const bfw_host *host, const char *image_id)
     static const char *const params[] = {"client", "image", "bin_dir", "volumes", "docker_args"};
     bfw_value *parts = host->new_list();
     words_add(host, parts, image_id, NULL);
-    for (size_t i = 0; i < sizeof params / sizeof *params; i++)
+    for (size_t i = 0; i < LENGTH(params); i++)
         host->push(parts, host->get(host->params, params[i]));
     host->push(parts, host->new_bool(text_is(text_at(host, host->params, "offload"), "none")));
     return host->to_json(parts, 0);

@@ -36,7 +36,7 @@ static const bfw_value *other_places(const bfw_host *host)
     if (prefix)
         words_add(host, places, host->format("%s/lib", member_text(host, prefix, "1")),
                   host->format("%s/lib64", member_text(host, prefix, "1")));
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+    for (size_t i = 0; i < LENGTH(variables); i++)
         words_extend(host, places,
                      host->words(words_split(host, text_at(host, env, variables[i]), ": ")));
     EACH_MEMBER (target, given)

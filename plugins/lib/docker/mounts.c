@@ -59,7 +59,7 @@ static const char *absolute_volume(const bfw_host *host, const char *volume)
 void mounts_add(const bfw_host *host, const llama_job *job, bfw_value *words)
 {
     const char *const shared[] = {text_at(host, host->context, "work"), build_directory(host)};
-    for (size_t i = 0; i < sizeof shared / sizeof *shared; i++)
+    for (size_t i = 0; i < LENGTH(shared); i++)
         if (shared[i] && access(shared[i], F_OK) == 0)
             bind(host, words, shared[i], shared[i], "");
     if (job->writes)

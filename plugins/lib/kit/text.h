@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
 /* Whether both are given, and equal. */
 bool text_is(const char *text, const char *other);
 

@@ -109,7 +109,7 @@ static const bfw_figure *all_figures(const bfw_host *host, bfw_figure speed, con
 {
     /* ik_llama.cpp prints -1 for what it did not measure. */
     static const char *const MEMORY[] = {"rss_hwm_mib", "vram_delta_mib"};
-    enum { MEMORY_COUNT = sizeof MEMORY / sizeof *MEMORY };
+    enum { MEMORY_COUNT = LENGTH(MEMORY) };
     size_t count = 0;
     while (more && more[count].metric)
         count++;

@@ -280,7 +280,7 @@ const char *columns_time(const bfw_host *host, const bfw_value *row)
     static const char *const formats[] = {"%Y-%m-%dT%T%z", "%Y-%m-%d %T%z", "%Y-%m-%dT%T",
                                           "%Y-%m-%d %T",   "%Y/%m/%d %T",   "%d.%m.%Y %T"};
     const char *text = text_at(host, row, "test_time"), *time = NULL;
-    for (size_t i = 0; i < sizeof formats / sizeof *formats && !time; i++)
+    for (size_t i = 0; i < LENGTH(formats) && !time; i++)
         time = columns_parse_time(host, text, formats[i]);
     return time;
 }

@@ -57,7 +57,7 @@ static bool is_shared(const bfw_host *host, const char *spelling, const char *va
 
 static const char *objection(const bfw_host *host, const char *spelling, const char *value)
 {
-    for (size_t i = 0; i < sizeof objections / sizeof *objections; i++)
+    for (size_t i = 0; i < LENGTH(objections); i++)
         if (is_among(host, spelling, objections[i][0]))
             return objections[i][1];
     const bfw_value *limit = host->match("\\A([0-9]{1,9})\\z", value);

@@ -70,7 +70,7 @@ static void add_draft(const setup *self, const llama_engine *build, bfw_value *w
 
 static const char *name_in_build(const setup *self, const char *word)
 {
-    for (size_t i = 0; i < sizeof renamed / sizeof *renamed; i++)
+    for (size_t i = 0; i < LENGTH(renamed); i++)
         if (text_among(word, renamed[i]))
             return renamed[i][offers(self, renamed[i][0]) ? 0 : 1];
     return word;

@@ -72,7 +72,7 @@ static const char *read_placement(const setup *self, const bfw_value *printed, b
 {
     static const char *const names[] = {"-ngl", "-ts", "-ot"};
     const bfw_host *host = self->build->host;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < LENGTH(names); i++) {
         const char *text = text_at(host, printed, names[i] + 1);
         /* The user's own split comes back cut to whole numbers. */
         if (!text || (text_is(names[i], "-ts") && host->get(self->build->request->flags, "-ts")))
@@ -94,7 +94,7 @@ static const bfw_value *fitter_output(const bfw_host *host, const bfw_value *pri
 {
     static const char *const names[] = {"-c", "-ngl", "-ts", "-ot"};
     bfw_value *words = host->new_list();
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    for (size_t i = 0; i < LENGTH(names); i++)
         if (host->get(printed, names[i] + 1))
             words_add(host, words, names[i], text_at(host, printed, names[i] + 1));
     return words;

@@ -126,7 +126,7 @@ void flags_set(const bfw_host *host, bfw_value *flags, const char *name, const c
 static void store(const bfw_host *host, bfw_value *flags, const char *name, const bfw_value *values)
 {
     static const char *const older[] = {"-mmp", "-dio", "--mlock"};
-    for (size_t i = 0; i < sizeof older / sizeof *older; i++) {
+    for (size_t i = 0; i < LENGTH(older); i++) {
         if (text_is(name, "-lm"))
             host->put(flags, older[i], NULL);
         else if (text_is(name, older[i]))
@@ -179,7 +179,7 @@ static const char *objection(const char *spelling)
 
 bool flags_knows(const char *spelling)
 {
-    for (size_t i = 0; i < sizeof shorthands / sizeof *shorthands; i++)
+    for (size_t i = 0; i < LENGTH(shorthands); i++)
         if (lists(shorthands[i].spellings, spelling))
             return true;
     return flags_find(spelling) || objection(spelling);
@@ -188,7 +188,7 @@ bool flags_knows(const char *spelling)
 static const char *read_flag(const bfw_host *host, bfw_value *flags, const char *spelling,
                              const char *value)
 {
-    for (size_t i = 0; i < sizeof shorthands / sizeof *shorthands; i++) {
+    for (size_t i = 0; i < LENGTH(shorthands); i++) {
         const struct shorthand *known = &shorthands[i];
         if (!lists(known->spellings, spelling))
             continue;

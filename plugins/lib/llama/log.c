@@ -128,7 +128,7 @@ log_reader log_read_all(const bfw_host *host, const char *text)
 
 const char *log_explain(const bfw_host *host, const log_reader *log)
 {
-    for (size_t i = 0; log->cause && i < sizeof remedies / sizeof *remedies; i++)
+    for (size_t i = 0; log->cause && i < LENGTH(remedies); i++)
         if (strstr(log->cause, remedies[i][0]))
             return host->format("%s; %s", log->cause, remedies[i][1]);
     return log->cause;

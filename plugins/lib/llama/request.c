@@ -79,7 +79,7 @@ static int32_t check_axes(const bfw_host *host, const bfw_value *flags)
 {
     static const char *const pairs[][2] = {{"-m", "model"},   {"-mu", "model"}, {"-hf", "model"},
                                            {"-c", "context"}, {"-fit", "fit"},  {"-d", "depths"}};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+    for (size_t i = 0; i < LENGTH(pairs); i++) {
         const char *name = pairs[i][0], *axis = pairs[i][1];
         if (host->get(flags, name) && param(host, axis) &&
             host->get(host->get(host->context, "axes"), axis))
@@ -213,7 +213,7 @@ static int32_t read_fit(const bfw_host *host, request *out)
 static int32_t check_placement(const bfw_host *host, request *out)
 {
     static const char *const placing[] = {"-ngl", "-ncmoe", "-ot", "-dev"};
-    for (size_t i = 0; out->offload && i < sizeof placing / sizeof *placing; i++) {
+    for (size_t i = 0; out->offload && i < LENGTH(placing); i++) {
         const bfw_value *values = host->get(out->flags, placing[i]);
         bool picks_gpus = text_is(placing[i], "-dev") && !words_have(host, values, "none");
         if (values && !(picks_gpus && out->offload != OFFLOAD_NONE))

@@ -145,7 +145,7 @@ static bool spell_bare(const bfw_host *host, const char *name, const char *value
         {"--no-host", "1", "--no-host"},  {"-embd", "1", "--embeddings"},
         {"--repack", "0", "--no-repack"},
     };
-    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++) {
+    for (size_t i = 0; i < LENGTH(switches); i++) {
         if (!text_is(name, switches[i][0]))
             continue;
         if (text_is(value, switches[i][1]))

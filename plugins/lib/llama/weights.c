@@ -52,7 +52,7 @@ static model_shape *estimate(model_shape *shape, const char *type)
     double ratio = bits / 8 * (double)shape->parameters / (double)shape->weights_bytes;
     int64_t *totals[] = {&shape->weights_bytes, &shape->expert_bytes, &shape->non_layer_bytes,
                          &shape->input_bytes, &shape->output_bytes};
-    for (size_t i = 0; i < sizeof totals / sizeof *totals; i++)
+    for (size_t i = 0; i < LENGTH(totals); i++)
         *totals[i] = (int64_t)((double)*totals[i] * ratio);
     for (model_layer *layer = shape->layers; layer < shape->layers + shape->layer_count; layer++) {
         layer->bytes = (int64_t)((double)layer->bytes * ratio);

@@ -6,6 +6,7 @@
  * the size with flash attention. Without it llama.cpp widens every layer's V cache to that of the
  * widest, which is not counted. tests/data/gguf has the architectures that were checked against
  * llama.cpp's log; the others follow its source. */
+#include "kit/text.h"
 #include "measure.h"
 #include "types.h"
 
@@ -56,7 +57,7 @@ static const family families[] = {
 static const family *find_family(const char *architecture)
 {
     size_t length = strlen(architecture);
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+    for (size_t i = 0; i < LENGTH(families); i++)
         for (const char *at = families[i].architectures; at[1]; at = strchr(at + 1, ' '))
             if (strncmp(at + 1, architecture, length) == 0 && at[length + 1] == ' ')
                 return &families[i];

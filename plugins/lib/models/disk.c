@@ -158,7 +158,7 @@ const char *model_directory(const bfw_host *host, const char *models_dir)
 {
     static const char *const variables[] = {"LLAMA_CACHE", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"};
     const char *directory = models_dir;
-    for (size_t i = 0; !directory && i < sizeof variables / sizeof *variables; i++)
+    for (size_t i = 0; !directory && i < LENGTH(variables); i++)
         directory = disk_setting(variables[i]);
     if (!directory && disk_setting("HF_HOME"))
         directory = host->format("%s/hub", disk_setting("HF_HOME"));

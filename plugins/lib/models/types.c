@@ -1,11 +1,10 @@
 #include "types.h"
 
+#include "kit/text.h"
 #include "shape.h"
 
 #include <stddef.h>
 #include <strings.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static const tensor_type tensor_types[] = {
     [0] = {"f32", 1, 4},         [1] = {"f16", 1, 2},         [2] = {"q4_0", 32, 18},
@@ -39,12 +38,12 @@ static const struct {
 
 const tensor_type *tensor_type_by_id(uint32_t id)
 {
-    return id < COUNT(tensor_types) && tensor_types[id].name ? &tensor_types[id] : NULL;
+    return id < LENGTH(tensor_types) && tensor_types[id].name ? &tensor_types[id] : NULL;
 }
 
 const tensor_type *tensor_type_by_name(const char *name)
 {
-    for (size_t i = 0; i < COUNT(tensor_types); i++)
+    for (size_t i = 0; i < LENGTH(tensor_types); i++)
         if (tensor_types[i].name && strcasecmp(tensor_types[i].name, name) == 0)
             return &tensor_types[i];
     return NULL;
@@ -52,7 +51,7 @@ const tensor_type *tensor_type_by_name(const char *name)
 
 double model_file_type_bits(const char *name)
 {
-    for (size_t i = 0; i < COUNT(file_types); i++)
+    for (size_t i = 0; i < LENGTH(file_types); i++)
         if (strcasecmp(file_types[i].name, name) == 0)
             return file_types[i].bits;
     return 0;

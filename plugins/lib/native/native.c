@@ -65,7 +65,7 @@ static int32_t fingerprint_loadable(const bfw_host *host, const char *program)
     const char *cwd = text_at(host, host->params, "cwd");
     const char *extra = text_at(host, host->get(host->context, "env"), "GGML_BACKEND_PATH");
     int32_t status = BFW_OK;
-    for (size_t i = 0; real && status == BFW_OK && i < sizeof places / sizeof *places; i++)
+    for (size_t i = 0; real && status == BFW_OK && i < LENGTH(places); i++)
         status = fingerprint_backends(
             host, host->format("%.*s%s", (int)(strrchr(real, '/') - real), real, places[i]));
     if (status == BFW_OK)

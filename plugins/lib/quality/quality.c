@@ -142,7 +142,7 @@ static void detail_exact(const bfw_host *host, const bfw_value *found)
 {
     static const bfw_metric metrics[] = {QUALITY_METRICS};
     bfw_value *exact = host->new_map();
-    for (size_t i = 0; host->get(found, "kld") && i < sizeof metrics / sizeof *metrics; i++)
+    for (size_t i = 0; host->get(found, "kld") && i < LENGTH(metrics); i++)
         host->put(exact, metrics[i].name, host->get(found, metrics[i].name));
     host->detail(host, "exact", exact);
 }

@@ -172,7 +172,7 @@ static int32_t score(const scorer *maker, reference *self, scores *out)
     if (status != BFW_OOM || text_is(flags_first(host, maker->flags, "-ngl"), "0"))
         return status;
     scorer on_host = scorer_with(maker, "-ngl", "0");
-    for (size_t i = 0; i < sizeof placing / sizeof *placing; i++)
+    for (size_t i = 0; i < LENGTH(placing); i++)
         on_host = scorer_with(&on_host, placing[i], NULL);
     return perplexity_write(&on_host, what, self->text_path, &self->output, out);
 }

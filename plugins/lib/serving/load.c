@@ -106,7 +106,7 @@ static const char *check_list(const bfw_host *host, const bfw_value *list, size_
 
 int32_t serving_check(const bfw_host *host)
 {
-    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+    for (size_t i = 0; i < LENGTH(ranges); i++) {
         const bfw_value *value = param(host, ranges[i].name);
         const char *fault = host->type(value) == BFW_LIST ? check_list(host, value, i)
                                                           : check_number(host, value, i);
