@@ -2,13 +2,10 @@
 
 #include "kit/kit.h"
 #include "log.h"
+#include "models/disk.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *models_dir(const bfw_host *host)
@@ -139,20 +136,13 @@ static int32_t run_quantizer(const llama_engine *build, const weights *model, co
                                    log_ending(host, job.program, process)));
 }
 
-/* Only a whole file ever has the final name, even after a power cut. */
 static int32_t publish(const bfw_host *host, const char *partial, const char *path)
 {
-    struct stat file;
-    int descriptor = open(partial, O_RDONLY | O_CLOEXEC);
-    bool done = descriptor >= 0 && fsync(descriptor) == 0 && fstat(descriptor, &file) == 0 &&
-                rename(partial, path) == 0;
-    int error = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    if (!done)
+    int error = disk_publish(partial, path);
+    if (error)
         return host->stop(host, BFW_FAILED,
                           host->format("cannot write %s: %s", path, strerror(error)));
-    host->own(host, "quantized model", path, file.st_size, NULL);
+    host->own(host, "quantized model", path, disk_stat(host, path).bytes, NULL);
     return BFW_OK;
 }
 

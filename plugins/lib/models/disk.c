@@ -4,6 +4,7 @@
 #include "names.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -81,6 +82,16 @@ int disk_write_text(const bfw_host *host, const char *path, const char *text)
         error = errno;
     if (error)
         unlink(temporary);
+    return error;
+}
+
+int disk_publish(const char *partial, const char *path)
+{
+    int descriptor = open(partial, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int error = fsync(descriptor) != 0 || rename(partial, path) != 0 ? errno : 0;
+    close(descriptor);
     return error;
 }
 

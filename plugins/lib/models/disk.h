@@ -18,10 +18,13 @@ disk_file disk_stat(const bfw_host *, const char *path);
 disk_file disk_inspect(const bfw_host *, const char *path);
 
 /* Notes beside `path` where the file now at `content` came from. The receipt is void once that file
- * changes. These three return 0 or an errno. */
+ * changes. These four return 0 or an errno. */
 int disk_write_receipt(const bfw_host *, const char *path, const char *content, const char *source,
                        const char *version);
 int disk_write_text(const bfw_host *, const char *path, const char *text);
+/* Syncs `partial` and renames it, so only a whole file has the final name, even after a power cut.
+ */
+int disk_publish(const char *partial, const char *path);
 int disk_make_directory(const bfw_host *, const char *path);
 
 /* The start of a small file; empty if it cannot be read. */

@@ -3,8 +3,6 @@
 #include "kit/kit.h"
 #include "models/disk.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -177,16 +175,11 @@ static int32_t score(const scorer *maker, reference *self, scores *out)
     return perplexity_write(&on_host, what, self->text_path, &self->output, out);
 }
 
-/* Only a whole file ever has the final name, even after a power cut. */
 static int32_t publish(const bfw_host *host, reference *self)
 {
     const char *partial = self->output.path;
     self->output.path = path_of(host, self, "logits");
-    int descriptor = open(partial, O_RDONLY | O_CLOEXEC);
-    int error =
-        descriptor < 0 || fsync(descriptor) || rename(partial, self->output.path) ? errno : 0;
-    if (descriptor >= 0)
-        close(descriptor);
+    int error = disk_publish(partial, self->output.path);
     bfw_value *record = host->new_map();
     host->put(record, "weights", host->new_text(self->weights));
     host->put(record, "ppl", host->new_number(self->ppl));
