@@ -90,18 +90,4 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
     return lines_reply_config(host, config, FEW_VARIABLES);
 }
 
-static const void *extension(const char *id)
-{
-    static const bfw_line line = {sizeof line, claim};
-    return text_is(id, BFW_EXT_LINE) ? &line : NULL;
-}
-
-const bfw_plugin *bfw_plugin_v1(void)
-{
-    static const bfw_plugin plugin = {
-        BFW_PLUGIN_INIT,        .name = "ab",
-        .version = "1",         .help = "bfw ab: compares the run times of commands",
-        .extension = extension,
-    };
-    return &plugin;
-}
+LINE_PLUGIN(claim, .name = "ab", .help = "bfw ab: compares the run times of commands")

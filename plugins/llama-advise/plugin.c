@@ -248,18 +248,5 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
                                      : after_comparison(&self);
 }
 
-static const void *extension(const char *id)
-{
-    static const bfw_line line = {sizeof line, claim};
-    return text_is(id, BFW_EXT_LINE) ? &line : NULL;
-}
-
-const bfw_plugin *bfw_plugin_v1(void)
-{
-    static const bfw_plugin plugin = {
-        BFW_PLUGIN_INIT,  .name = "llama-advise",
-        .version = "1",   .help = "bfw advise: which file to serve with llama.cpp, and how",
-        .params = params, .extension = extension,
-    };
-    return &plugin;
-}
+LINE_PLUGIN(claim, .name = "llama-advise",
+            .help = "bfw advise: which file to serve with llama.cpp, and how", .params = params)

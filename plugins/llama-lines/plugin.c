@@ -129,18 +129,4 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
     return status == BFW_OK ? lines_reply_config(host, config, NULL) : status;
 }
 
-static const void *extension(const char *id)
-{
-    static const bfw_line line = {sizeof line, claim};
-    return text_is(id, BFW_EXT_LINE) ? &line : NULL;
-}
-
-const bfw_plugin *bfw_plugin_v1(void)
-{
-    static const bfw_plugin plugin = {
-        BFW_PLUGIN_INIT,        .name = "llama-lines",
-        .version = "1",         .help = "bfw llama-bench and bfw llama-server",
-        .extension = extension,
-    };
-    return &plugin;
-}
+LINE_PLUGIN(claim, .name = "llama-lines", .help = "bfw llama-bench and bfw llama-server")

@@ -4,6 +4,20 @@
 
 #include "kit/kit.h"
 
+/* Defines the entry point of such a plugin. The further arguments are fields of its bfw_plugin. */
+#define LINE_PLUGIN(hook, ...)                                                                     \
+    static const void *line_extension(const char *id)                                              \
+    {                                                                                              \
+        static const bfw_line line = {sizeof line, hook};                                          \
+        return text_is(id, BFW_EXT_LINE) ? &line : NULL;                                           \
+    }                                                                                              \
+    const bfw_plugin *bfw_plugin_v1(void)                                                          \
+    {                                                                                              \
+        static const bfw_plugin plugin = {BFW_PLUGIN_INIT, .version = "1",                         \
+                                          .extension = line_extension, __VA_ARGS__};               \
+        return &plugin;                                                                            \
+    }
+
 /* The member `key` of `map`, made an empty map first if it is absent. */
 bfw_value *lines_group(const bfw_host *host, bfw_value *map, const char *key);
 
