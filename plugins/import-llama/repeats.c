@@ -121,9 +121,8 @@ void repeats_keep_apart(source *from, table *tables)
     if (state.pooled && !host->count(state.apart))
         source_warn(from, state.pooled,
                     host->format("line %zu has the same test and no build either, so the two count "
-                                 "as runs of one case; "
-                                 "if they are different builds, save them as two files and "
-                                 "compare with --by file",
+                                 "as runs of one case; if they are different builds, save them as "
+                                 "two files and compare with --by file",
                                  state.pooled_with));
     /* Again, since a table may only have come into conflict through later ones. */
     size_t number = 0;

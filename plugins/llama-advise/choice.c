@@ -102,7 +102,7 @@ bfw_value *choice_flags(const survey *in, const choice *one)
     if (!text_is(one->cache, "f16"))
         words_extend(host, words,
                      (const char *const[]){"-ctk", one->cache, "-ctv", one->cache, NULL});
-    if (one->ubatch != USUAL_UBATCH)
+    if (one->ubatch != FLAGS_DEFAULT_UBATCH)
         add_number(host, words, "-ub", one->ubatch);
     if (!choice_is_all_on_gpu(one))
         add_number(host, words, "-t", one->threads);

@@ -4,7 +4,7 @@
 
 #include "survey.h"
 
-enum { ALL_LAYERS = 999, USUAL_UBATCH = 512 };
+enum { ALL_LAYERS = 999 };
 
 typedef struct choice {
     const weights *model;

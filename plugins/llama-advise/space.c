@@ -54,7 +54,8 @@ static void add_group(space *self, const choice *one, const char *margin)
     }
     host->push(self->matrix, group);
     self->cases += host->count(threads);
-    self->outputs += one->ubatch <= USUAL_UBATCH; /* quality is scored in batches no larger */
+    self->outputs +=
+        one->ubatch <= FLAGS_DEFAULT_UBATCH; /* quality is scored in batches no larger */
     self->moves_experts |= one->cpu_experts > 0;
     note(self, "cache", one->cache);
     note(self, "flash attention", one->flash ? "on" : "off");
@@ -83,7 +84,7 @@ static const char *add_placements(space *self, choice safe)
 /* To generation, a batch matters only by the memory that it takes from the layers. */
 static const char *add_batches(space *self, choice one, int64_t prompt)
 {
-    static const int64_t sizes[] = {USUAL_UBATCH, 256, 1024, 2048};
+    static const int64_t sizes[] = {FLAGS_DEFAULT_UBATCH, 256, 1024, 2048};
     const survey *in = self->in;
     choice usual = one;
     bool is_tight = choice_place(in, &usual, (int64_t)SAFE_SPARE_MIB * MIB) ||
@@ -91,7 +92,7 @@ static const char *add_batches(space *self, choice one, int64_t prompt)
     const char *fault = NULL;
     for (size_t i = 0; i < LENGTH(sizes); i++) {
         one.ubatch = sizes[i];
-        bool frees_memory = is_tight && one.ubatch < USUAL_UBATCH;
+        bool frees_memory = is_tight && one.ubatch < FLAGS_DEFAULT_UBATCH;
         if (!i || frees_memory || (in->for_prompts && one.ubatch <= prompt))
             fault = add_placements(self, one);
     }
@@ -121,7 +122,7 @@ static void add_model(space *self, const weights *model, int64_t prompt)
     size_t before = self->cases;
     const char *fault = NULL;
     for (const choice *way = ways; way < ways + LENGTH(ways); way++) {
-        choice one = {model, way->cache, way->flash, USUAL_UBATCH};
+        choice one = {model, way->cache, way->flash, FLAGS_DEFAULT_UBATCH};
         if ((!one.flash || survey_offers(self->in, "-fa")) &&
             (text_is(one.cache, "f16") || takes_quantised_cache(model->shape)))
             fault = add_batches(self, one, prompt);

@@ -7,8 +7,6 @@
 
 #include <inttypes.h>
 
-enum { CONTEXT_STEP = 256 }; /* llama.cpp rounds each slot's context to it */
-
 static int32_t check_single(const bfw_host *host, const request *asked)
 {
     const char *swept = host->count(asked->models) > 1 ? "-m" : NULL;
@@ -62,8 +60,8 @@ static int32_t size_server(const bfw_host *host, served *out)
         return host->refuse(host, "args", "-np 0 serves nobody; leave it out");
     if (host->get(host->params, "context") || args_have(host, out->args.shared, "-c|--ctx-size"))
         return check_context(host, out, slots);
-    int64_t steps = (serving_most_tokens(host) + CONTEXT_STEP - 1) / CONTEXT_STEP;
-    asked->context = slots * steps * CONTEXT_STEP;
+    int64_t steps = (serving_most_tokens(host) + FLAGS_CONTEXT_STEP - 1) / FLAGS_CONTEXT_STEP;
+    asked->context = slots * steps * FLAGS_CONTEXT_STEP;
     if (asked->context > INT32_MAX)
         return host->refuse(host, "users",
                             "this load needs a larger context than llama.cpp can have; lower users "

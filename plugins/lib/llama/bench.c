@@ -10,8 +10,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { CONTEXT_STEP = 256 };
-
 /* llama-bench's --help does not list its cache types, and forks add their own. */
 static const char *check_cache_types(const setup *self, const char *name)
 {
@@ -59,7 +57,8 @@ static void detail_server(const setup *self)
         return;
     bfw_value *words = host->new_list();
     words_add(host, words, "-m", self->models[0].path);
-    int64_t context = (self->context + CONTEXT_STEP - 1) / CONTEXT_STEP * CONTEXT_STEP;
+    int64_t context =
+        (self->context + FLAGS_CONTEXT_STEP - 1) / FLAGS_CONTEXT_STEP * FLAGS_CONTEXT_STEP;
     if (asked->context || asked->fit || asked->offload || host->get(self->flags, "-d"))
         words_add(host, words, "-c", host->format("%" PRId64, context));
     spell_common(host, self->help, self->flags, FLAG_SERVER, words);

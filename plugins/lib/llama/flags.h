@@ -14,6 +14,9 @@
 /* The most tests that one process may be asked for. */
 enum { FLAGS_MAX_TESTS = 4096 };
 
+/* llama.cpp's -ub where none is given, and the multiple to which it rounds a slot's context. */
+enum { FLAGS_DEFAULT_UBATCH = 512, FLAGS_CONTEXT_STEP = 256 };
+
 /* The count that -ngl and -ncmoe take for all layers, on every build. */
 #define FLAGS_ALL_LAYERS "999"
 

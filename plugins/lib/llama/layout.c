@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { DEFAULT_UBATCH = 512, USUAL_HEAD_SIZE = 128 };
+enum { USUAL_HEAD_SIZE = 128 };
 
 /* A driver holds up to this much of an idle card, which `reserve` is meant to cover. */
 static const int64_t IDLE_BYTES = 512 << 20;
@@ -52,7 +52,7 @@ int64_t layout_compute_bytes(const sizing *place)
 {
     double tokens = (double)place->context.tokens, width = (double)place->shape->embedding_length;
     double batch =
-        fmin(tokens, place->context.ubatch ? (double)place->context.ubatch : DEFAULT_UBATCH);
+        fmin(tokens, place->context.ubatch ? (double)place->context.ubatch : FLAGS_DEFAULT_UBATCH);
     double per_cell = place->attention ? 2 : 2 + width / USUAL_HEAD_SIZE;
     double values = 8 * width + fmax((double)place->shape->vocabulary, tokens * per_cell);
     return (int64_t)fmin(sizeof(float) * batch * values, 1e18);

@@ -180,8 +180,7 @@ static int32_t read_context(const bfw_host *host, request *out)
     if (out->context && needed > out->context)
         return host->refuse(host, given ? "args" : "context",
                             host->format("the tests need a context of %" PRId64
-                                         " (depth, prompt and "
-                                         "generated tokens), but it is %" PRId64
+                                         " (depth, prompt and generated tokens), but it is %" PRId64
                                          "; raise it, or lower the depth, -p or -n",
                                          needed, out->context));
     return BFW_OK;

@@ -52,17 +52,18 @@ static int32_t open_variant(const bfw_host *host, const llama_launcher *launcher
 static void open_turns(const bfw_host *host, rota *all, const variant *variants,
                        const bfw_value *cases, const bfw_value *order)
 {
-    EACH_ITEM (index, order) {
-        const variant *whose = &variants[host->integer(index)];
-        turn *next = &all->turns[index_index];
+    for (size_t position = 0; position < all->count; position++) {
+        size_t index = (size_t)host->integer(host->at(order, position));
+        const variant *whose = &variants[index];
+        turn *next = &all->turns[position];
         *next = (turn){&whose->build, measure_open(&whose->host)};
         /* Rows are held to the value even where the case leaves it to the build. */
         bfw_value *flags = map_copy(host, next->run.flags);
         flags_set(host, flags, all->varied->name,
-                  varying_value(host, host->at(cases, host->integer(index)), all->varied));
+                  varying_value(host, host->at(cases, index), all->varied));
         next->run.flags = flags;
         all->tests_each = host->count(next->run.expected);
-        next->run.tests_before = index_index * all->tests_each;
+        next->run.tests_before = position * all->tests_each;
     }
 }
 

@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_UBATCH = 512 };
-
 /* Flags that bfw passes on unread, and that are about threads, logs, slots or the draft. */
 static const char IDLE_FLAGS[] = "^(-(tb|Cr?b?|lv|s|kvu|no-kvu|ct[kv]d|hfr?d)|--(threads|cpu|poll|"
                                  "prio|log|verbos|progress|seed|spec|.*draft|.*kv-unified|"
@@ -175,7 +173,7 @@ static bfw_value *output_words(const scorer *self, int64_t context)
     words_add(host, words, "-c", host->format("%" PRId64, context));
     words_add(host, words, "-b", host->format("%" PRId64, context));
     words_add(host, words, "-ub",
-              host->format("%" PRId64, at_most(host, flags, "-ub", DEFAULT_UBATCH, batch)));
+              host->format("%" PRId64, at_most(host, flags, "-ub", FLAGS_DEFAULT_UBATCH, batch)));
     flags_set(host, flags, "-b", NULL);
     flags_set(host, flags, "-ub", NULL);
     spell_common(host, self->help, flags, FLAG_FITTER, words);

@@ -155,7 +155,7 @@ static void detail_server(const bfw_host *host, const serving_server *server)
 int32_t serving_measure(const bfw_host *host, const serving_server *server)
 {
     session s = {.host = host, .server = server, .client = client_open(host, server)};
-    bfw_value *settings = map_copy(host, server->settings);
+    bfw_value *settings = host->new_map();
     double drafted = 0;
     detail_server(host, server);
     int32_t status = prompts_open(host, s.client, server, &s.prompts);

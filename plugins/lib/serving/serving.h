@@ -53,10 +53,9 @@ typedef struct serving_server {
     const char *model; /* NULL: the only one listed */
     const char *api;   /* "completions", "chat", or NULL for what works */
     const char *api_key;
-    const bfw_value *body;     /* more fields for each request, or NULL */
-    const bfw_value *settings; /* for each record, or NULL */
-    const bfw_figure *more;    /* further figures for each record, or NULL */
-    const char *draft_remedy;  /* if given, a run that drafts nothing is invalid, and says this */
+    const bfw_value *body;    /* more fields for each request, or NULL */
+    const bfw_figure *more;   /* further figures for each record, or NULL */
+    const char *draft_remedy; /* if given, a run that drafts nothing is invalid, and says this */
 
     /* From serving_wait(). */
     double load_s;
