@@ -17,7 +17,8 @@ static bool has_word(const char *text, const char *const *wanted)
     return false;
 }
 
-bool metric_is_speed(const char *name, const char *unit)
+/* Whether it is a time, or a rate over time. */
+static bool metric_is_speed(const char *name, const char *unit)
 {
     static const char *const of_time[] = {
         "s",     "sec",    "second", "seconds", "ms",      "msec",       "us",   "µs",

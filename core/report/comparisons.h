@@ -19,7 +19,5 @@ const char *comparisons_verdict(const reported_pair *reported);
 char *comparisons_speedup(const reported_pair *reported);
 /* "2.20 to 2.60", or NULL for a comparison that has no interval. */
 char *comparisons_interval(const reported_pair *reported);
-/* Whether it is a time, or a rate over time. */
-bool metric_is_speed(const char *name, const char *unit);
 
 #endif

@@ -24,6 +24,5 @@ belief gaussian_predict(const gaussian *fitted, double *to_data, double variance
 /* The error in predicting one datum from all the others. */
 belief gaussian_left_out(const gaussian *fitted, size_t datum);
 void gaussian_free(gaussian *fitted);
-#define AUTO_GAUSSIAN CLEANUP(gaussian_free)
 
 #endif

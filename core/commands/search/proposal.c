@@ -68,7 +68,8 @@ static void gather_candidates(const space *points, size_t leader, dice *random, 
         candidates[i] = mutation(points, leader, random);
 }
 
-double proposal_promise(const model *state, size_t point, double bar)
+/* What one more run of `point` promises, where the leader is expected to give `bar`. */
+static double promise_of(const model *state, size_t point, double bar)
 {
     belief expected = model_expect(state, point);
     double lead = (expected.mean - bar) / (2 * expected.deviation);
@@ -95,7 +96,7 @@ size_t proposal_next(const model *state, size_t first, uint64_t seed)
         double chance = model_chance(state, point);
         if (!chance || model_runs_of(state, point) >= (all ? MOST_REPEATS_AMONG_FEW : MOST_REPEATS))
             continue;
-        double promise = chance * proposal_promise(state, point, bar);
+        double promise = chance * promise_of(state, point, bar);
         if (promise > most) {
             most = promise;
             chosen = point;

@@ -6,7 +6,5 @@
 
 /* It starts with `first`, and depends on nothing but its arguments. NO_POINT if all are out. */
 size_t proposal_next(const model *state, size_t first, uint64_t seed);
-/* What one more run of `point` promises, where the leader is expected to give `bar`. */
-double proposal_promise(const model *state, size_t point, double bar);
 
 #endif

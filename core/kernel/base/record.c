@@ -8,7 +8,7 @@ static const struct {
 } flag_names[] = {
     {BFW_EXACT, "exact"}, {BFW_DISTANCE, "distance"}, {BFW_PEAK, "peak"}, {BFW_SHOWN, "shown"}};
 
-const char *direction_name(uint64_t better)
+static const char *direction_name(uint64_t better)
 {
     return better == BFW_HIGHER ? "higher" : better == BFW_LOWER ? "lower" : NULL;
 }

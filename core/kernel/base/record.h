@@ -52,8 +52,6 @@ void record_list_free(record_list *list);
 
 /* Gives it the unit, direction and flags of a metric's description, where it has none. */
 void figure_inherit(figure *own, const json_t *description);
-/* "higher", "lower" or NULL. */
-const char *direction_name(uint64_t better);
 /* Adds `better`, and a true member for each flag. */
 void metric_traits_write(json_t *description, uint64_t better, uint64_t flags);
 

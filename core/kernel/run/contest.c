@@ -204,8 +204,6 @@ size_t scoreboard_next(scoreboard *board, player *next)
     stopping_rules rules = stopping_rules_of(game);
     update_standings(board);
     stopping_rounds_wanted(&rules, board->standings, game->count, board->wanted);
-    if (game->deadline_s > 0 && clock_steady() >= game->deadline_s)
-        memset(board->wanted, 0, game->count * sizeof *board->wanted);
     size_t count = 0;
     for (size_t i = 0; i < game->count; i++) {
         if (board->wanted[i] && next)

@@ -17,7 +17,6 @@ typedef struct contest {
      */
     size_t other_rows, unseen_groups;
     bool ignores_carry_over;
-    double deadline_s; /* on the steady clock, beside measure.budget; 0 for none */
 } contest;
 
 /* With the plan's settings, and no gate. It borrows `players`. */

@@ -82,7 +82,7 @@ sharing *sharing_open(const sitting *in, const player *players, size_t count)
     return shared;
 }
 
-void sharing_rest(sharing *shared)
+static void end_process(sharing *shared)
 {
     if (shared)
         exchange_close(&shared->process);
@@ -90,7 +90,7 @@ void sharing_rest(sharing *shared)
 
 void sharing_close(sharing **shared)
 {
-    sharing_rest(*shared);
+    end_process(*shared);
     if (*shared) {
         free((void *)(*shared)->cases);
         free((*shared)->order);
@@ -112,7 +112,7 @@ bool sharing_has_next(const sharing *shared, const case_state *state)
 
 void sharing_start(sharing *shared, case_state *const *turns, size_t count)
 {
-    sharing_rest(shared);
+    end_process(shared);
     free(shared->order);
     shared->order = NEW(size_t, count);
     AUTO_JSON json_t *argument = describe_cases(shared);
@@ -133,7 +133,7 @@ bool sharing_take_turn(sharing *shared, run *ended, hook_reply *reply)
     bool is_first = shared->next++ == 0;
     *reply = exchange_next(shared->process, 0);
     if (!reply->partial || reply->status != BFW_OK)
-        sharing_rest(shared);
+        end_process(shared);
     shared->broken = !reply->partial && reply->status != BFW_TIMEOUT;
     /* A failure to start may be any variant's doing, and a lack of memory that of all together. */
     bool is_its_own = !shared->broken || (!is_first && reply->status == BFW_FAILED);

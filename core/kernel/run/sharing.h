@@ -10,7 +10,6 @@ typedef struct sharing sharing;
 sharing *sharing_open(const sitting *in, const player *players, size_t count);
 /* Ends the process, if there is one. */
 void sharing_close(sharing **shared);
-void sharing_rest(sharing *shared);
 
 /* Whether the process that is running has this case as its next turn. */
 bool sharing_has_next(const sharing *shared, const case_state *state);
