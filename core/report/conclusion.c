@@ -1,6 +1,7 @@
 #include "report/conclusion.h"
 
 #include "base/units.h"
+#include "base/words.h"
 #include "report/comparisons.h"
 #include "report/metric_cells.h"
 
@@ -51,14 +52,8 @@ static char *name_settings(const char *lead, const json_t *axes, const json_t *l
     AUTO_JSON json_t *parts = json_array();
     add_settings(parts, axes, names->axes);
     add_settings(parts, labels, names->labels);
-    buffer out = {0};
-    EACH_ITEM (part, parts)
-        buffer_format(&out, "%s%s",
-                      !part_index                               ? lead
-                      : part_index + 1 < json_array_size(parts) ? ", "
-                                                                : " and ",
-                      json_string_value(part));
-    return buffer_take(&out);
+    AUTO_FREE char *listed = words_enumerate(parts);
+    return text_format("%s%s", *listed ? lead : "", listed);
 }
 
 /* "64 is faster than 2" would not say what is counted. */

@@ -1,5 +1,6 @@
 #include "report/findings.h"
 
+#include "base/words.h"
 #include "report/cases.h"
 
 size_t findings_index(const section *where, const json_t *position)
@@ -53,14 +54,8 @@ char *findings_phrase(const json_t *finding, const json_t *reported, const json_
     }
     if (json_object_size(axes) < 2 || !json_array_size(own))
         return findings_title(finding, reported);
-    buffer phrase = {0};
-    buffer_text(&phrase, known ? "the one with " : "the case with ");
-    EACH_ITEM (pair, own) {
-        if (pair_index)
-            buffer_text(&phrase, pair_index + 1 < json_array_size(own) ? ", " : " and ");
-        buffer_text(&phrase, json_string_value(pair));
-    }
-    return buffer_take(&phrase);
+    AUTO_FREE char *listed = words_enumerate(own);
+    return text_format("the %s with %s", known ? "one" : "case", listed);
 }
 
 void findings_add_row(table *grid, const json_t *finding, const json_t *reported)
@@ -74,9 +69,4 @@ char *findings_place(const json_t *finding)
 {
     AUTO_FREE char *within = value_show_pairs(value_get(finding, "axes"));
     return text_format("%s%s", *within ? " for " : "", within);
-}
-
-short_text findings_figure(double value, const char *unit)
-{
-    return text_equal(unit, "B") ? units_show_size(value) : units_show_figure(value);
 }

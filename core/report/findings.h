@@ -2,7 +2,6 @@
 #ifndef REPORT_FINDINGS_H
 #define REPORT_FINDINGS_H
 
-#include "base/units.h"
 #include "report/table.h"
 
 /* One campaign while it is being reported. */
@@ -27,6 +26,5 @@ char *findings_phrase(const json_t *finding, const json_t *reported, const json_
 void findings_add_row(table *grid, const json_t *finding, const json_t *reported);
 /* " for model=a", from the `axes` that a search left alone, or nothing. */
 char *findings_place(const json_t *finding);
-short_text findings_figure(double value, const char *unit);
 
 #endif

@@ -65,11 +65,6 @@ static char *title_of(const section *part, size_t position)
     return json_object_size(axes) ? value_show_pairs(axes) : text_copy(part->loaded->name);
 }
 
-static bool are_equal(const json_t *a, const json_t *b)
-{
-    return a == b || json_equal(a, b);
-}
-
 /* An override, or a flag that a later one replaces, can make two variants one. */
 static void note_equal_commands(const section *part, size_t baseline, size_t variant)
 {
@@ -77,8 +72,8 @@ static void note_equal_commands(const section *part, size_t baseline, size_t var
                   *b = &part->loaded->cases[variant].outcome;
     AUTO_JSON json_t *differing = json_object();
     value_note_differences(differing, a->params, b->params);
-    bool equal = a->command && json_object_size(differing) && are_equal(a->command, b->command) &&
-                 are_equal(a->fingerprint, b->fingerprint);
+    bool equal = a->command && json_object_size(differing) && value_equal(a->command, b->command) &&
+                 value_equal(a->fingerprint, b->fingerprint);
     for (const char *const *key = (const char *[]){"env", "cwd", "wrap", "before", NULL}; *key;
          key++)
         equal &= !json_object_get(differing, *key);

@@ -1,5 +1,7 @@
 #include "report/limits_report.h"
 
+#include "base/units.h"
+
 #include <math.h>
 
 static const char *unit_of(const json_t *reported, const char *metric)
@@ -16,10 +18,11 @@ static char *describe_misses(const json_t *reported)
     EACH_ITEM (miss, value_get(reported, "misses")) {
         const char *metric = text_or(value_get_text(miss, "metric"), "");
         double value = value_get_number(miss, "value", NAN);
+        short_text shown = text_equal(unit_of(reported, metric), "B") ? units_show_size(value)
+                                                                      : units_show_figure(value);
         buffer_separate(&text, ", and ");
         buffer_format(&text, "%s is %s where the limit is %s", metric,
-                      isnan(value) ? "not measured"
-                                   : findings_figure(value, unit_of(reported, metric)).text,
+                      isnan(value) ? "not measured" : shown.text,
                       text_or(value_get_text(miss, "limit"), ""));
     }
     return buffer_take(&text);

@@ -29,6 +29,14 @@ void tables_set_comparison(table *grid, const reported_pair *pair)
                     pair ? tones[pair->verdict] : NULL);
 }
 
+void tables_set_failures(table *grid, const char *title, const json_t *reported)
+{
+    long long failed = value_get_integer(reported, "failed_runs");
+    AUTO_FREE char *share =
+        text_format("%lld of %zu", failed, json_array_size(value_get(reported, "runs")));
+    table_set_toned(grid, (column){title, COLUMN_NUMBER}, failed ? share : NULL, "bad");
+}
+
 /* Between runs where there are several; else between the repetitions of the one. */
 static void set_spread(table *grid, const json_t *metric)
 {
@@ -97,12 +105,7 @@ static void set_figures(table *grid, const result_set *results, const json_t *re
     tables_set_comparison(grid, compared);
     if (value_get_flag(reported, "baseline"))
         table_set_toned(grid, (column){"Verdict", COLUMN_TEXT}, "baseline", "dim");
-    AUTO_FREE char *failed =
-        value_get_integer(reported, "failed_runs")
-            ? text_format("%lld of %zu", (long long)value_get_integer(reported, "failed_runs"),
-                          json_array_size(value_get(reported, "runs")))
-            : NULL;
-    table_set_toned(grid, (column){"Failed", COLUMN_NUMBER}, failed, "bad");
+    tables_set_failures(grid, "Failed", reported);
     table_set_toned(grid, (column){"Then", COLUMN_TEXT},
                     ok ? NULL : value_get_text(reported, "status"), "bad");
 }

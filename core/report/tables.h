@@ -13,6 +13,8 @@ json_t *tables_data(const result_set *results);
 
 /* The cells of one comparison, or empty ones for NULL. */
 void tables_set_comparison(table *grid, const reported_pair *pair);
+/* "1 of 7", or an empty cell for a case without failed runs. */
+void tables_set_failures(table *grid, const char *title, const json_t *reported);
 const char *tables_status_tone(const char *status);
 
 #endif

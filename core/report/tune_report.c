@@ -1,5 +1,6 @@
 #include "report/tune_report.h"
 
+#include "base/units.h"
 #include "base/words.h"
 #include "report/confirmation_report.h"
 #include "report/limits_report.h"

@@ -295,7 +295,7 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
     const compare_request *request = state->request;
     AUTO_JSON json_t *varying = compare_table_varying(found), *rows = json_array();
     bool imported = false;
-    for (const matched_row *row = found->rows; row && row < found->rows + found->count; row++) {
+    EACH_OF (const matched_row, row, found->rows, found->count) {
         AUTO_JSON json_t *axes = compare_table_pick(row->columns, varying);
         bool compared = is_matched(row) && compare_row(state, row, axes);
         if (compared)
@@ -374,8 +374,7 @@ result_set *compare_make(const compare_request *request, failure *why)
         found[count++] = matching_make(&request->match, tool);
     comparer state = {request, .failures = failures};
     for (size_t i = 0; i < count; i++)
-        for (const matched_row *row = found[i].rows; row && row < found[i].rows + found[i].count;
-             row++)
+        EACH_OF (const matched_row, row, found[i].rows, found[i].count)
             if (is_matched(row) && matching_metric(list, row)) {
                 state.rows++;
                 state.deciding_rows += matching_decides(row);

@@ -74,6 +74,12 @@ static json_t *arrange_request(const result_set *results, const compare_request 
     return asked;
 }
 
+static const json_t *row_at(const json_t *rows, const json_t *arranged, size_t position)
+{
+    const json_t *index = json_array_get(value_get(arranged, "order"), position);
+    return json_array_get(rows, arranged ? (size_t)json_integer_value(index) : position);
+}
+
 /* Rows that the shown columns leave alike need the columns that tell them apart. */
 static json_t *still_needed(const compare_request *request, const json_t *rows,
                             const json_t *arranged)
@@ -82,10 +88,7 @@ static json_t *still_needed(const compare_request *request, const json_t *rows,
     EACH_ITEM (name, arranged ? NULL : request->show)
         value_set(needed, json_string_value(name), NULL);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(
-            rows, arranged
-                      ? (size_t)json_integer_value(json_array_get(value_get(arranged, "order"), i))
-                      : i);
+        const json_t *row = row_at(rows, arranged, i);
         AUTO_JSON json_t *shown =
             compare_table_pick(value_get(row, "settings"), arranged ? NULL : request->show);
         AUTO_FREE char *look = value_dump(
@@ -117,12 +120,7 @@ static void set_figures(table *grid, const result_set *results, const compare_re
                   units_show_figure(compared->paired ? compared->medians[side]
                                                      : value_get_number(figures, "mean", NAN))
                       .text);
-        AUTO_FREE char *failed =
-            value_get_integer(reported, "failed_runs")
-                ? text_format("%lld of %zu", (long long)value_get_integer(reported, "failed_runs"),
-                              json_array_size(value_get(reported, "runs")))
-                : NULL;
-        table_set_toned(grid, (column){failed_title, COLUMN_NUMBER}, failed, "bad");
+        tables_set_failures(grid, failed_title, reported);
     }
     tables_set_comparison(grid, compared);
 }
@@ -149,10 +147,7 @@ static void fill_table(table *grid, const result_set *results, const compare_req
 {
     AUTO_JSON json_t *extra = still_needed(request, rows, arranged);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(
-            rows, arranged
-                      ? (size_t)json_integer_value(json_array_get(value_get(arranged, "order"), i))
-                      : i);
+        const json_t *row = row_at(rows, arranged, i);
         const reported_pair *compared = pair_of(results, row);
         if (!row)
             continue;
@@ -215,7 +210,7 @@ void compare_table_add_unmatched(result_set *results, const compare_request *req
 {
     table grid = table_new();
     grid.titles = value_get(value_get(request->match.list->tools, found->tool), "titles");
-    for (const matched_row *row = found->rows; row && row < found->rows + found->count; row++) {
+    EACH_OF (const matched_row, row, found->rows, found->count) {
         if (row->counts[BASELINE] && row->counts[VARIANT])
             continue;
         const char *side = request->match.chosen->names[row->counts[VARIANT] ? VARIANT : BASELINE];

@@ -50,7 +50,7 @@ const char *matching_metric(const observations *list, const matched_row *row)
 static void gather(matcher *state)
 {
     const observations *list = state->request->list;
-    for (const observation *one = list->items; one && one < list->items + list->count; one++) {
+    EACH_OF (const observation, one, list->items, list->count) {
         int side = text_equal(one->tool, state->out->tool) && observation_has_figures(one)
                        ? matching_side(state->request, one)
                        : SIDES;
@@ -208,7 +208,7 @@ static void check_followers(matcher *state)
         EACH_MEMBER (name, unused, state->followers) {
             const json_t *own = json_object_get(one->columns, name),
                          *other = json_object_get(value_get(first, key), name);
-            if (own != other && !json_equal(own, other)) /* json_equal() denies two NULLs */
+            if (!value_equal(own, other))
                 value_set(needed, name, json_true());
         }
     }

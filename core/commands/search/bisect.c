@@ -172,14 +172,10 @@ static bool run_value(bisection *state, player value, int64_t round, failure *wh
     sitting *in = state->in;
     if (!bring_in(state, value, why))
         return false;
-    size_t had = value.take->runs.count, warmups = in->plan->settings.measure.warmup;
-    if (!rounds_get_ready(in, &value, 1, why))
+    const measure_settings *measure = &in->plan->settings.measure;
+    size_t had = value.take->runs.count, warmups = measure->warmup_given ? measure->warmup : 0;
+    if (!rounds_get_ready(in, &value, 1, why) || !rounds_warm_up(in, value, warmups, round, why))
         return false;
-    if (!value_get(value_get(in->plan->settings.checked, "measure"), "warmup"))
-        warmups = 0;
-    for (; value.state->warmups < warmups && case_is_in(value.state); value.state->warmups++)
-        if (!execute_run(in, value, (turn){ROLE_WARMUP, .round = round}, why))
-            return false;
     if (had <= value.take->runs.count && bisection_can_use(state, value) &&
         !execute_run(in, value, (turn){ROLE_MEASURED, .round = round}, why))
         return false;

@@ -235,7 +235,7 @@ bool confirmation_run(tuning *search, case_state **winner, failure *why)
 {
     const settings *given = &search->in->plan->settings;
     confirmation state = {{search}};
-    if (value_get(value_get(given->checked, "measure"), "rounds"))
+    if (given->measure.rounds_given)
         state.fixed_rounds = given->measure.rounds;
     while (state.called < FIRST_CONTENDERS && state.called < search->ranked_count)
         call_next(&state);

@@ -137,7 +137,7 @@ static bool run_once(tuning *search, player who, json_t **warm, failure *why)
     const settings *given = &in->plan->settings;
     AUTO_JSON json_t *warmer = value_copy_map(*warm);
     size_t warmups = brings_something_cold(who.state, warmer);
-    if (value_get(value_get(given->checked, "measure"), "warmup"))
+    if (given->measure.warmup_given)
         warmups = who.state->warmups ? 0 : given->measure.warmup;
     turn when = {ROLE_WARMUP, identifier_random(), (int64_t)search->guide.count + 1,
                  .one_strike = true};

@@ -95,7 +95,7 @@ static round_plan plan_round(const sitting *in, int64_t number)
     const settings *given = &in->plan->settings;
     round_plan round = rounds_plan(&given->measure, number);
     /* No round of a race can be left out as cold, so compared cases keep their warm-up. */
-    if (!value_get(value_get(given->checked, "measure"), "warmup"))
+    if (!given->measure.warmup_given)
         round.warmups = given->compare.axis != NULL;
     round.one_strike = true;
     return round;

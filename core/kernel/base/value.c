@@ -161,6 +161,11 @@ json_t *value_keys(const json_t *map)
     return keys;
 }
 
+bool value_equal(const json_t *a, const json_t *b)
+{
+    return a == b || json_equal(a, b);
+}
+
 void value_note_differences(json_t *names, const json_t *a, const json_t *b)
 {
     size_t shared = 0;

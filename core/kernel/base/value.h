@@ -60,6 +60,8 @@ bool value_get_flag(const json_t *map, const char *key);
 const char *value_text_at(const json_t *list, size_t index);
 bool value_has_text(const json_t *list, const char *text);
 json_t *value_keys(const json_t *map);
+/* Unlike json_equal(), it finds two NULLs equal. */
+bool value_equal(const json_t *a, const json_t *b);
 /* Sets each key of `names` under which the two maps differ, or which only one has. */
 void value_note_differences(json_t *names, const json_t *a, const json_t *b);
 

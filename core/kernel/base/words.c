@@ -58,6 +58,16 @@ char *words_join(const json_t *words, const char *separator)
     return buffer_take(&out);
 }
 
+char *words_enumerate(const json_t *words)
+{
+    buffer out = {0};
+    EACH_ITEM (word, words) {
+        buffer_separate(&out, word_index + 1 < json_array_size(words) ? ", " : " and ");
+        buffer_text(&out, json_string_value(word));
+    }
+    return buffer_take(&out);
+}
+
 static bool needs_quotes(const char *word)
 {
     for (const char *at = word; *at; at++)

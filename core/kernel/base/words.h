@@ -10,6 +10,8 @@ json_t *words_split_command(const char *text, failure *why);
 /* Splits at any of `separators`, trims blanks and drops empty parts. */
 json_t *words_split(const char *text, const char *separators);
 char *words_join(const json_t *words, const char *separator);
+/* "a, b and c", from a list of texts. */
+char *words_enumerate(const json_t *words);
 /* A line that a POSIX shell reads back as these words. */
 char *words_quote(const json_t *words);
 /* ` (did you mean "x"?)`, else ` (known: a, b)`, or nothing if there are no names. */

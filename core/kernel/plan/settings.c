@@ -149,6 +149,8 @@ static bool read_measure(settings *out, const config *file, failure *why)
         .timeout_s = value_get_number(group, "timeout", 0),
         .lead_in = value_get_flag(group, "lead_in"),
         .isolate = value_get_flag(group, "isolate"),
+        .rounds_given = value_get(group, "rounds"),
+        .warmup_given = value_get(group, "warmup"),
         .probes = value_get(group, "probes"),
         .seed = value_get(group, "seed") ? (uint64_t)value_get_integer(group, "seed")
                                          : random_number() >> 11,

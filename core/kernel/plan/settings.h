@@ -12,7 +12,8 @@ typedef struct measure_settings {
     int64_t search_runs;                               /* 0 leaves it to the search */
     double precision, budget_s, cooldown_s, timeout_s; /* 0 for none */
     bool lead_in, isolate;
-    const json_t *probes; /* as written */
+    bool rounds_given, warmup_given; /* a search has defaults of its own */
+    const json_t *probes;            /* as written */
     uint64_t seed;
 } measure_settings;
 

@@ -47,7 +47,7 @@ bool rounds_get_ready(sitting *in, const player *players, size_t count, failure 
     return true;
 }
 
-static bool warm_up(sitting *in, player who, size_t wanted, int64_t round, failure *why)
+bool rounds_warm_up(sitting *in, player who, size_t wanted, int64_t round, failure *why)
 {
     for (; who.state->warmups < wanted && case_is_in(who.state); who.state->warmups++)
         if (!execute_run(in, who, (turn){ROLE_WARMUP, .round = round}, why))
@@ -118,7 +118,7 @@ bool rounds_play(sitting *in, const player *players, size_t count, const round_p
 {
     const case_state *last = NULL;
     for (size_t i = 0; i < count; i++)
-        if (!warm_up(in, players[i], round->warmups, round->number - 1, why))
+        if (!rounds_warm_up(in, players[i], round->warmups, round->number - 1, why))
             return false;
     for (size_t i = 0; i < count; i++)
         last = has_just_run(in, players[i]) ? players[i].state : last;
@@ -157,9 +157,9 @@ static bool try_returning(const scoreboard *board, failure *why)
     for (size_t i = 1; i < game->count && game->compared; i++) {
         player who = game->players[i];
         if (board->standings[i].returning && board->standings[i].available &&
-            (!warm_up(game->in, who, warmups, board->last_round, why) ||
-             !warm_up(game->in, who, warmups + who.state->failures_in_a_row, board->last_round,
-                      why)))
+            (!rounds_warm_up(game->in, who, warmups, board->last_round, why) ||
+             !rounds_warm_up(game->in, who, warmups + who.state->failures_in_a_row,
+                             board->last_round, why)))
             return false;
     }
     return true;
@@ -190,7 +190,7 @@ static bool warm_players(const scoreboard *board, const player *next, size_t cou
     *were_warm = true;
     for (size_t i = 0; i < count; i++) {
         *were_warm &= next[i].state->warmups >= wanted;
-        if (!warm_up(board->game->in, next[i], wanted, board->last_round, why))
+        if (!rounds_warm_up(board->game->in, next[i], wanted, board->last_round, why))
             return false;
     }
     return true;

@@ -21,6 +21,8 @@ typedef struct round_plan {
 round_plan rounds_plan(const measure_settings *measure, int64_t number);
 /* Prepares the players, runs their groups' setups, and gives each a take that its runs may join. */
 bool rounds_get_ready(sitting *in, const player *players, size_t count, failure *why);
+/* Until the case has had `wanted` warm-ups in this sitting, or has left. */
+bool rounds_warm_up(sitting *in, player who, size_t wanted, int64_t round, failure *why);
 /* Warm-ups as needed, then one run of each player that is still in, in a fresh order. */
 bool rounds_play(sitting *in, const player *players, size_t count, const round_plan *round,
                  failure *why);

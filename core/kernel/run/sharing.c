@@ -35,10 +35,8 @@ static bool judges_memory(const plan *whole, const bench_case *planned)
 static bool are_started_alike(const case_state *a, const case_state *b)
 {
     bool alike = a->recipe->runner == b->recipe->runner && !value_get(a->params, "before");
-    EACH_MEMBER (name, entry, common_params()) {
-        const json_t *of_a = value_get(a->params, name), *of_b = value_get(b->params, name);
-        alike &= of_a == of_b || json_equal(of_a, of_b);
-    }
+    EACH_MEMBER (name, entry, common_params())
+        alike &= value_equal(value_get(a->params, name), value_get(b->params, name));
     return alike;
 }
 
