@@ -90,8 +90,7 @@ static void add_notes(result_set *results, const reported_pair *reported, const 
     if (pair->carry_over)
         results_note(results,
                      "the figures of %s and %s seem to depend on which ran before, so only the "
-                     "rounds that opened "
-                     "with a lead-in count",
+                     "rounds that opened with a lead-in count",
                      reported->variant_title, reported->baseline_title);
     if (reported->paired && reported->loads < 2 * reported->rounds)
         results_note(

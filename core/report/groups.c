@@ -82,8 +82,7 @@ static void note_equal_commands(const section *part, size_t baseline, size_t var
     if (equal)
         results_note(part->results,
                      "the variants \"%s\" and \"%s\" have equal commands although they differ in "
-                     "%s, so for the "
-                     "engine this is an A/A test",
+                     "%s, so for the engine this is an A/A test",
                      value_get_text(part->loaded->cases[baseline].definition, "variant"),
                      value_get_text(part->loaded->cases[variant].definition, "variant"), listed);
 }

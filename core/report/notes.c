@@ -32,8 +32,8 @@ static void gather_drift(json_t *gathered, const json_t *reported)
             fabs(stats_trend(values, json_array_size(listed))) > NOTABLE_DRIFT) {
             gather(gathered, reported,
                    "the figures drift over the rounds, as when a machine heats up; paired verdicts "
-                   "allow "
-                   "for that but medians do not, so raise measure.warmup or set measure.cooldown");
+                   "allow for that but medians do not, so raise measure.warmup or set "
+                   "measure.cooldown");
             return;
         }
     }

@@ -24,8 +24,8 @@ typedef struct matching {
     size_t count;
     json_t *notes;
     json_t *differing; /* the columns in which no value is on both sides, and that still count */
-    json_t *
-        assumed; /* by column: a note that one side lacks it, and the other is not at its default */
+    /* By column: a note that one side lacks it, and the other is not at its default. */
+    json_t *assumed;
 } matching;
 
 /* The side that an observation is on, or SIDES. */

@@ -34,9 +34,9 @@ static finalist *find_pick(confirmation *state)
         if (!one->out)
             return one;
     }
-    EACH_FINALIST(one, &state->final)
-    if (one->contender && !one->out)
-        return one;
+    EACH_FINALIST (one, &state->final)
+        if (one->contender && !one->out)
+            return one;
     return NULL;
 }
 
@@ -68,8 +68,8 @@ static comparison_list compare_rival(const confirmation *state, const finalist *
                                      const finalist *rival)
 {
     size_t others = 0;
-    EACH_FINALIST(one, &state->final)
-    others += one->rival && one != pick;
+    EACH_FINALIST (one, &state->final)
+        others += one->rival && one != pick;
     return lineup_compare(&state->final, pick, rival, pick->state->planned->metric, others);
 }
 
@@ -96,8 +96,7 @@ static finalist *find_winner(const confirmation *state, finalist *pick)
 {
     finalist *winner = pick;
     double best_gain = 0;
-    EACH_FINALIST(rival, &state->final)
-    {
+    EACH_FINALIST (rival, &state->final) {
         if (rival == pick || !rival->rival || !rival->contender || rival->out)
             continue;
         AUTO_COMPARISONS comparison_list pairs = compare_rival(state, pick, rival);
@@ -117,14 +116,14 @@ static finalist *find_winner(const confirmation *state, finalist *pick)
 
 static void want_players(confirmation *state, finalist *pick)
 {
-    EACH_FINALIST(one, &state->final)
-    one->wanted = false;
+    EACH_FINALIST (one, &state->final)
+        one->wanted = false;
     /* A baseline outside the limits cannot win, but still shows what keeping them costs. */
-    EACH_FINALIST(one, &state->final)
-    if (one != pick && one->rival && (!one->out || one == state->baseline) &&
-        !reading_dropped_out(finalist_player(one), INT64_MAX) &&
-        (is_open(state, pick, one) || state->fixed_rounds))
-        one->wanted = pick->wanted = true;
+    EACH_FINALIST (one, &state->final)
+        if (one != pick && one->rival && (!one->out || one == state->baseline) &&
+            !reading_dropped_out(finalist_player(one), INT64_MAX) &&
+            (is_open(state, pick, one) || state->fixed_rounds))
+            one->wanted = pick->wanted = true;
     finalist *winner = find_winner(state, pick);
     winner->wanted |= !winner->limits.sure && winner->rounds < MOST_LIMIT_ROUNDS;
     front_rounds_want(&state->final);
@@ -137,8 +136,7 @@ static size_t gather_players(const confirmation *state, player *players, int64_t
                       ? state->fixed_rounds
                       : (size_t)state->final.search->in->plan->settings.measure.max_rounds;
     size_t count = 0, with_rounds_left = 0;
-    EACH_FINALIST(one, &state->final)
-    {
+    EACH_FINALIST (one, &state->final) {
         EACH_RUN (ran, one->fresh.runs)
             *last_round = ran->round > *last_round ? ran->round : *last_round;
         if (one->wanted)
@@ -169,8 +167,8 @@ static bool play_rounds(confirmation *state, failure *why)
         tuning_charge(search, 0);
         going = going && rounds_play(in, players, count, &round, why);
         tuning_charge(search, count);
-        EACH_FINALIST(one, &state->final)
-        lineup_update(&state->final, one);
+        EACH_FINALIST (one, &state->final)
+            lineup_update(&state->final, one);
         if (!going)
             return false;
     }
@@ -181,8 +179,8 @@ static bool play_rounds(confirmation *state, failure *why)
 static finalist *decide(confirmation *state)
 {
     lineup *final = &state->final;
-    EACH_FINALIST(one, final)
-    one->out |= one->limits.excess > 0;
+    EACH_FINALIST (one, final)
+        one->out |= one->limits.excess > 0;
     finalist *winner = find_pick(state);
     if (!winner)
         return NULL;
@@ -225,10 +223,10 @@ static void describe(confirmation *state, finalist *winner)
     if (final->search->aim.aim_count)
         value_list_at(final->search->finding, "front");
     for (int leading = 1; leading >= 0; leading--)
-        EACH_FINALIST(one, final)
-    if ((one == winner) == leading)
-        describe_finalist(final->search, one,
-                          one->for_front && !one->out && !front_rounds_beater(final, one));
+        EACH_FINALIST (one, final)
+            if ((one == winner) == leading)
+                describe_finalist(final->search, one,
+                                  one->for_front && !one->out && !front_rounds_beater(final, one));
 }
 
 bool confirmation_run(tuning *search, case_state **winner, failure *why)
@@ -242,8 +240,8 @@ bool confirmation_run(tuning *search, case_state **winner, failure *why)
     enter_baseline(&state);
     if (search->aim.aim_count) {
         front_rounds_enter(&state.final);
-        EACH_FINALIST(one, &state.final)
-        one->for_front = one->contender;
+        EACH_FINALIST (one, &state.final)
+            one->for_front = one->contender;
     }
     search->in->progress->open_ended = true;
     text_assign(&search->in->progress->verdicts, NULL);

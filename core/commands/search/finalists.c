@@ -26,9 +26,9 @@ void lineup_update(lineup *final, finalist *one)
 
 finalist *lineup_enter(lineup *final, case_state *state)
 {
-    EACH_FINALIST(one, final)
-    if (one->state == state)
-        return one;
+    EACH_FINALIST (one, final)
+        if (one->state == state)
+            return one;
     finalist *added = NEW(finalist, 1);
     added->state = state;
     APPEND(final->all, final->count, added);
@@ -42,8 +42,7 @@ finalist *lineup_enter(lineup *final, case_state *state)
 
 void lineup_free(lineup *final)
 {
-    EACH_FINALIST(one, final)
-    {
+    EACH_FINALIST (one, final) {
         series_set_free(&one->figures);
         take_clear(&one->fresh);
         free(one);

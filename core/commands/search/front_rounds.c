@@ -99,8 +99,7 @@ static bool is_standing(const finalist *one)
 
 finalist *front_rounds_beater(const lineup *final, const finalist *one)
 {
-    EACH_FINALIST(other, final)
-    {
+    EACH_FINALIST (other, final) {
         if (other == one || !is_standing(other) || other->limits.excess > 0)
             continue;
         duel result = fight(final, one, other);
@@ -126,15 +125,14 @@ void front_rounds_want(lineup *final)
     size_t fewest = 1;
     for (size_t i = 0; i < aim->aim_count; i++)
         fewest = aim->exact_aims[i] ? fewest : FEWEST_ROUNDS;
-    EACH_FINALIST(one, final)
-    {
+    EACH_FINALIST (one, final) {
         if (!is_standing(one) || front_rounds_beater(final, one))
             continue;
         one->wanted |=
             one->rounds < fewest || (!one->limits.sure && one->rounds < MOST_LIMIT_ROUNDS);
-        EACH_FINALIST(other, final)
-        if (other != one && is_standing(other) && seems_beaten_by(final, one, other) &&
-            fight(final, one, other).patient)
-            one->wanted = other->wanted = true;
+        EACH_FINALIST (other, final)
+            if (other != one && is_standing(other) && seems_beaten_by(final, one, other) &&
+                fight(final, one, other).patient)
+                one->wanted = other->wanted = true;
     }
 }

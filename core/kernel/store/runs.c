@@ -211,8 +211,7 @@ json_t *store_find_run(store *db, const char *prefix, failure *why)
                          prefix)
                : db_rows(db,
                          "SELECT * FROM runs WHERE id = (SELECT id FROM runs ORDER BY status IN "
-                         "('ok', 'skipped'), "
-                         "status = 'ok', stamp DESC LIMIT 1)",
+                         "('ok', 'skipped'), status = 'ok', stamp DESC LIMIT 1)",
                          "");
     if (!store_check(db, why))
         return NULL;
