@@ -166,6 +166,21 @@ ollama-0.24.0/completion [13, 3, null]
 END
 }
 
+@test "more accepted than drafted tokens, or more cached than sent, give no impossible figure" {
+    stream '{"choices": [{"text": "a", "finish_reason": "length"}], "usage": {"prompt_tokens": 1},
+        "timings": {"cache_n": 2, "draft_n": 1, "draft_n_accepted": 2}}' | sed -z 's/,\n */, /' >odd
+    start_oracle --replay odd
+    measure 0 'prompt = 1;' --set compare.metric=ttft_ms
+    holds "$figures" '.[0] | .accept_pct == null and .prefill_tok_s > 0'
+}
+
+@test "a prompt of more than 8 MB arrives whole" {
+    printf '%s ' "$(head -c 60 /dev/zero | tr '\0' x)" >long-words
+    start_oracle --prefill-rate 1e12
+    measure 0 'text = "long-words"; prompt = 140000;'
+    holds "$figures" '.[0].prompt_tokens == 140000'
+}
+
 @test "a reply that a proxy held back has no decoding rate" {
     start_oracle --replay "$DATA/servers/llama-b9222/speculative.http"
     measure 0 'prompt = 1; output = 12;' --set compare.metric=ttft_ms

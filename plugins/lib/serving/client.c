@@ -153,8 +153,11 @@ void client_send(client *c, call *asked)
 
     size_t mark = host->mark();
     curl_easy_setopt(curl, CURLOPT_URL, host->format("%s%s", c->server->url, asked->path));
-    if (asked->body)
-        curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, host->to_json(asked->body, 0));
+    if (asked->body) { /* without its size, libcurl refuses a body of more than 8 MB */
+        const char *body = host->to_json(asked->body, 0);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)strlen(body));
+        curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, body);
+    }
     host->release(mark);
     curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* whatever the environment says */
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1); /* no multiplexing */

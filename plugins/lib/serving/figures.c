@@ -11,6 +11,12 @@ static double known(int64_t count)
     return count == UNKNOWN ? NAN : (double)count;
 }
 
+/* A part that is larger than its whole is no count to rely on. */
+static double known_part(int64_t part, int64_t whole)
+{
+    return whole != UNKNOWN && part > whole ? NAN : known(part);
+}
+
 /* The tokens that came with the first event took no time that the client saw. Where the server
  * does not count them, their share of the text stands in, within what the counts allow. */
 static double opening_tokens(const reply *got, double unseen)
@@ -43,12 +49,12 @@ totals figures_add_up(const batch *b)
     for (size_t i = 0; i < b->count; i++) {
         const reply *got = &b->requests[i].reply;
         sum.prompt_tokens += known(got->prompt_tokens);
-        sum.cached_tokens += known(got->cached_tokens);
+        sum.cached_tokens += known_part(got->cached_tokens, got->prompt_tokens);
         sum.waiting_s += got->first_s - got->sent_s;
         sum.pause_s = fmax(sum.pause_s, got->pause_s);
         if (got->drafted != UNKNOWN) {
             sum.drafted += (double)got->drafted;
-            sum.accepted += known(got->accepted);
+            sum.accepted += known_part(got->accepted, got->drafted);
         }
         add_output(got, &sum);
     }
@@ -131,7 +137,9 @@ int32_t figures_record(const session *s, const batch *b, const bfw_value *settin
         figure("load_s", s->server->running ? NAN : s->server->load_s,
                "bfw did not start the server, so there is no load_s.", NULL),
         figure("accept_pct", 100 * sum.accepted / sum.drafted,
-               "accept_pct is empty where a server reported no drafts.", NULL),
+               sum.drafted > 0 ? "The server gave no count of accepted tokens that fits its drafts."
+                               : "accept_pct is empty where a server reported no drafts.",
+               NULL),
         figure("prompt_tokens", sum.prompt_tokens / count, uncounted, NULL),
         figure("output_tokens", sum.output_tokens / count, uncounted, NULL),
         {0},
