@@ -3,7 +3,8 @@
 #include <dlfcn.h>
 #include <math.h>
 
-enum { SUCCESS = 0, DRIVER_NOT_LOADED = 9, INSTANT_POWER_FIELD = 186, NAME_BYTES = 96 };
+enum { SUCCESS = 0, TOO_MANY = 7, DRIVER_NOT_LOADED = 9 };
+enum { INSTANT_POWER_FIELD = 186, NAME_BYTES = 96 };
 
 typedef struct process_info {
     unsigned pid;
@@ -127,12 +128,16 @@ uint64_t nvml_slowdowns(nvml_gpu gpu)
     return nvml.slowdowns(gpu, &reasons) == SUCCESS ? reasons : 0;
 }
 
-static bool add_processes(nvml_gpu gpu, bool computing, nvml_process *list)
+static bool add_processes(const bfw_host *host, nvml_gpu gpu, bool computing, nvml_process *list)
 {
     /* Some drivers of series 535 write longer entries than they should. */
     process_info found[2 * NVML_MOST_PROCESSES];
     unsigned count = NVML_MOST_PROCESSES / 2;
-    if ((computing ? nvml.computing : nvml.drawing)(gpu, &count, found) != SUCCESS)
+    int code = (computing ? nvml.computing : nvml.drawing)(gpu, &count, found);
+    if (code == TOO_MANY)
+        host->warn(host, "a GPU has more than 64 processes, among which bfw cannot find the "
+                         "engine, so the figures of memory and energy may leave that GPU out");
+    if (code != SUCCESS)
         return false;
     for (const process_info *info = found; info < found + count; info++) {
         nvml_process *entry = list;
@@ -150,8 +155,8 @@ static bool add_processes(nvml_gpu gpu, bool computing, nvml_process *list)
 const nvml_process *nvml_processes(const bfw_host *host, nvml_gpu gpu)
 {
     nvml_process *list = host->alloc((NVML_MOST_PROCESSES + 1) * sizeof *list);
-    if (!add_processes(gpu, true, list))
+    if (!add_processes(host, gpu, true, list))
         return NULL;
-    add_processes(gpu, false, list);
+    add_processes(host, gpu, false, list);
     return list;
 }

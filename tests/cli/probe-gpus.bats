@@ -106,6 +106,14 @@ sensor() { fake "$CARD/device/hwmon/hwmon3/$1" "$2"; }
     contains "$(bfw report)" 'counts all that came during the run'
 }
 
+@test "nvidia: a GPU with too many processes to list is not left out in silence" {
+    nvml "$(printf 'compute 50000%02d 1\n' {1..65})"
+    work 'sleep 0.3'
+    once '( "nvidia" )'
+    measure
+    said_once 'more than 64 processes'
+}
+
 @test "nvidia: no driver is no news, and a broken one is mentioned once" {
     work 'sleep 0.3'
     once '"auto"' '1, 2'

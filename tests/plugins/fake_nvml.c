@@ -36,7 +36,7 @@ enum {
     GPU_IS_LOST = 15,
     DRIVER_MISMATCH = 18
 };
-enum { MAX_GPUS = 8, MAX_PROCESSES = 32, STEP_MS = 100, HISTORY = 11 };
+enum { MAX_GPUS = 8, MAX_PROCESSES = 80, STEP_MS = 100, HISTORY = 11 };
 
 typedef struct {
     unsigned pid;
