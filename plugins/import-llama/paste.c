@@ -247,7 +247,10 @@ void paste_finish(paste *reader)
             link = &(*link)->next;
             continue;
         }
-        if ((*link)->rows && host->match(TEST_CELL, (*link)->rows->text))
+        if ((*link)->too_wide)
+            source_warn_partial(from, (*link)->line,
+                                "this table has more than the limit of 64 columns");
+        else if ((*link)->rows && host->match(TEST_CELL, (*link)->rows->text))
             source_warn(from, (*link)->line, "this table is not read, since no column is in t/s");
         *link = (*link)->next;
     }

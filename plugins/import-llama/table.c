@@ -129,10 +129,14 @@ bool table_survey(const bfw_host *host, table *found, const bfw_value *tool)
     if (!found->style.prefix)
         found->style = cells_ruling(host, found->header, "");
     found->tool = LLAMA_BENCH_TOOL;
-    EACH_ITEM (title, cells_split(host, &found->style, found->header))
-        if (found->width < MOST_COLUMNS)
-            found->headings[found->width++] =
-                heading_read(host, host->text(title), host->get(tool, "titles"));
+    EACH_ITEM (title, cells_split(host, &found->style, found->header)) {
+        if (found->width == MOST_COLUMNS) {
+            found->too_wide = true;
+            return false;
+        }
+        found->headings[found->width++] =
+            heading_read(host, host->text(title), host->get(tool, "titles"));
+    }
     see_cells(host, found);
     find_sides(host, found);
     EACH_COLUMN (column, found) {

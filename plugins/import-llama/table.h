@@ -32,6 +32,7 @@ typedef struct table {
     heading headings[MOST_COLUMNS];
     size_t width;
     bool sided; /* it has speeds of several sides, such as before and after */
+    bool too_wide;
 } table;
 
 #define EACH_TABLE(one, first) for (table * (one) = (first); one; (one) = (one)->next)
@@ -39,7 +40,8 @@ typedef struct table {
     for (__auto_type(column) = (found)->headings; (column) < (found)->headings + (found)->width;   \
          (column)++)
 
-/* Works out what each column holds. False if none holds a speed. `tool` describes llama-bench. */
+/* Works out what each column holds. False if it is too wide, or if none holds a speed. `tool`
+ * describes llama-bench. */
 bool table_survey(const bfw_host *host, table *found, const bfw_value *tool);
 
 /* The column of that name, or NULL. */

@@ -177,3 +177,11 @@ TEXT
         contains "$stderr" 'post.md:4: this table is not read'
     done
 }
+
+@test "a table of more than 64 columns is left out, where its cells could shift" {
+    printf '%s\n' '| test | t/s |' '| tg1 | 50.00 |' '' "| test | ot | t/s |$(printf ' c%d |' {1..62})" \
+        "| tg2 | a=CPU | 20.00 |$(printf ' %d.00 |' {1..62})" >post.md
+    read_rows post.md
+    speeds_are '[50]'
+    contains "$stderr" 'post.md:4: this table has more than the limit of 64 columns'
+}
