@@ -17,3 +17,8 @@ kills() {
     need_llama
     kills 2 download llama
 }
+
+@test "kill -9 beside a server, a shared process or probes, in quality or in a line harms nothing" {
+    need_llama
+    kills 8 openai-server llama-server turns probes reference scoring ab llama-line
+}

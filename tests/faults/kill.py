@@ -15,6 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import scenarios_beside
+import scenarios_lines
+import scenarios_quality
 from scenarios import ROOT, SCENARIOS
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -99,7 +102,8 @@ def run(scenarios, count, seed, home):
 
 
 def main():
-    known = {kind.name: kind for kind in SCENARIOS}
+    more = scenarios_beside.SCENARIOS + scenarios_quality.SCENARIOS + scenarios_lines.SCENARIOS
+    known = {kind.name: kind for kind in SCENARIOS + more}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int)
     parser.add_argument("--seed", type=int, default=1)

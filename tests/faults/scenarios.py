@@ -91,6 +91,7 @@ class Measuring(Scenario):
 
 class Run(Measuring):
     name, weight = "run", 35
+    rounds = ROUNDS
 
     def prepare(self, home):
         script("engine", ENGINE)
@@ -109,8 +110,8 @@ class Run(Measuring):
         super().check_finished(printed)
         stored = self.stored_calls()
         assert len(set(stored)) == len(stored) == len(read("calls").split()) - self.lost
-        assert len(stored) <= 2 * ROUNDS + 1, "more than the broken round was repeated"
-        assert self.report["comparisons"][0]["rounds"] == ROUNDS, printed
+        assert len(stored) <= 2 * self.rounds + 1, "more than the broken round was repeated"
+        assert self.report["comparisons"][0]["rounds"] == self.rounds, printed
 
 
 class Build(Run):
