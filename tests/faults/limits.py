@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import limits_inputs as make
+import limits_servers as serve
+import limits_settings as choose
 from limits_inputs import GIB, KIB, MIB
 from scenarios import ROOT, output, rows
 
@@ -67,6 +69,32 @@ LIMITS = [
     Limit(make.shards, 4096, SIZED, "limit of 4096", 0),
     Limit(make.listing_page_bytes, 16 * MIB, SIZED, "limit of 16 MiB", 0),
     Limit(make.listing_pages, 200, SIZED, "limit of 200 pages", 0, seconds=150),
+    Limit(serve.users, 1000, OK, "from 1 to 1000"),
+    Limit(serve.user_counts, 64, OK, "from 1 to 64 numbers"),
+    Limit(serve.depths, 64, OK, "from 1 to 64 numbers"),
+    Limit(serve.depth_tokens, 1 << 21, OK, "to 2097152"),
+    Limit(serve.prompt_tokens, 1 << 21, OK, "to 2097152"),
+    Limit(serve.output_tokens, 65536, OK, "to 65536"),
+    Limit(serve.series_requests, 20000, OK, "to 20000", seconds=30),
+    Limit(serve.series_tokens, 1 << 26, OK, "67108864 prompt", step=64, mib=1024, seconds=120),
+    Limit(serve.event_bytes, 4 * MIB, OK, "more than 4 MiB", 1),
+    Limit(serve.reply_bytes, 64 * MIB, OK, "more than 64 MiB", 1, seconds=60),
+    Limit(serve.document_bytes, 64 * MIB, OK, "more than 64 MiB", 1, mib=2048, seconds=30),
+    Limit(serve.answer_seconds, 15, OK, "no answer from", 1, step=10),
+    Limit(serve.loading_seconds, 45, OK, "is not ready", 1, step=3600),
+    Limit(serve.text_bytes, 16 * MIB, OK, "larger than 16 MiB"),
+    Limit(choose.quality_chunks, 10**4, "on 10000 chunks", "to 10000", mib=1024, seconds=120),
+    Limit(choose.quality_context, 131072, '"logits_bytes": [1-9]', "to 131072", mib=1024),
+    Limit(choose.quality_text_bytes, 16 * MIB, '"logits_bytes": [1-9]', "than 16 MiB", mib=1024),
+    Limit(choose.line_variants, 1000, '"-t 1000"', "limit of 1000 variants"),
+    Limit(choose.line_steps, 16, "answered", "limit of 16 steps", 1),
+    Limit(choose.advised_models, 16, "15.gguf", "at most 16 models"),
+    Limit(choose.advised_users, 256, "bfw tune", "1 to 256"),
+    Limit(choose.search_limits, 8, '"best": ', "at most 8 limits"),
+    Limit(choose.search_aims, 8, '"best": ', "up to 8 metrics"),
+    Limit(choose.shared_rounds, 32, "32 rounds on 1 load", "33 rounds on 2 loads", 0),
+    Limit(choose.gpu_processes, 64, "3000000000", "more than 64 processes", 0),
+    Limit(choose.table_columns, 64, IMPORTED, "limit of 64 columns"),
 ]
 
 
