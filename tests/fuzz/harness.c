@@ -61,6 +61,14 @@ void harness_read(int32_t (*read)(const bfw_host *, const bfw_input *), const ch
     json_decref(serving.memo);
 }
 
+const char *harness_part(const bfw_host *host, const bfw_input *input, size_t index)
+{
+    const char *part = input->head;
+    for (; index && *part; part++)
+        index -= *part == '\f';
+    return host->text(host->new_text(host->format("%.*s", (int)strcspn(part, "\f"), part)));
+}
+
 void harness_report(store *db, size_t choice)
 {
     static const char *const reporters[] = {"table", "table,format=csv", "table,format=pipe",

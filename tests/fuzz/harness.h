@@ -17,6 +17,9 @@ const char *harness_file(const uint8_t *data, size_t size);
 void harness_read(int32_t (*read)(const bfw_host *, const bfw_input *), const char *subject,
                   const uint8_t *data, size_t size);
 
+/* The input's part of this number, or "". Form feeds divide the parts. */
+const char *harness_part(const bfw_host *host, const bfw_input *input, size_t index);
+
 /* Reports on all of `db`. `choice` picks the reporter. */
 void harness_report(store *db, size_t choice);
 

@@ -6,7 +6,8 @@ set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(bundle config engines flags gguf imports rows stream)
+((${#targets[@]})) ||
+    targets=(bundle config engines flags gguf imports lines perplexity probes replies rows stream)
 build=$(realpath -m "${BFW_FUZZ_BUILD:-$here/../../build-fuzz}")
 out=$build/fuzz
 
