@@ -120,3 +120,16 @@ setup() {
     lacks "$(bfw -q -c t.cfg)" 'an earlier build'
     contains "$(bfw -q -c t.cfg --fresh)" 'an earlier build'
 }
+
+@test "a build that the case does not use gets a warning" {
+    built_by 'echo 100'
+    holds "$(bfw -q -c t.cfg -r json)" '.cases[0].warnings == []'
+    holds "$(bfw -q -c t.cfg -r json --set 'command=echo 50')" 'any(.notes[]; contains("may not be what was built"))'
+    contains "$(bfw report)" 'may not be what was built'
+}
+
+@test "a compiler's variable in env gets a warning, since the build does not see it" {
+    built_by 'echo 100'
+    holds "$(bfw -q -c t.cfg -r json --set env.CFLAGS=-O3 --set env.THREADS=2)" \
+        '.cases[0].warnings | length == 1 and (.[0] | contains("CFLAGS to the engine, and not to its build"))'
+}

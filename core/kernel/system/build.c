@@ -14,9 +14,17 @@
 #include "system/programs.h"
 #include "system/snapshot.h"
 
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #define NO_FILES "/dev/null" /* as a directory, it holds nothing */
+
+/* The compilers' variables: those that release 1.0 counted, and the rest. */
+static const char *const FIRST_VARIABLES[] = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", NULL};
+static const char *const LATER_VARIABLES[] = {
+    "CPPFLAGS", "CPATH",    "*_INCLUDE_PATH", "LIBRARY_PATH", "LDLIBS",  "PKG_CONFIG_PATH",
+    "CMAKE_*",  "CUDA*CXX", "CUDAFLAGS",      "CUDAARCHS",    "NVCC*",   "HIPCXX",
+    "HIPFLAGS", "FC",       "FFLAGS",         "RUSTFLAGS",    "GOFLAGS", NULL};
 
 static json_t *tried_builds; /* by root: why it failed, or null */
 
@@ -59,12 +67,8 @@ static void add_step_tools(const json_t *step, const json_t *variables, json_t *
  */
 static json_t *describe_tools(const json_t *steps, const json_t *first_variables)
 {
-    static const char *const later[] = {
-        "CPPFLAGS", "CPATH",    "*_INCLUDE_PATH", "LIBRARY_PATH", "LDLIBS",  "PKG_CONFIG_PATH",
-        "CMAKE_*",  "CUDA*CXX", "CUDAFLAGS",      "CUDAARCHS",    "NVCC*",   "HIPCXX",
-        "HIPFLAGS", "FC",       "FFLAGS",         "RUSTFLAGS",    "GOFLAGS", NULL};
-    AUTO_JSON json_t *patterns = value_words(later), *parts = environment_matching(patterns),
-                     *all = environment_all();
+    AUTO_JSON json_t *patterns = value_words(LATER_VARIABLES),
+                     *parts = environment_matching(patterns), *all = environment_all();
     json_object_del(parts, "CMAKE_BUILD_PARALLEL_LEVEL");
     json_t *tools =
         json_pack("{s:{}, s:b}", "files", "has_later_variables", json_object_size(parts) > 0);
@@ -99,8 +103,7 @@ json_t *build_locate(const json_t *parameter, const json_t *inputs, failure *why
                                            text_or(value_get_text(parameter, "ref"), "."), why);
     if (!snapshot)
         return NULL;
-    AUTO_JSON json_t *compiler_names =
-        json_pack("[sssss]", "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS");
+    AUTO_JSON json_t *compiler_names = value_words(FIRST_VARIABLES);
     AUTO_FREE char *cpu = machine_cpu_kind();
     AUTO_JSON json_t *variables = environment_matching(compiler_names),
                      *identity = json_pack("[OOsO]", snapshot, value_get(parameter, "steps"), cpu,
@@ -114,6 +117,18 @@ json_t *build_locate(const json_t *parameter, const json_t *inputs, failure *why
                      value_share(value_get(snapshot, "commit")), "suffix",
                      value_get(snapshot, "suffix"), "ready", is_ready(root, tools), "root",
                      value_text(root), "snapshot", snapshot, "tools", tools);
+}
+
+static bool matches_any(const char *const *patterns, const char *name)
+{
+    while (*patterns && fnmatch(*patterns, name, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+bool build_reads_variable(const char *name)
+{
+    return matches_any(FIRST_VARIABLES, name) || matches_any(LATER_VARIABLES, name);
 }
 
 /* make prints "[ 42%]" and ninja "[17/240]". */

@@ -14,6 +14,9 @@ json_t *build_locate(const json_t *parameter, const json_t *inputs, failure *why
 int build_make(json_t *location, const json_t *steps, const json_t **command, const char **log,
                failure *why);
 
+/* Whether it is one of the compilers' variables. */
+bool build_reads_variable(const char *name);
+
 /* Whether an earlier process made it. */
 bool build_is_reused(const json_t *location);
 
