@@ -239,3 +239,22 @@ setup() {
     PATH=$PATH:$PWD/late measure --set 'command=env fast' --set measure.rounds=2
     holds "$output" '.cases[0].reason | contains("bin/fast changed while bfw ran")'
 }
+
+@test "reuse says that a compiled program's files are unseen too" {
+    echo 'speed 100.0' >model
+    config 'matrix = { v = [1]; };'
+    measure --set 'command=cat model'
+    measure --set 'command=cat model'
+    holds "$output" 'any(.notes[]; contains("cannot see what cat goes on to read"))'
+}
+
+@test "a module that Python runs with -m counts by content" {
+    mkdir -p bench/tool
+    config 'matrix = { v = [1]; };'
+    for module in bench/run.py:bench.run bench/tool/__main__.py:bench.tool; do
+        for speed in 100 5; do
+            echo "print('speed $speed.0')" >"${module%:*}"
+            [[ $(median --set "command=python3 -B -m ${module#*:}") == "$speed" ]]
+        done
+    done
+}

@@ -1,5 +1,6 @@
 #include "cli/reuse.h"
 
+#include "base/files.h"
 #include "base/words.h"
 #include "system/build.h"
 #include "system/snapshot.h"
@@ -8,7 +9,7 @@ typedef struct reused {
     size_t cases;
     bool built;
     const char *first, *last; /* when they were measured */
-    json_t *interpreters, *unchecked;
+    json_t *unseen, *unchecked;
 } reused;
 
 static void add_case(reused *all, const case_state *state, identifier own_sitting)
@@ -26,7 +27,11 @@ static void add_case(reused *all, const case_state *state, identifier own_sittin
     all->built |=
         any ? state->build != NULL : state->take.runs.count && build_is_reused(state->build);
     EACH_ITEM (name, any ? state->unseen : NULL)
-        value_push_once(all->interpreters, value_share(name));
+        value_push_once(all->unseen, value_share(name));
+    /* A runner that is given a command does not know which models or plugins that loads. */
+    const char *program = value_text_at(value_get(state->params, "command"), 0);
+    if (any && program && !json_array_size(state->unseen))
+        value_push_once(all->unseen, value_text(path_name(program)));
     if (any && state->take.unchecked)
         value_push_once(all->unchecked, value_text(state->take.unchecked));
 }
@@ -54,8 +59,8 @@ static void add_left_out(json_t *notes)
 
 json_t *reuse_notes(const sitting *in)
 {
-    AUTO_JSON json_t *interpreters = json_array(), *unchecked = json_array();
-    reused all = {.interpreters = interpreters, .unchecked = unchecked};
+    AUTO_JSON json_t *unseen = json_array(), *unchecked = json_array();
+    reused all = {.unseen = unseen, .unchecked = unchecked};
     EACH_OF (const case_state, state, in->cases, in->plan->case_count)
         add_case(&all, state, identifier_from(value_get_text(in->row, "id")));
     json_t *notes = json_array();
@@ -69,7 +74,7 @@ json_t *reuse_notes(const sitting *in)
                 "changing those, run `bfw cache --prune` and use --fresh"));
     if (!all.cases)
         return notes;
-    AUTO_FREE char *when = describe_time(&all), *names = words_join(interpreters, " or ");
+    AUTO_FREE char *when = describe_time(&all), *names = words_join(unseen, " or ");
     value_push(
         notes,
         value_format("stored runs of %zu case%s are reused, measured %s; --fresh measures again",

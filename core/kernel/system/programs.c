@@ -156,6 +156,18 @@ static void add_shadows(const reading *job, const char *name)
     }
 }
 
+/* "python -m a.b" runs a/b.py or a/b/__main__.py. */
+static void add_module(reading *job, const char *directory, const char *name)
+{
+    AUTO_FREE char *stem = text_replace(name, ".", "/", false);
+    for (const char *const *ending = (const char *[]){".py", "/__main__.py", NULL}; *ending;
+         ending++) {
+        AUTO_FREE char *path = text_format("%s/%s%s", directory, stem, *ending);
+        if (path_is_file(path))
+            add_named(job, path);
+    }
+}
+
 static void read_name(reading *job, const char *name)
 {
     if (follows(job, (const char *[]){"-o", "--output", "tee", NULL}))
@@ -167,6 +179,8 @@ static void read_name(reading *job, const char *name)
         if (follows(job, (const char *[]){"cd", "pushd", "-C", "--chdir", NULL}) &&
             path_is_directory(path))
             value_push_once(job->directories, value_text(path));
+        if (text_equal(job->previous, "-m"))
+            add_module(job, json_string_value(directory), name);
         if (path_is_file(path)) {
             read_file(job, path);
             is_file = true;
