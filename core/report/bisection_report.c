@@ -1,6 +1,7 @@
 #include "report/bisection_report.h"
 
 #include "base/words.h"
+#include "judge/gate.h"
 #include "report/comparisons.h"
 #include "report/conclusion.h"
 #include "report/tables.h"
@@ -169,6 +170,19 @@ static void check_single_step(result_set *results, const json_t *found)
                  earlier ? "up to the value before" : "from");
 }
 
+/* The search follows one series, and another may have changed elsewhere, or the other way. */
+static void note_other_series(result_set *results, const comparison *pair, const json_t *followed)
+{
+    if (!followed || json_equal(pair->labels, followed) ||
+        (pair->verdict != VERDICT_FASTER && pair->verdict != VERDICT_SLOWER))
+        return;
+    AUTO_FREE char *own = value_show_pairs(pair->labels), *searched = value_show_pairs(followed);
+    results_note(results,
+                 "the search followed %s, but the ends also differ by %+.1f%% at %s, perhaps from "
+                 "another value on; name that in compare.labels to follow it",
+                 searched, 100 * expm1(pair->speedup.estimate), own);
+}
+
 static void compare_ends(const section *where, const json_t *finding)
 {
     const json_t *good = value_get(finding, "good"), *bad = value_get(finding, "bad");
@@ -182,8 +196,19 @@ static void compare_ends(const section *where, const json_t *finding)
     group_rules rules = group_rules_read(where->loaded->settings, NAN);
     rules.ignores_carry_over = true;
     judge_group(&pairs, &rules);
-    EACH_COMPARISON (pair, pairs)
+    EACH_COMPARISON (pair, pairs) {
         comparisons_add(where->results, pair, NULL);
+        if (pair->deciding)
+            note_other_series(where->results, pair,
+                              value_get(value_get(finding, "report"), "labels"));
+    }
+    if (pairs.count &&
+        gate_lacks_a_series(&where->figures[json_integer_value(good)],
+                            &where->figures[json_integer_value(bad)],
+                            value_get_text(definition, "metric"), value_get(definition, "labels")))
+        results_note(
+            where->results,
+            "the last value lacks a series that the first has, so that one is not compared");
 }
 
 void bisection_report_add(const section *where, const json_t *finding)

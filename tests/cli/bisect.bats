@@ -93,3 +93,12 @@ setup() {
     runs=$(jq '.cases[0].runs | length' <<<"$output")
     bfw report | grep -E "^\W*1\W+$runs\W+good end"
 }
+
+@test "bisect names the series that differ besides the one it follows, and those that vanish" {
+    engine 'echo "pp $(($1 < 2 ? 100 : 300)).000"; echo "tg $(($1 < 4 ? 100 : 70)).000"; (($1 > 4)) || echo deep 9.000'
+    versus '0, 1, 2, 3, 4, 5'
+    speed_pattern '(?<test>[a-z]+) (?<value>[0-9.]+)'
+    search bisect
+    holds "$output" '.first_bad[0].value == 2 and any(.notes[]; contains("followed test=pp, but the ends also differ by -30.0% at test=tg"))'
+    holds "$output" 'any(.notes[]; contains("lacks a series"))'
+}
