@@ -11,6 +11,14 @@ static const char USAGE[] =
 static const char FEW_VARIABLES[] = "the commands get few of your variables, besides those that "
                                     "they name; --set env.NAME=VALUE gives them another";
 
+static const char HIDDEN_FAILURE[] =
+    "a shell gives the exit code of its last command alone, so a failure before a | or ; goes "
+    "unseen, and may look fast; --set expect=PATTERN checks each run's output";
+
+/* A | or ; outside quotes. */
+static const char SEVERAL_COMMANDS[] =
+    "(?s)\\A(?:'[^']*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|\\\\.|[^'\"\\\\|;])*+[|;]";
+
 /* What only a shell understands, outside quotes that mean the same to bfw. */
 static const char SHELL_SYNTAX[] =
     "\\A(?:\\s*(?:\\w+=|(?:cd|exec|exit|command|eval|ulimit|umask|[.:!])(?:\\s|\\z))"
@@ -66,7 +74,7 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
     }
     bfw_value *config = host->new_map(), *commands = host->new_list();
     bfw_value *variables = host->new_list();
-    bool needs_shell = false;
+    bool needs_shell = false, hides_failures = false;
     for (word++; *word; word++) {
         if (!host->match("\\S", *word))
             return host->stop(host, BFW_FAILED,
@@ -75,6 +83,7 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
             return host->stop(host, BFW_FAILED,
                               host->format("a quote is never closed in: %s", *word));
         needs_shell |= host->match(SHELL_SYNTAX, *word) != NULL;
+        hides_failures |= host->match(SEVERAL_COMMANDS, *word) != NULL;
         add_variables(host, *word, variables);
         host->push(commands, lines_literal(host, *word));
     }
@@ -87,7 +96,9 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
     lines_compare(host, config, "command", commands);
     if (host->count(commands) == 1)
         host->put(lines_group(host, config, "measure"), "rounds", host->new_integer(10));
-    return lines_reply_config(host, config, FEW_VARIABLES);
+    return lines_reply_config(host, config,
+                              hides_failures ? host->format("%s\n%s", FEW_VARIABLES, HIDDEN_FAILURE)
+                                             : FEW_VARIABLES);
 }
 
 LINE_PLUGIN(claim, .name = "ab", .help = "bfw ab: compares the run times of commands")

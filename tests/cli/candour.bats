@@ -123,3 +123,34 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     PRIVATE_KEY=$'first_line\nsecond_line' run -1 bfw -q -c t.cfg --bundle b.tar
     run -1 grep -aoE 'hf_inline|sk_flagged|at_sign|(first|second)_line' bfw.sqlite b.tar
 }
+
+@test "a report of several inputs says when newer results replace those of one" {
+    measure --store before.sqlite
+    measure --store after.sqlite
+    measure --store other.sqlite --set name=other
+    contains "$(bfw report before.sqlite after.sqlite)" 'leaves out 1 sitting of these inputs'
+    lacks "$(bfw report other.sqlite after.sqlite)" 'leaves out'
+}
+
+@test "a comparison of sittings says when the latest run went back to the baseline's results" {
+    for speed in 50 100; do
+        engine "echo speed $speed.000"
+        measure --set v=1
+    done
+    lacks "$(bfw compare --by sitting)" 'the latest run stands on'
+    engine 'echo speed 50.000'
+    measure --set v=1
+    contains "$(bfw compare --by sitting)" 'the latest run stands on the results of the baseline'
+}
+
+@test "a gate says that it does not check the limits of a tune" {
+    measure --gate 3% --set 'compare.limits.speed=<= 150'
+    holds "$output" 'any(.notes[]; contains("does not check compare.limits"))'
+}
+
+@test "ab says that a failure inside a pipe goes unseen" {
+    run -0 bfw ab 'false | cat' --set measure.rounds=1
+    contains "$output" 'a failure before a | or ; goes unseen'
+    run -0 bfw ab "echo 'a|b' >/dev/null" --set measure.rounds=1
+    lacks "$output" 'goes unseen'
+}

@@ -154,6 +154,10 @@ int job_report(const job *wanted, const arguments *given, store *db, const json_
         campaigns.items[0].cases[i].hidden = !wanted->plan.cases[i].selected;
     AUTO_RESULTS result_set *results = report_make(&campaigns, wanted->options.gate_margin);
     json_array_extend(results_list(results, "notes"), (json_t *)notes);
+    if (!isnan(wanted->options.gate_margin) &&
+        json_object_size(wanted->plan.settings.compare.limits))
+        results_note(results,
+                     "the gate does not check compare.limits, which only `bfw tune` reads");
     int written = job_publish(wanted, given, db, results),
         code = publish_exit_code(results, value_get(given, "exit-code") != NULL);
     return !judged || !code || (written && code == EXIT_GATE_OPEN) ? written : code;

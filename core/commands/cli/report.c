@@ -56,6 +56,26 @@ static bool narrow(const campaign_list *campaigns, const json_t *words, failure 
     return only && selection_check(only, all_axes, why);
 }
 
+/* Inputs that measured the same cases look like one campaign, of which only the newest shows. */
+static void note_replaced_sittings(result_set *results, const campaign_list *campaigns, store *db)
+{
+    AUTO_JSON json_t *history = store_history(db), *unshown = json_object();
+    EACH_ITEM (row, history)
+        if (sitting_kind_of(row) == SITTING_RUN && value_get_integer(row, "runs"))
+            value_set(unshown, value_get_text(row, "id"), NULL);
+    EACH_OF (const campaign, loaded, campaigns->items, campaigns->count)
+        EACH_OF (const stored_case, stored, loaded->cases, loaded->count)
+            EACH_RUN (one, stored->runs)
+                json_object_del(unshown, one->sitting.hex);
+    size_t count = json_object_size(unshown);
+    if (count)
+        results_note(
+            results,
+            "only the newest results of each name count, which leaves out %zu sitting%s of "
+            "these inputs; `bfw compare --by file` sets two inputs against each other",
+            count, text_plural(count));
+}
+
 int command_report(const arguments *given)
 {
     failure why;
@@ -91,6 +111,8 @@ int command_report(const arguments *given)
     if (!isnan(gate_margin))
         inputs_add_partly_read(unread);
     AUTO_RESULTS result_set *results = report_make(&campaigns, gate_margin);
+    if (json_array_size(inputs) > 1 && !query.name && !query.sitting)
+        note_replaced_sittings(results, &campaigns, db);
     int written = publish_results(&reports, results);
     if (bundle && !bundling_write(bundle, db, query.name, value_get_text(given, "label"), &why))
         return command_fail(EXIT_WRONG_RESULTS, &why);
