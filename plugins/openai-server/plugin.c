@@ -44,8 +44,21 @@ static const bfw_value *identity_of(const bfw_host *host, const serving_server *
     return identity;
 }
 
+/* `before` gets the variables, and may restart the server with them. */
+static void warn_of_idle_params(const bfw_host *host)
+{
+    if (host->count(host->get(host->params, "env")) &&
+        !host->count(host->get(host->params, "before")))
+        host->warn(host, "`env` does not reach a server that is running already; give `command` in "
+                         "place of `url`");
+    if (host->count(host->get(host->params, "wrap")))
+        host->warn(host, "`wrap` does not reach a server that is running already; give `command` "
+                         "in place of `url`");
+}
+
 static int32_t describe_running(const bfw_host *host, serving_server *server)
 {
+    warn_of_idle_params(host);
     int32_t status = serving_wait(host, server);
     if (status != BFW_OK)
         return status;

@@ -52,6 +52,15 @@ started_config() {
     holds "$(bfw plan -c server.cfg -r json)" '.cases[0].series == []'
 }
 
+@test "variables and a prefix do not reach a running server, and a warning says so" {
+    start_oracle
+    measure 0 'env = { FLASH = "1"; }; wrap = "nice";'
+    contains "$warnings" '`env` does not reach a server'
+    contains "$warnings" '`wrap` does not reach a server'
+    measure 0 'env = { FLASH = "1"; }; before = "true";'
+    lacks "$warnings" 'does not reach'
+}
+
 @test "the address may end in the API's own path" {
     start_oracle
     for path in / /v1/ /v1/chat/completions; do
