@@ -24,9 +24,10 @@ typedef struct result_set {
     json_t *json;
     reported_pair *pairs; /* one for each of report.comparisons */
     size_t pair_count;
-    gate gate;           /* GATE_PASS too where there is none */
-    bool has_gated_pair; /* the comparisons of a search are no evidence for a gate */
-    json_t *gate_notes;  /* those of the notes that explain the gate */
+    gate gate;                /* GATE_PASS too where there is none */
+    bool has_gated_pair;      /* the comparisons of a search are no evidence for a gate */
+    json_t *gate_notes;       /* those of the notes that explain the gate */
+    const json_t *told_notes; /* those that are on standard error already, or NULL */
     /* For the exit code. */
     bool has_cases, has_figures, has_wrong, has_pending;
 } result_set;

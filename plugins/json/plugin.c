@@ -77,9 +77,10 @@ static void print_json(FILE *out, const char *json)
 
 static int32_t check(const bfw_host *host)
 {
-    if (option_choose(host, "layout", layouts) < 0)
+    int layout = option_choose(host, "layout", layouts);
+    if (layout < 0)
         return BFW_FAILED;
-    option_without_data(host);
+    option_declare(host, (report_traits){.shows_notes = layout == REPORT});
     return option_needs_rows_layout(host, "tool");
 }
 

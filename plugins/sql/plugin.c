@@ -20,7 +20,7 @@ static int32_t check(const bfw_host *host)
     if (!*table || host->match("(?i)\\A(sqlite|bfw)_", table))
         return host->refuse(host, "table",
                             "the table needs a name that does not start with sqlite_ or bfw_");
-    option_without_data(host);
+    option_declare(host, (report_traits){.shows_notes = false});
     return script_check_output(host);
 }
 

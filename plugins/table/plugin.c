@@ -16,8 +16,8 @@ static int32_t check(const bfw_host *host)
     const struct format *format = format_chosen(host);
     if (!format)
         return BFW_FAILED;
-    return format->kind == FORMAT_CSV || format->kind == FORMAT_TSV ? BFW_OK
-                                                                    : option_without_data(host);
+    bool is_sheet = format->kind == FORMAT_CSV || format->kind == FORMAT_TSV;
+    return option_declare(host, (report_traits){.reads_data = is_sheet, .shows_notes = !is_sheet});
 }
 
 static int32_t report(const bfw_host *host, const bfw_value *results)

@@ -154,3 +154,15 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     run -0 bfw ab "echo 'a|b' >/dev/null" --set measure.rounds=1
     lacks "$output" 'goes unseen'
 }
+
+@test "notes go to standard error where no report has a place for them" {
+    engine '((n == 3)) && exit 1; echo "speed $1.000"'
+    measure
+    for report in table,format=csv table,format=tsv json,layout=medians sql; do
+        run -0 --separate-stderr bfw report -r "$report"
+        contains "$stderr" 'some runs failed'
+        lacks "$output" 'some runs failed'
+    done
+    run -0 --separate-stderr bfw report -r table,format=csv,path=t.csv -r table
+    lacks "$stderr" 'some runs failed'
+}

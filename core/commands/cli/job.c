@@ -154,6 +154,7 @@ int job_report(const job *wanted, const arguments *given, store *db, const json_
         campaigns.items[0].cases[i].hidden = !wanted->plan.cases[i].selected;
     AUTO_RESULTS result_set *results = report_make(&campaigns, wanted->options.gate_margin);
     json_array_extend(results_list(results, "notes"), (json_t *)notes);
+    results->told_notes = notes;
     if (!isnan(wanted->options.gate_margin) &&
         json_object_size(wanted->plan.settings.compare.limits))
         results_note(results,

@@ -72,6 +72,17 @@ static int publish_one(const output *report, result_set *results, failure *why)
     return errno == EPIPE ? EXIT_SIGNAL + SIGPIPE : EXIT_WRONG_RESULTS;
 }
 
+/* A sheet or an engine's own rows have no place for what casts doubt on their figures. */
+static void tell_unshown_notes(const outputs *list, const result_set *results)
+{
+    bool shown = text_equal(value_get_text(results->json, "view"), "classic");
+    EACH_OF (const output, report, list->items, list->count)
+        shown |= report->shows_notes;
+    EACH_ITEM (note, shown ? NULL : results_list(results, "notes"))
+        if (!value_has_text(results->told_notes, json_string_value(note)))
+            notice(NOTICE_INFO, "%s", json_string_value(note));
+}
+
 int publish_results(const outputs *list, result_set *results)
 {
     int worst = 0;
@@ -83,6 +94,7 @@ int publish_results(const outputs *list, result_set *results)
             notice(NOTICE_ERROR, "%s", why.text);
         worst = worst ? worst : code;
     }
+    tell_unshown_notes(list, results);
     interrupt_set_aside(false);
     return worst;
 }

@@ -47,7 +47,8 @@ static bool add(outputs *list, const json_t *group, const char **culprit, failur
         return FAIL(why, "%s", reply.reason);
     bool reads_data = !value_get_flag(reply.answer.reply, "without_data");
     APPEND(list->items, list->count,
-           (output){reporter, text_copy(path), json_incref(options), reads_data});
+           (output){reporter, text_copy(path), json_incref(options), reads_data,
+                    !value_get_flag(reply.answer.reply, "without_notes")});
     return true;
 }
 

@@ -10,6 +10,7 @@ typedef struct output {
     char *path; /* NULL for standard output */
     json_t *options;
     bool reads_data; /* the table for spreadsheets, which is costly to make */
+    bool shows_notes;
 } output;
 
 /* Starts zeroed. */

@@ -33,8 +33,11 @@ int32_t option_needs_rows_layout(const bfw_host *host, const char *option)
                                      option, layout));
 }
 
-int32_t option_without_data(const bfw_host *host)
+int32_t option_declare(const bfw_host *host, report_traits traits)
 {
-    host->reply(host, host->parse_json("{\"without_data\": true}"));
+    bfw_value *reply = host->new_map();
+    host->put(reply, "without_data", host->new_bool(!traits.reads_data));
+    host->put(reply, "without_notes", host->new_bool(!traits.shows_notes));
+    host->reply(host, reply);
     return BFW_OK;
 }

@@ -11,8 +11,13 @@ int option_choose(const bfw_host *host, const char *option, const char *const *c
 /* Refuses `option` if it is set although the layout is not `rows`. Returns a status. */
 int32_t option_needs_rows_layout(const bfw_host *host, const char *option);
 
-/* For the check hook of a report that does not read `results.data`. Returns BFW_OK. */
-int32_t option_without_data(const bfw_host *host);
+typedef struct report_traits {
+    bool reads_data;  /* `results.data`, which is costly to make */
+    bool shows_notes; /* if no report does, they go to standard error */
+} report_traits;
+
+/* For the check hook. Returns BFW_OK. */
+int32_t option_declare(const bfw_host *host, report_traits traits);
 
 /* A stream into the host's write(). output_close() gives the status of all that was written. */
 FILE *output_open(const bfw_host *host);
