@@ -132,15 +132,15 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     lacks "$(bfw report other.sqlite after.sqlite)" 'leaves out'
 }
 
-@test "a comparison of sittings says when the latest run went back to the baseline's results" {
+@test "a comparison of sittings says when the latest run went back to older results" {
     for speed in 50 100; do
         engine "echo speed $speed.000"
         measure --set v=1
     done
-    lacks "$(bfw compare --by sitting)" 'the latest run stands on'
+    lacks "$(bfw compare --by sitting)" 'the latest run went back'
     engine 'echo speed 50.000'
     measure --set v=1
-    contains "$(bfw compare --by sitting)" 'the latest run stands on the results of the baseline'
+    contains "$(bfw compare --by sitting)" 'the latest run went back'
 }
 
 @test "a gate says that it does not check the limits of a tune" {

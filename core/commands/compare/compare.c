@@ -178,17 +178,14 @@ static void note_other_files(const comparer *state, const matched_row *row)
                      listed);
 }
 
-/* A run that reuses stored results adds none to its sitting, which then cannot be a side. */
-static void note_return_to_baseline(const comparer *state, const matched_row *row)
+/* A run that reuses stored results adds none, so the newest side may not be the present state. */
+static void note_abandoned(const comparer *state, const matched_row *row)
 {
-    const char *const *names = (const char *const *)state->request->match.chosen->names;
-    if (text_equal(state->request->match.by, "sitting") &&
-        value_get_flag(row->members[BASELINE][0]->take, "current") &&
-        value_get_flag(row->members[VARIANT][0]->take, "replaced"))
+    if (value_get_flag(row->members[VARIANT][0]->take, "abandoned"))
         results_note(state->results,
-                     "the latest run stands on the results of the baseline %s, and not on those of "
-                     "%s; `bfw -c FILE --fresh` gives it a sitting of its own",
-                     names[BASELINE], names[VARIANT]);
+                     "the latest run went back to results from before those of %s, so those do not "
+                     "show how things now stand; `bfw -c FILE --fresh` measures that",
+                     state->request->match.chosen->names[VARIANT]);
 }
 
 /* Only cases that ran together are known to have been held against one reference. */
@@ -294,7 +291,7 @@ static bool compare_row(comparer *state, const matched_row *row, const json_t *a
         note_scatter(state, row, figures, metric);
         note_other_params(state, row);
         note_other_files(state, row);
-        note_return_to_baseline(state, row);
+        note_abandoned(state, row);
         state->rows_so_far++;
     }
     for (int side = 0; side < SIDES; side++) {

@@ -21,10 +21,11 @@ json_t *standing_definition(const campaign *loaded, const stored_case *stored)
 static void index_cases(standing *now, const campaign *loaded)
 {
     EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
+        const char *take = stored->runs.count ? stored->runs.items[0].take.hex : NULL;
+        AUTO_JSON json_t *row = take ? store_take(loaded->db, take) : NULL;
         value_set(now->places,
                   place_of(loaded->name, stored->definition, stored->outcome.machine.hex).hex,
-                  json_true());
-        const char *take = stored->runs.count ? stored->runs.items[0].take.hex : NULL;
+                  json_integer(value_get_integer(row, "stamp")));
         if (take && !value_get(now->definitions, take))
             value_set(now->definitions, take, standing_definition(loaded, stored));
     }
@@ -65,6 +66,9 @@ void standing_mark(const standing *now, json_t *take, const char *name)
     }
     /* A case that has not begun is on no machine yet. */
     const char *machine = text_or(value_get_text(take, "machine"), "");
+    int64_t standing_since = value_get_integer(now->places, place_of(name, stored, machine).hex);
+    value_set(take, "abandoned",
+              json_boolean(standing_since && standing_since < value_get_integer(take, "stamp")));
     value_set(take, "replaced",
               json_boolean(value_get(now->places, place_of(name, stored, machine).hex) ||
                            value_get(now->places, place_of(name, stored, "").hex)));
