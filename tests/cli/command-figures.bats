@@ -34,6 +34,17 @@ load command
     contains "$output" 'x: lines with very different figures were averaged'
 }
 
+@test "averaging lines that are worded differently gets a warning, however close their figures" {
+    local metric='metrics = ({ name = "x"; pattern = "eval rate: +(\d+)"; unit = "t/s"; });'
+    prints 'prompt eval rate: 120 t/s' 'eval rate: 100 t/s'
+    measure "$metric"
+    contains "$output" 'x: lines that are worded differently were averaged'
+    prints '2026-01-01T09:59Z 9th eval rate:  90 t/s' '2026-01-01T10:00Z 21st eval rate: 110 t/s'
+    measure "$metric"
+    holds "$first" '.series[0].metrics.x.values == [100]'
+    lacks "$output" 'were averaged'
+}
+
 @test "a variant that prints another unit passes no gate" {
     echo 'echo "speed 60.0 tok/$1"' >engine.sh
     measure 'args = "${v}"; metrics = ({ name = "x"; pattern = "speed (\S+)"; unit = "tok/s"; });' \

@@ -5,6 +5,7 @@
 #include "program/lookalikes.h"
 #include "program/qualifiers.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -44,8 +45,12 @@ static user_metric start_metric(const bfw_host *h, const bfw_value *entry)
 metrics metrics_start(const bfw_host *h)
 {
     const bfw_value *list = h->get(h->params, "metrics");
-    metrics all = {h, h->count(list), .warned = h->new_map(), .tallies = h->new_map(),
-                   .faults = h->new_map()};
+    metrics all = {h,
+                   h->count(list),
+                   .warned = h->new_map(),
+                   .tallies = h->new_map(),
+                   .faults = h->new_map(),
+                   .wordings = h->new_map()};
     all.list = h->alloc((all.count + 1) * sizeof *all.list);
     for (size_t i = 0; i < all.count; i++)
         all.list[i] = start_metric(h, h->at(list, i));
@@ -105,6 +110,36 @@ static const char *labels_of(const bfw_host *h, const user_metric *metric)
     return h->to_json(labels, 0);
 }
 
+/* The letters with which each word before the figure begins, so without counters and times. */
+static const char *wording_before(const bfw_host *h, const char *line, place value)
+{
+    char *letters = h->alloc(value.start + 1), *next = letters;
+    bool after_digit = false;
+    for (size_t i = 0; i < value.start; i++) {
+        unsigned char c = (unsigned char)line[i];
+        after_digit = isdigit(c) || (after_digit && isalpha(c));
+        if (isalpha(c) && !after_digit)
+            *next++ = (char)c;
+    }
+    *next = '\0';
+    return letters;
+}
+
+/* A pattern for "eval rate" finds "prompt eval rate" too, and the two figures may be close. */
+static void check_wording(metrics *all, const user_metric *metric, const char *labels, place value)
+{
+    const bfw_host *h = all->host;
+    const char *key = h->format("%s %s", metric->name, labels),
+               *own = wording_before(h, metric->matches.line, value),
+               *first = h->text(h->get(all->wordings, key));
+    if (!first)
+        h->put(all->wordings, key, h->new_text(own));
+    else if (!text_is(first, own))
+        warn_once(all, metric,
+                  "lines that are worded differently were averaged; if they measure different "
+                  "things, narrow the pattern, or tell them apart with a named group");
+}
+
 /* Counts a match that was found from the byte `from`. Returns why it cannot, or NULL. */
 static const char *take(metrics *all, user_metric *metric, const char *labels, place value,
                         size_t from)
@@ -126,6 +161,7 @@ static const char *take(metrics *all, user_metric *metric, const char *labels, p
                              MAX_LABEL_SETS);
         h->put(all->tallies, labels, h->new_map());
     }
+    check_wording(all, metric, labels, value);
     bfw_value *series = (bfw_value *)h->get(all->tallies, labels);
     tally old = tally_load(h, h->get(series, metric->name));
     h->put(series, metric->name, tally_add(h, old, h->number(h->new_text(text)), h->step(text)));

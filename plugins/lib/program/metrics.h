@@ -10,9 +10,10 @@ typedef struct {
     size_t count;
     struct user_metric *list;
     numbers numbers;
-    bfw_value *warned;  /* the warnings given, as keys */
-    bfw_value *tallies; /* by labels as JSON: a map of metrics to their tallies */
-    bfw_value *faults;  /* by metric: why its first bad line cannot be read */
+    bfw_value *warned;   /* the warnings given, as keys */
+    bfw_value *tallies;  /* by labels as JSON: a map of metrics to their tallies */
+    bfw_value *faults;   /* by metric: why its first bad line cannot be read */
+    bfw_value *wordings; /* of the first line that counted, by metric and labels */
 } metrics;
 
 metrics metrics_start(const bfw_host *);
