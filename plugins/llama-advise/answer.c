@@ -106,12 +106,31 @@ static void say_memory(const answer *self, double measured, const choice *one)
         say(self, host->format("Memory: no probe could read the %s that it takes.", kind));
 }
 
-/* `scored` is a case of the search, or NULL. */
-static void say_quality(const answer *self, const bfw_value *scored)
+/* The case that read more text than `searched`, if there is a sound one. */
+static const bfw_value *best_scored(const answer *self, const bfw_value *searched)
+{
+    const bfw_host *host = self->host;
+    const bfw_value *index = host->at(findings_indexes_of(host, "rescoring"), 0);
+    if (!index)
+        return searched;
+    if (!findings_is_ok(host, findings_case(host, index))) {
+        note(self, host->format("its quality on more text ended as %s: %s",
+                                member_text(host, findings_case(host, index), "status"),
+                                findings_cause(host, findings_case(host, index))));
+        return searched;
+    }
+    if (findings_figure(host, index, "kld") > self->in->max_kld)
+        note(self, "this line kept to --max-kld in the search, but exceeds it on more text; a "
+                   "longer --time lets the search read more");
+    return index;
+}
+
+/* `searched` is a case of the search, or NULL. */
+static void say_quality(const answer *self, const bfw_value *searched)
 {
     const bfw_host *host = self->host;
     const char *reference = self->in->found.models[0].source.name;
-    const bfw_value *how = host->get(host->get(findings_case(host, scored), "details"), "quality");
+    const bfw_value *scored = best_scored(self, searched), *how = findings_scoring(host, scored);
     double kld = findings_figure(host, scored, "kld");
     if (!self->in->has_scorer)
         say(self, "Quality: not measured, which takes llama-perplexity.");
@@ -238,6 +257,17 @@ static const bfw_value *scored_like_defaults(const survey *in, const choice *one
     return NULL;
 }
 
+const bfw_value *answer_scored_case(const survey *in, const bfw_value *state, const choice *one)
+{
+    const bfw_value *pick = in->host->get(state, "pick");
+    if (!in->has_server)
+        return pick;
+    ruling ruled = ruling_of(in, pick);
+    if (!ruled.winner)
+        return NULL;
+    return !ruled.for_defaults || text_is(one->cache, "f16") ? pick : scored_like_defaults(in, one);
+}
+
 int32_t answer_served(const survey *in, const pace *sizes, const bfw_value *state,
                       const choice *one)
 {
@@ -253,10 +283,9 @@ int32_t answer_served(const survey *in, const pace *sizes, const bfw_value *stat
     const bfw_value *axes = host->get(findings_case(host, host->get(state, "pick")), "axes");
     if (!ruled.for_defaults && text_is(text_at(host, axes, "placement"), "edge"))
         note(&self, "this line fills the GPU; --memory leaves room for other programs");
-    bool same_output = !ruled.for_defaults || text_is(one->cache, "f16");
     say_speed(&self, sizes, ruled.winner);
     say_memory(&self, ruling_memory(in, ruled.winner), ruled.for_defaults ? NULL : one);
-    say_quality(&self, same_output ? host->get(state, "pick") : scored_like_defaults(in, one));
+    say_quality(&self, answer_scored_case(in, state, one));
     say(&self, ruled.sentence);
     return lines_reply(host, "answer", self.members);
 }

@@ -14,5 +14,7 @@ int32_t answer_unproved(const survey *in, const pace *sizes, const bfw_value *st
 /* The search found nothing. */
 int32_t answer_without_winner(const survey *in, const bfw_value *state);
 int32_t answer_without_result(const survey *in, const bfw_value *state, const char *why);
+/* The search's case that has the output of the line to be advised, or NULL. */
+const bfw_value *answer_scored_case(const survey *in, const bfw_value *state, const choice *one);
 
 #endif

@@ -52,6 +52,11 @@ const char *findings_cause(const bfw_host *host, const bfw_value *holder)
     return remedy ? host->format("%.*s", (int)(remedy - reason), reason) : reason;
 }
 
+const bfw_value *findings_scoring(const bfw_host *host, const bfw_value *index)
+{
+    return host->get(host->get(findings_case(host, index), "details"), "quality");
+}
+
 double findings_longest_run(const bfw_host *host, const bfw_value *reported)
 {
     double longest_s = 0;

@@ -15,6 +15,8 @@ const bfw_value *findings_cases_of(const bfw_host *host, const char *kind);
 bool findings_is_ok(const bfw_host *host, const bfw_value *reported);
 /* The reason of a case or a run, without its remedy, which is in a configuration's terms. */
 const char *findings_cause(const bfw_host *host, const bfw_value *holder);
+/* The {chunks, context} on which the case of that index was scored, or NULL. */
+const bfw_value *findings_scoring(const bfw_host *host, const bfw_value *index);
 /* In seconds; 0 without a run. */
 double findings_longest_run(const bfw_host *host, const bfw_value *reported);
 /* The median of a metric; NaN where there is none. */

@@ -13,6 +13,8 @@ enum { FULL_CHUNKS = 16, FULL_CHUNK = 512, FEWEST_CHUNKS = 2, SHORTEST_CHUNK = 6
 enum { SCORING_LOADS = 3, SCORING_DECODED = 128 };
 
 static const double USED_SHARE = 0.95, SERVING_SHARE = 0.35, QUALITY_SHARE = 0.35;
+/* Of the time that is left in the end. No timeout cuts scoring short, so the rest is its margin. */
+static const double RESCORING_SHARE = 0.6;
 static const double INSTANT = 1e9; /* tokens a second */
 
 /* The largest power of two that is no more than `tokens`, within the bounds. The upper one wins. */
@@ -97,13 +99,12 @@ pace pace_of(const survey *in, const bfw_value *pilots)
     return made;
 }
 
-bfw_value *pace_quality(const survey *in, const pace *self, size_t outputs)
+/* `each_s` is the time for one output, or for the reference. */
+static bfw_value *quality_in(const survey *in, const pace *self, double each_s)
 {
     const bfw_host *host = in->host;
-    double scored = fmin((double)outputs, (double)self->search_runs) + 1;
-    double each_s = QUALITY_SHARE * self->search_s / scored - SCORING_LOADS * self->load_s -
-                    SCORING_DECODED / self->rate;
-    double tokens = each_s * self->prompt_rate;
+    double tokens =
+        (each_s - SCORING_LOADS * self->load_s - SCORING_DECODED / self->rate) * self->prompt_rate;
     int64_t chunk = sized(tokens / FEWEST_CHUNKS, SHORTEST_CHUNK,
                           in->context < FULL_CHUNK ? in->context : FULL_CHUNK);
     bfw_value *quality = host->new_map();
@@ -112,4 +113,23 @@ bfw_value *pace_quality(const survey *in, const pace *self, size_t outputs)
     host->put(quality, "chunks",
               host->new_integer(sized(tokens / (double)chunk, FEWEST_CHUNKS, FULL_CHUNKS)));
     return quality;
+}
+
+bfw_value *pace_quality(const survey *in, const pace *self, size_t outputs)
+{
+    double scored = fmin((double)outputs, (double)self->search_runs) + 1;
+    return quality_in(in, self, QUALITY_SHARE * self->search_s / scored);
+}
+
+static int64_t tokens_of(const bfw_host *host, const bfw_value *quality)
+{
+    return host->integer(host->get(quality, "chunks")) *
+           host->integer(host->get(quality, "context"));
+}
+
+bfw_value *pace_more_quality(const survey *in, const pace *self, const bfw_value *earlier,
+                             double left_s)
+{
+    bfw_value *quality = quality_in(in, self, RESCORING_SHARE * left_s / 2);
+    return tokens_of(in->host, quality) > tokens_of(in->host, earlier) ? quality : NULL;
 }

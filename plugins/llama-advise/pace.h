@@ -22,5 +22,8 @@ typedef struct pace {
 pace pace_of(const survey *in, const bfw_value *pilots);
 /* The parameter `quality`, for a search that has to score so many outputs. */
 bfw_value *pace_quality(const survey *in, const pace *self, size_t outputs);
+/* The same for one output in `left_s`. NULL unless that reads more text than `earlier` did. */
+bfw_value *pace_more_quality(const survey *in, const pace *self, const bfw_value *earlier,
+                             double left_s);
 
 #endif

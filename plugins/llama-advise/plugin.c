@@ -1,7 +1,8 @@
 /*
  * `bfw advise MODEL...`. Each call looks at the step that has just run, and replies with the next:
  *
- *   pilot -> search -> proof (again with less, until the server holds) -> comparison -> answer
+ *   pilot -> search -> proof (again with less, until the server holds) -> comparison
+ *         -> rescoring (if time is left) -> answer
  */
 #include "answer.h"
 #include "findings.h"
@@ -161,6 +162,31 @@ static int32_t prove(advisor *self)
     return go_on(self, "proof", steps_proof(&self->in, &self->sizes, &one, self->left_s));
 }
 
+static int32_t give_answer(advisor *self)
+{
+    choice one;
+    current_choice(self, &one);
+    return self->in.has_server ? answer_served(&self->in, &self->sizes, self->state, &one)
+                               : answer_unproved(&self->in, &self->sizes, self->state);
+}
+
+/* The search scores many outputs, and so each on little text. The one that is advised gets more. */
+static int32_t rescore_or_answer(advisor *self)
+{
+    const bfw_host *host = self->host;
+    choice one;
+    current_choice(self, &one);
+    const bfw_value *scored = answer_scored_case(&self->in, self->state, &one);
+    if (!scored || isnan(findings_figure(host, scored, "kld")))
+        return give_answer(self);
+    const bfw_value *quality =
+        pace_more_quality(&self->in, &self->sizes, findings_scoring(host, scored), self->left_s);
+    if (!quality)
+        return give_answer(self);
+    one = choice_of_case(&self->in, findings_case(host, scored));
+    return go_on(self, "rescoring", steps_rescoring(&self->in, &one, quality, self->left_s));
+}
+
 static int32_t after_search(advisor *self)
 {
     const bfw_host *host = self->host;
@@ -168,9 +194,7 @@ static int32_t after_search(advisor *self)
     if (!pick)
         return answer_without_winner(&self->in, self->state);
     host->put(self->state, "pick", pick);
-    if (self->in.has_server)
-        return prove(self);
-    return answer_unproved(&self->in, &self->sizes, self->state);
+    return self->in.has_server ? prove(self) : rescore_or_answer(self);
 }
 
 static int32_t after_failed_proof(advisor *self, const char *fault, bool needs_less)
@@ -216,13 +240,6 @@ static int32_t after_proof(advisor *self)
                  steps_comparison(&self->in, &self->sizes, &one, start_s, self->left_s));
 }
 
-static int32_t after_comparison(advisor *self)
-{
-    choice one;
-    current_choice(self, &one);
-    return answer_served(&self->in, &self->sizes, self->state, &one);
-}
-
 static int32_t claim(const bfw_host *host, const bfw_value *words)
 {
     if (!text_is(host->words(words)[0], "advise"))
@@ -241,11 +258,12 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
         if (!model->present)
             host->put(self.state, "downloads", host->new_bool(true));
     const char *kind = text_at(host, self.state, "kind");
-    return !kind                     ? begin(&self)
-           : text_is(kind, "pilot")  ? after_pilot(&self)
-           : text_is(kind, "search") ? after_search(&self)
-           : text_is(kind, "proof")  ? after_proof(&self)
-                                     : after_comparison(&self);
+    return !kind                         ? begin(&self)
+           : text_is(kind, "pilot")      ? after_pilot(&self)
+           : text_is(kind, "search")     ? after_search(&self)
+           : text_is(kind, "proof")      ? after_proof(&self)
+           : text_is(kind, "comparison") ? rescore_or_answer(&self)
+                                         : give_answer(&self);
 }
 
 LINE_PLUGIN(claim, .name = "llama-advise",

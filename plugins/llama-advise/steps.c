@@ -166,3 +166,18 @@ bfw_value *steps_comparison(const survey *in, const pace *sizes, const choice *o
     host->put(made.measure, "budget", duration(host, left_s - 3 * start_s));
     return finish(host, made, left_s - start_s);
 }
+
+bfw_value *steps_rescoring(const survey *in, const choice *one, const bfw_value *quality,
+                           double left_s)
+{
+    const bfw_host *host = in->host;
+    step made = step_of(host, "native-llama-bench", "measuring its quality on more text");
+    bfw_value *flags = choice_flags(in, one);
+    words_add(host, flags, "-p", "0");
+    words_add(host, flags, "-n", "1");
+    words_add(host, flags, "-r", "1");
+    host->put(made.params, "model", lines_literal(host, one->model->spec));
+    host->put(made.params, "args", lines_command(host, flags));
+    host->put(made.params, "quality", quality);
+    return finish(host, made, left_s);
+}

@@ -13,5 +13,8 @@ bfw_value *steps_proof(const survey *in, const pace *sizes, const choice *one, d
 /* The defaults, and then `one`. `start_s` is what a run of the server takes. */
 bfw_value *steps_comparison(const survey *in, const pace *sizes, const choice *one, double start_s,
                             double left_s);
+/* The quality of `one` alone, by this parameter `quality`. */
+bfw_value *steps_rescoring(const survey *in, const choice *one, const bfw_value *quality,
+                           double left_s);
 
 #endif

@@ -98,6 +98,14 @@ planned() {
     run -1 grep 'llama-bench.*q[48]_0' gpu/calls
 }
 
+@test "the time that is left scores the advised line on more text than the search could" {
+    advise 0 gpu/large.gguf --time 4m
+    tokens='def tokens: .details.quality | .chunks * .context;'
+    holds "$output" "$tokens (.cases[-1] | tokens) > (.cases[.best[0].searched_case] | tokens)"
+    contains "$(said)" "$(jq -r '.cases[-1].details.quality | "on \(.chunks) chunks of \(.context) "' <<<"$output")"
+    holds "$output" '.cases[.best[0].case].runner == "native-llama-server"'
+}
+
 @test "a choice with a higher median than the pick's is not left to look faster" {
     rm gpu/llama-server
     # At this depth all are equally fast, so the noise orders them.
