@@ -107,7 +107,8 @@ CONFIG
     commit 90 'the culprit'
     culprit=$(git -C src rev-parse HEAD)
     for speed in 90 90 90 90; do commit "$speed"; done
-    holds "$(bfw plan -c t.cfg --range start..master -r json)" '.cases | length == 15'
+    holds "$(bfw plan -c t.cfg --range start..master -r json)" '(.cases | length) == 15 and .estimate.runs == 22'
+    contains "$(bfw plan -c t.cfg --range start..master)" 'a bisection tries about 6 of them'
     run -0 --separate-stderr bfw bisect -c t.cfg --range start..master -r json
     holds "$output" ".first_bad[0] | .value == \"$culprit\" and .subject == \"the culprit\" and .probability >= 0.99 and (.speedup * 100 | round) == 90"
     holds "$output" 'any(.cases[]; .status == "failed")'

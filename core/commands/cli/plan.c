@@ -18,6 +18,9 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Besides one run for each halving, a bisection compares the ends and confirms the step. */
+enum { RUNS_OF_THE_ENDS = 12, RUNS_AROUND_THE_STEP = 6 };
+
 static int print_summary(const job *wanted)
 {
     size_t cases = 0, groups = 0;
@@ -54,7 +57,7 @@ static json_t *add_case(result_set *results, const campaign *whole, const sittin
     return reported;
 }
 
-static void add_row(table *grid, const json_t *reported, const case_state *state)
+static void add_row(table *grid, const json_t *reported, const case_state *state, bool searched)
 {
     const char *status = value_get_text(reported, "status"),
                *stale = value_get_text(reported, "stale");
@@ -74,14 +77,32 @@ static void add_row(table *grid, const json_t *reported, const case_state *state
     table_set_names(grid, value_get(reported, "axes"));
     table_set_toned(grid, (column){"Status", COLUMN_TEXT}, stored ? "stored" : status,
                     tables_status_tone(status));
-    table_set_format(grid, (column){"Runs left", COLUMN_NUMBER}, "%lld",
-                     (long long)value_get_integer(reported, "runs_left"));
+    if (!searched)
+        table_set_format(grid, (column){"Runs left", COLUMN_NUMBER}, "%lld",
+                         (long long)value_get_integer(reported, "runs_left"));
     table_set(grid, (column){"Download", COLUMN_NUMBER},
               value_get_integer(details, "download_bytes")
                   ? units_show_size(value_get_number(details, "download_bytes", 0)).text
                   : NULL);
     table_set(grid, (column){"Note", COLUMN_TEXT}, about.data);
     table_set(grid, (column){"Command", COLUMN_TEXT}, line);
+}
+
+/* How many runs the bisections of a --range take from their start, and of how many cases. */
+static size_t bisection_runs(const plan *whole, size_t *tried)
+{
+    size_t runs = 0;
+    for (size_t g = 0; g < whole->group_count; g++) {
+        size_t count = 0;
+        for (size_t i = 0; i < whole->groups[g].count; i++)
+            count += whole->cases[whole->groups[g].members[i]].selected;
+        if (count < 2)
+            continue;
+        size_t halvings = (size_t)ceil(log2((double)count - 1));
+        *tried += 2 + halvings;
+        runs += RUNS_OF_THE_ENDS + halvings + RUNS_AROUND_THE_STEP;
+    }
+    return runs;
 }
 
 static void conclude(result_set *results, const sitting *in)
@@ -104,9 +125,17 @@ static void conclude(result_set *results, const sitting *in)
     size_t count = json_array_size(results_list(results, "cases")), left = in->progress->left;
     double left_s = progress_seconds_left(in->progress);
     AUTO_BUFFER buffer sentence = {0};
-    buffer_format(&sentence, "%zu case%s, %zu stored and %zu skipped; %s%zu run%s left", count,
-                  text_plural(count), stored, skipped,
-                  left && in->progress->open_ended ? "about " : "", left, text_plural(left));
+    if (in->plan->range) {
+        size_t tried = 0, runs = bisection_runs(in->plan, &tried);
+        left_s = left ? left_s * (double)runs / (double)left : NAN;
+        left = runs;
+        buffer_format(&sentence,
+                      "%zu case%s; a bisection tries about %zu of them, in about %zu runs", count,
+                      text_plural(count), tried, runs);
+    } else
+        buffer_format(&sentence, "%zu case%s, %zu stored and %zu skipped; %s%zu run%s left", count,
+                      text_plural(count), stored, skipped,
+                      left && in->progress->open_ended ? "about " : "", left, text_plural(left));
     if (left && !isnan(left_s))
         buffer_format(&sentence, ", about %s", units_show_duration(left_s).text);
     if (bytes > 0)
@@ -128,7 +157,7 @@ static result_set *describe_plan(const sitting *in)
         const json_t *reported =
             in->plan->cases[i].selected ? add_case(results, &whole, in, &in->cases[i]) : NULL;
         if (reported && !text_equal(value_get_text(reported, "status"), "skipped"))
-            add_row(&grid, reported, &in->cases[i]);
+            add_row(&grid, reported, &in->cases[i], in->plan->range != NULL);
     }
     table_publish(&grid, results, "plan", "Plan");
     tables_add_problems(results, 0, (const char *[]){"skipped", NULL});
