@@ -5,7 +5,8 @@
 typedef struct common_metric {
     const char *name, *title;
     int priority;
-    bool names_unit; /* the title needs none after it */
+    bool names_unit;   /* the title needs none after it */
+    bool often_absent; /* an ordinary run has no figure for it */
 } common_metric;
 
 /* The names that runners and probes share. Any other metric is headed by its own. */
@@ -14,10 +15,10 @@ static const common_metric common_metrics[] = {
     {"total_tok_s", "All users", KEEP_CONTEXT},
     {"prefill_tok_s", "Prefill", KEEP_CONTEXT},
     {"ttft_ms", "First token", KEEP_ANSWER},
-    {"ttft_p95_ms", "First token p95", KEEP_EXTRA},
+    {"ttft_p95_ms", "First token p95", KEEP_EXTRA, .often_absent = true},
     {"pause_ms", "Longest pause", KEEP_EXTRA},
-    {"load_s", "Start-up", KEEP_EXTRA},
-    {"accept_pct", "Drafts accepted", KEEP_CONTEXT},
+    {"load_s", "Start-up", KEEP_EXTRA, .often_absent = true},
+    {"accept_pct", "Drafts accepted", KEEP_CONTEXT, .often_absent = true},
     {"prompt_tokens", "Prompt tokens", KEEP_COUNT, true},
     {"output_tokens", "Output tokens", KEEP_COUNT, true},
     {"wall_s", "Wall time", KEEP_SPREAD},
@@ -74,6 +75,11 @@ char *metric_cells_describe(const char *name, const json_t *metric)
 bool metric_cells_is_shown(const json_t *metric)
 {
     return value_get_flag(metric, "shown") || value_get_flag(metric, "exact");
+}
+
+bool metric_cells_is_often_absent(const char *name)
+{
+    return look_up(name).often_absent;
 }
 
 void metric_cells_set(table *grid, const char *name, const json_t *metric, double value)

@@ -24,6 +24,8 @@ short_text metric_cells_compared(const json_t *metric, double value);
 char *metric_cells_describe(const char *name, const json_t *metric);
 /* Whether it belongs in the row of the compared metric, and not in a breakdown. */
 bool metric_cells_is_shown(const json_t *metric);
+/* Whether nobody would wonder at a report that lacks it. */
+bool metric_cells_is_often_absent(const char *name);
 
 /* `metric` is the report's account of it, which gives the unit and the step. */
 void metric_cells_set(table *grid, const char *name, const json_t *metric, double value);

@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "plan/plan.h"
 #include "report/cases.h"
+#include "report/metric_cells.h"
 
 #include <math.h>
 
@@ -97,16 +98,38 @@ static void write_note(result_set *results, const char *note, const json_t *affe
                  where.length ? "]" : "");
 }
 
+/* The names of the metrics that have a figure, or that a comparison, limit or aim asks for. */
+static json_t *metrics_of_interest(result_set *results)
+{
+    json_t *names = json_object();
+    EACH_ITEM (reported, results_list(results, "cases")) {
+        value_set(names, text_or(value_get_text(reported, "metric"), ""), json_true());
+        EACH_ITEM (miss, value_get(reported, "misses"))
+            value_set(names, text_or(value_get_text(miss, "metric"), ""), json_true());
+        EACH_ITEM (one, value_get(reported, "series"))
+            EACH_MEMBER (name, metric, value_get(one, "metrics"))
+                if (value_get_integer(metric, "n"))
+                    value_set(names, name, json_true());
+    }
+    EACH_ITEM (best, results_list(results, "best"))
+        EACH_ITEM (aim, value_get(best, "aims"))
+            value_set(names, text_or(json_string_value(aim), ""), json_true());
+    return names;
+}
+
 /* A figure's note says how to read the metric, so it names cases only where some lack it. */
 static void add_figure_notes(result_set *results)
 {
-    AUTO_JSON json_t *notes = json_object(), *measured = json_object();
+    AUTO_JSON json_t *notes = json_object(), *measured = json_object(),
+                     *of_interest = metrics_of_interest(results);
     EACH_ITEM (reported, results_list(results, "cases"))
         EACH_ITEM (one, value_get(reported, "series"))
             EACH_MEMBER (name, metric, value_get(one, "metrics")) {
                 const char *note = value_get_text(metric, "note");
                 if (text_equal(name, value_get_text(reported, "metric")))
                     gather(measured, reported, "");
+                if (metric_cells_is_often_absent(name) && !value_get(of_interest, name))
+                    continue;
                 if (note && (value_get(notes, note) || json_object_size(notes) < MOST_NOTES))
                     gather(notes, reported, note);
             }
@@ -139,8 +162,9 @@ static void note_mixed_units(result_set *results)
 void notes_add(result_set *results)
 {
     AUTO_JSON json_t *gathered = json_object();
+    bool planned = text_equal(value_get_text(results->json, "view"), "plan");
     EACH_ITEM (reported, results_list(results, "cases"))
-        gather_case(gathered, reported, text_equal(value_get_text(results->json, "view"), "plan"));
+        gather_case(gathered, reported, planned);
     size_t written = 0;
     EACH_MEMBER (note, affected, gathered)
         if (written++ < MOST_NOTES)
@@ -148,6 +172,8 @@ void notes_add(result_set *results)
     if (written > MOST_NOTES)
         results_note(results, "%zu more notes are in the cases and runs of `bfw report -r json`",
                      written - MOST_NOTES);
+    if (planned) /* a plan shows no figures */
+        return;
     add_figure_notes(results);
     note_mixed_units(results);
 }

@@ -55,6 +55,7 @@ PYTHON
     once '( "memory" )' '"weights.gguf"'
     measure
     contains "$(bfw report)" 'RAM includes mapped files such as weights'
+    lacks "$(bfw plan -c t.cfg)" 'mapped files'
 }
 
 @test "a client's memory is not passed off as its engine's, nor this machine's energy as another's" {

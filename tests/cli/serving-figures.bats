@@ -62,7 +62,14 @@ stream() {
     start_oracle
     measure 0 'users = [1, 4]; requests = 5; output = 4;'
     holds "$figures" '.[0].ttft_p95_ms == null and .[1].ttft_p95_ms >= .[1].ttft_ms'
-    contains "$report" 'needs 20 requests'
+    holds "$report" '.notes | any(test("needs 20 requests"))'
+}
+
+@test "a figure that nobody asked for is missing without a note, and JSON has the reason" {
+    start_oracle
+    measure 0 'output = 4;'
+    holds "$report" '.notes | any(test("ttft_p95_ms|accept_pct|load_s")) | not'
+    holds "$report" '.cases[0].series[0].metrics.ttft_p95_ms.note | test("needs 20 requests")'
 }
 
 @test "users beyond the slots get a warning, and users within them none" {
