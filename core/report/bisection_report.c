@@ -135,12 +135,12 @@ static void add_probes_table(result_set *results, const json_t *found)
         table_set(&grid, (column){text_or(value_get_text(found, "axis"), "value"), COLUMN_TEXT},
                   title);
         table_set(&grid, (column){"Subject", COLUMN_TEXT, 1}, value_get_text(value, "subject"));
-        table_set_format(&grid, (column){"Probes", COLUMN_NUMBER}, "%zu", count);
+        table_set_format(&grid, (column){"Runs", COLUMN_NUMBER}, "%zu", count);
         table_set(&grid, (column){"Speedup", COLUMN_NUMBER}, ratio);
         table_set_toned(&grid, (column){"Probability", COLUMN_NUMBER}, likely,
                         probability > 0.5 ? "bad" : NULL);
     }
-    table_publish(&grid, results, "probes", "Probes against the good end");
+    table_publish(&grid, results, "probes", "The values that ran, against the good end");
 }
 
 /* The search assumes one step, so it should be all that sets the ends apart. */

@@ -218,7 +218,8 @@ static void add_verdicts(const final_report *report, json_t *best, buffer *sente
     }
     if (!pairs.count && (report->count > 1 || value_get(report->finding, "out_of_time")))
         buffer_text(sentence, "; that is not confirmed");
-    AUTO_FREE char *title = text_format("%s%s in fresh paired rounds", winner, place);
+    AUTO_FREE char *title =
+        text_format("The best%s against its rivals, in fresh paired rounds", place);
     table_publish(&grid, results, "confirmation", title);
 }
 
