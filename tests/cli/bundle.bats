@@ -64,6 +64,7 @@ archive_refused() {
     BFW_HOST=other bfw -q -c t.cfg --store other.sqlite --bundle other.tar.zst --label lab >/dev/null
     bfw import --store both.sqlite b.tar.gz - <other.tar.zst
     holds "$(bfw compare --store both.sqlite --by host -r json)" '[.comparisons[] | [.variant, .paired]] == [["lab", false], ["lab", false]]'
+    lacks "$(bfw compare --store both.sqlite --by host)" 'for a firm answer'
 }
 
 @test "--name packs one campaign" {

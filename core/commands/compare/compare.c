@@ -117,6 +117,8 @@ static void note_drift(const comparer *state, drift between, double alpha, const
                      units_show_percent(
                          expm1(M_SQRT2 * stats_t_critical(alpha, between.df) * between.deviation))
                          .text);
+    if (text_equal(state->request->match.by, "host")) /* two machines cannot share a round */
+        return;
     const char *recipe =
         value_get_text(value_get(state->request->match.list->tools, tool), "rerun");
     if (!recipe || !text_equal(state->request->match.by, REVISION_COLUMN)) {
