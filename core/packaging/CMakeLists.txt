@@ -18,6 +18,7 @@ install(DIRECTORY ${root}/examples/plugin DESTINATION share/bfw/examples PATTERN
 install(FILES ${root}/docs/man/bfw.1 DESTINATION share/man/man1)
 install(FILES ${root}/docs/man/bfw.cfg.5 DESTINATION share/man/man5)
 install(DIRECTORY ${root}/docs DESTINATION share/doc/bfw PATTERN man EXCLUDE)
+install(FILES ${root}/README.md DESTINATION share/doc/bfw)
 install(FILES ${root}/LICENSE DESTINATION share/doc/bfw RENAME copyright)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME bfw)
 install(FILES completion.zsh DESTINATION share/zsh/site-functions RENAME _bfw)

@@ -41,7 +41,10 @@ _bfw() {
         return 0
     done
     case $command:${COMP_WORDS[COMP_CWORD - 1]}:$current in
-    *:*:-*) _bfw_offer_lines _bfw_options "$bfw" "$command" ;;
+    *:*:-*)
+        _bfw_offer_lines _bfw_options "$bfw" "$command"
+        [[ ${COMP_WORDS[1]} != -* ]] || _bfw_offer --print-config # a one-line form may follow
+        ;;
     compare:-c:*) ;;
     *:-c:*)
         compopt -o filenames -o plusdirs 2>/dev/null

@@ -16,6 +16,7 @@ fi
 case $command:$words[CURRENT-1]:$PREFIX in
 *:*:-*)
     found=($($asked --help 2>/dev/null | grep -oP '(^| )\K--?[a-z][a-z-]*+(?!=)'))
+    [[ $command != run || $words[2] != -* ]] || found+=(--print-config) # a one-line form may follow
     compadd -a found
     ;;
 program:*) _files ;;

@@ -61,6 +61,15 @@ manual() { mandoc -Tascii -Owidth=999 "$PREFIX/share/man/$1" | sed 's/.\x08//g';
         <(manual man1/bfw.1 | sed -n '/^OPTIONS/,/^ENVIRONMENT/p' | options_in)
 }
 
+@test "the installed manual has its index, and every link leads to an installed file" {
+    cd "$PREFIX/share/doc/bfw"
+    for page in README.md docs/*.md docs/*/*.md; do
+        grep -oP '\]\(\K(?!https?:)[^)# ]+' "$page" | sed "s|^|$(dirname "$page")/|"
+    done >"$BATS_TEST_TMPDIR/links"
+    grep -q docs/guide/gate.md "$BATS_TEST_TMPDIR/links"
+    xargs ls -d <"$BATS_TEST_TMPDIR/links" >/dev/null
+}
+
 @test "the example in bfw.cfg(5) runs" {
     manual man5/bfw.cfg.5 | sed -n '/^EXAMPLES/,/^SEE ALSO/{/^ /p}' >gzip.cfg
     run -0 --separate-stderr bfw -c gzip.cfg --set measure.rounds=2 -r json
@@ -86,6 +95,7 @@ completes_in() {
     typed 'bfw ab --print' 'bfw ab --print-config '
     printf '#!/bin/sh\necho "  -fa, --flash-attn <0|1>"\n' >llama-bench && chmod +x llama-bench
     typed 'bfw -q ./llama-bench --fl' 'llama-bench --flash-attn '
+    typed 'bfw --pri' 'bfw --print-config '
     typed 'bfw --keep' 'bfw --keep-stale '
     typed 'bfw compare --cla' 'bfw compare --classic '
     typed 'bfw plan -c glm' 'bfw plan -c glm-ab '
