@@ -166,3 +166,26 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     run -0 --separate-stderr bfw report -r table,format=csv,path=t.csv -r table
     lacks "$stderr" 'some runs failed'
 }
+
+@test "a setup that differs among the variants is warned of" {
+    versus '100, 200' 'vars = { name = "model-${v}"; }; setup = ( { env = { M = "${name}"; }; } );'
+    measure
+    holds "$output" '[.cases[].warnings | any(contains("runs only with the baseline"))] == [false, true]'
+    versus '100, 200' 'setup = ( { env = { M = "${work}/model"; }; } );'
+    measure
+    lacks "$output" 'runs only with the baseline'
+}
+
+@test "compare says that runs are excluded" {
+    measure
+    lacks "$(bfw compare)" excluded
+    bfw exclude "$(jq -r '.cases[0].runs[0].id' <<<"$output")"
+    contains "$(bfw compare)" 'excluded from the statistics'
+}
+
+@test "a gate on a configuration's stored runs says that it has not looked at the engine" {
+    measure --gate 3%
+    lacks "$output" 'judges stored runs'
+    run -0 bfw report -c t.cfg --gate 3%
+    contains "$output" 'judges stored runs'
+}

@@ -37,7 +37,11 @@ static int report_configured(const arguments *given, const json_t *inputs)
         value_set(around, "definitions", plan_definitions(&wanted.plan));
         value_set(around, "settings", plan_report_settings(&wanted.plan));
     }
-    return job_report(&wanted, given, db, around, NULL, is_judged(given));
+    AUTO_JSON json_t *notes = json_array();
+    if (value_get(given, "gate"))
+        value_push(notes, value_text("this gate judges stored runs, whether or not their engine "
+                                     "has changed since; `bfw run` checks that"));
+    return job_report(&wanted, given, db, around, notes, is_judged(given));
 }
 
 static bool narrow(const campaign_list *campaigns, const json_t *words, failure *why)

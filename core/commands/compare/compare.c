@@ -404,6 +404,10 @@ result_set *compare_make(const compare_request *request, failure *why)
     AUTO_JSON json_t *unmeasured = name_unmeasured(&request->match);
     EACH_ITEM (text, unmeasured)
         note_doubt(&state, json_string_value(text));
+    if (list->excluded)
+        note_doubt(
+            &state,
+            "some runs of these inputs are excluded from the statistics; `bfw report` names them");
     bool gated = made && !isnan(request->gate_margin);
     if (gated)
         evidence_check(results, request, found, count);

@@ -171,9 +171,11 @@ void observations_load(observations *list, store *db, const char *file,
         value_set(sittings, text_or(value_get_text(row, "id"), ""), value_share(row));
     loader job = {list, db, file, filter, takes, sittings, standing_read(db, rows, filter->name)};
     CLEANUP(run_list_free) run_list runs = store_runs_of_revisions(db, filter->revisions);
-    EACH_RUN (one, runs)
+    EACH_RUN (one, runs) {
         if (series_counts(one))
             add_run(&job, one, take_of(&job, one));
+        list->excluded += one->excluded && !value_get_flag(take_of(&job, one), "replaced");
+    }
     EACH_OF (const campaign, loaded, job.now.campaigns.items, job.now.campaigns.count)
         EACH_OF (const stored_case, stored, loaded->cases,
                  loaded->kind == SITTING_RUN ? loaded->count : 0)

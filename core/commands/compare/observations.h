@@ -22,6 +22,7 @@ typedef struct observations {
     size_t count;
     json_t *tools; /* their descriptions, by name */
     json_t *seen;
+    size_t excluded; /* the runs that the user has left out */
     size_t replaced; /* the runs that are left out since their cases have other results now */
 } observations;
 

@@ -3,10 +3,10 @@
 #include "base/notice.h"
 #include "base/secrets.h"
 #include "base/status.h"
-#include "plan/references.h"
 #include "run/commit.h"
 #include "run/context.h"
 #include "run/identity.h"
+#include "run/slips.h"
 #include "system/build.h"
 #include "system/interrupt.h"
 
@@ -44,25 +44,6 @@ static hook_reply call(const sitting *in, case_state *state, hook_kind hook)
     return plugin_call(state->recipe->runner, &(hook_call){hook, state->params, context});
 }
 
-/* Either slip makes the variants of a build run the same engine under different names. */
-static void check_use_of_build(case_state *state)
-{
-    AUTO_JSON json_t *others = value_copy_map(state->recipe->params);
-    json_object_del(others, "build");
-    AUTO_FREE char *command = value_show(state->command);
-    if (!references_mention(others, "build.") &&
-        !strstr(command, value_get_text(state->build, "root")))
-        value_push_once(state->warnings,
-                        value_text("no parameter besides `build` refers to ${build.dir} or "
-                                   "${build.source}, so what runs may not be what was built"));
-    EACH_MEMBER (name, unused, value_get(state->params, "env"))
-        if (build_reads_variable(name))
-            value_push_once(state->warnings,
-                            value_format("`env` gives %s to the engine, and not to its build; for "
-                                         "that, begin a step with `env %s=...`",
-                                         name, name));
-}
-
 bool case_describe(sitting *in, case_state *state, failure *why)
 {
     if (state->described)
@@ -83,8 +64,7 @@ bool case_describe(sitting *in, case_state *state, failure *why)
         return recipe_refuse(state->recipe, &in->plan->file, reply.answer.refused, reply.reason,
                              why);
     absorb(state, &reply);
-    if (state->build)
-        check_use_of_build(state);
+    slips_warn(in->plan, state);
     const plugin *runner = state->recipe->runner;
     bool unbuilt = state->build && !value_get_flag(state->build, "ready");
     if ((unbuilt && state->status != BFW_SKIPPED) ||

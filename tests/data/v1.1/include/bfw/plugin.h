@@ -480,7 +480,8 @@ bfw_plugin_v1(void);
  * and verify. The host applies these, so a plugin cannot declare their names.
  *
  * A reporter's check gets `path`, and may reply() with {"without_data": true} to spare bfw the
- * making of results.data. Its report gets:
+ * making of results.data. With {"without_notes": true} it says that its output has no place for
+ * the notes, which bfw then prints. Its report gets:
  *   path         the output file; absent for standard output
  *   terminal     whether the output goes to a terminal
  *   color        whether it may be coloured
