@@ -7,7 +7,8 @@ if(BFW_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
 
   foreach(name bundle config engines flags gguf imports lines perplexity probes replies rows stream)
     add_executable(fuzz-${name} fuzz/${name}.c)
-    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    # libFuzzer's weak reference alone would not fetch the harness from its library.
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer LINKER:-u,LLVMFuzzerInitialize)
     target_link_libraries(fuzz-${name} PRIVATE fuzzing)
     set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
   endforeach()
