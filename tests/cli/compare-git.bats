@@ -94,3 +94,42 @@ setup() {
     compared 20 40 child.jsonl parent.jsonl
     compared 20 30 branch.jsonl child.jsonl
 }
+
+# tagged SPEED: a commit with that speed, as the tag vSPEED.
+tagged() {
+    echo "speed $1.000" >figure
+    git add figure && commit "$1" && git tag "v$1"
+}
+
+# gate_fails_on REFS: measures them against the first.
+gate_fails_on() {
+    # shellcheck disable=SC2016 # ${...} is for bfw
+    echo 'runner = "command"; matrix = { ref = ["master"]; }; compare = { axis = "ref"; };
+        params = { build = { ref = "${ref}"; steps = ("true"); }; command = "cat ${build.source}/figure";
+                   metrics = ({ name = "speed"; pattern = "speed (.+)"; unit = "tok/s"; }); };
+        measure = { rounds = 4; };' >refs.cfg
+    run -3 bfw -c refs.cfg --set "ref=$1" --gate 5
+}
+
+@test "a campaign's own baseline outranks master, so that compare fails the gate that run fails" {
+    tagged 100
+    tagged 50
+    gate_fails_on v100,master
+    run -3 --separate-stderr bfw compare --gate 5 -r json
+    holds "$output" '.comparisons[0] | .baseline_median == 100 and .variant_median == 50'
+    run -0 --separate-stderr bfw compare -b master -r json
+    holds "$output" '.comparisons[0].baseline_median == 50'
+}
+
+@test "a gate does not pass on a commit that bfw chose, while the campaign has a third" {
+    tagged 50
+    tagged 100
+    git checkout -q -b faster
+    tagged 200
+    gate_fails_on master,v50,faster
+    run -4 bfw compare --gate 5
+    contains "$output" "ref=v50 is now at a commit on neither side"
+    run -0 bfw compare --gate 5 -c faster
+    run -0 bfw compare --gate 5 --only ref=master,faster
+    run -3 bfw compare --gate 5 -c v50
+}

@@ -258,7 +258,11 @@ static bool choose_sides(comparing *state, failure *why)
         return false;
     AUTO_JSON json_t *wanted = json_copy(state->chosen.values[BASELINE]);
     json_array_extend(wanted, state->chosen.values[VARIANT]);
-    return load(state, wanted, why);
+    if (!load(state, wanted, why))
+        return false;
+    if (!typed[BASELINE] && !typed[VARIANT])
+        sides_follow_campaign(&state->chosen, &state->list);
+    return true;
 }
 
 static bool check_ignored(const observations *list, const json_t *ignored, failure *why)

@@ -126,6 +126,15 @@ static void check_row(const checker *state, const matched_row *row, bool all_dec
         check_takes(state, row, metric);
 }
 
+static bool is_selected(const checker *state, const json_t *axes)
+{
+    AUTO_JSON json_t *only = json_object();
+    EACH_MEMBER (name, wanted, state->request->only)
+        if (value_get(axes, name))
+            value_set(only, name, value_share(wanted));
+    return selection_matches(only, axes, NULL);
+}
+
 /* Whether a planned case belongs to the comparison, as far as its axes tell. */
 static bool is_watched(const checker *state, const json_t *definition)
 {
@@ -133,11 +142,7 @@ static bool is_watched(const checker *state, const json_t *definition)
     const json_t *axes = value_get(definition, "axes"), *own = value_get(axes, match->by);
     const char *variant = value_get_text(definition, "variant");
     AUTO_FREE char *value = value_show(own);
-    AUTO_JSON json_t *only = json_object();
-    EACH_MEMBER (name, wanted, state->request->only)
-        if (value_get(axes, name))
-            value_set(only, name, value_share(wanted));
-    if (!selection_matches(only, axes, NULL))
+    if (!is_selected(state, axes))
         return false;
     if (own)
         return value_has_text(match->chosen->values[BASELINE], value) ||
@@ -160,6 +165,34 @@ static void check_other_cases(const checker *state)
             AUTO_FREE char *axes = value_show_pairs(value_get(stored->definition, "axes"));
             gating_add_finding(state->results, gate_check_alone(&only),
                                *axes ? axes : loaded->name);
+        }
+}
+
+static bool is_of_third_commit(const sides *chosen, const stored_case *stored)
+{
+    EACH_RUN (one, stored->runs)
+        if (one->revision)
+            return !value_has_text(chosen->values[BASELINE], one->revision) &&
+                   !value_has_text(chosen->values[VARIANT], one->revision);
+    return false;
+}
+
+/* Where bfw chose the commit, the loss may be in another one that the campaign now measures. */
+static void check_third_commits(const checker *state)
+{
+    const sides *chosen = state->request->match.chosen;
+    EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
+        EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
+            const json_t *axes = value_get(stored->definition, "axes");
+            if (!chosen->guessed || loaded->kind != SITTING_RUN || !is_selected(state, axes) ||
+                !is_of_third_commit(chosen, stored))
+                continue;
+            AUTO_FREE char *name = value_show_pairs(axes);
+            gating_add_finding(
+                state->results,
+                (gate_finding){GATE_INCONCLUSIVE,
+                               "is now at a commit on neither side; choose them with -b and -c"},
+                *name ? name : loaded->name);
         }
 }
 
@@ -251,6 +284,7 @@ static void check_rows(const checker *state, const matching *found, size_t count
     for (size_t i = 0; i < count; i++)
         check_tool(state, &found[i], wanted);
     check_other_cases(state);
+    check_third_commits(state);
     check_imported_failures(state);
     EACH_ITEM (labels, wanted)
         gating_check_labels(state->results, labels, 0);

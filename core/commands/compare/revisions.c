@@ -149,6 +149,7 @@ bool sides_of_revisions(sides *out, const json_t *revisions, checkout *here,
             value_set_text(times, revision, time);
     }
     checkout_read(here);
+    out->guessed = !typed[VARIANT];
     chooser state = {times, here, depths};
     for (int side = 0; side < SIDES; side++)
         if (typed[side] &&

@@ -82,6 +82,39 @@ bool sides_of_column(sides *out, const observations *list, const char *column,
            FAIL(why, "-b and -c name the same %s", column);
 }
 
+/* The names of the campaigns in which a side is now a baseline, or is now compared with one. */
+static json_t *campaigns_with(const observations *list, const json_t *revisions, bool as_baseline)
+{
+    json_t *names = json_array();
+    EACH_OF (const observation, one, list->items, list->count) {
+        const json_t *definition = value_get(one->take, "definition");
+        if (value_get_flag(one->take, "current") && value_get_text(definition, "axis") &&
+            value_get_flag(definition, "baseline") == as_baseline && one->run.revision &&
+            value_has_text(revisions, one->run.revision))
+            value_push_once(names, value_share(value_get(definition, "name")));
+    }
+    return names;
+}
+
+static bool is_baseline_of_other(const sides *chosen, const observations *list, int side)
+{
+    AUTO_JSON json_t *leads = campaigns_with(list, chosen->values[side], true),
+                     *follows = campaigns_with(list, chosen->values[!side], false);
+    EACH_ITEM (name, leads)
+        if (value_has_text(follows, json_string_value(name)))
+            return true;
+    return false;
+}
+
+void sides_follow_campaign(sides *chosen, const observations *list)
+{
+    if (!chosen->in_order && is_baseline_of_other(chosen, list, VARIANT) &&
+        !is_baseline_of_other(chosen, list, BASELINE))
+        *chosen = (sides){.values = {chosen->values[VARIANT], chosen->values[BASELINE]},
+                          .names = {chosen->names[VARIANT], chosen->names[BASELINE]},
+                          .guessed = chosen->guessed};
+}
+
 void sides_free(sides *chosen)
 {
     for (int side = 0; side < SIDES; side++) {

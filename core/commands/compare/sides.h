@@ -12,6 +12,7 @@ typedef struct sides {
     json_t *values[SIDES]; /* lists: one commit may be spelt with hashes of several lengths */
     char *names[SIDES];
     bool in_order; /* as in `bfw compare old new`, which says more than when each was measured */
+    bool guessed;  /* bfw chose the compared commit */
 } sides;
 
 /* From [{revision, time}]. `typed` holds what -b and -c gave, or NULL. */
@@ -19,6 +20,8 @@ bool sides_of_revisions(sides *out, const json_t *revisions, checkout *here,
                         const char *const typed[SIDES], bool own_names, failure *why);
 bool sides_of_column(sides *out, const observations *list, const char *column,
                      const char *const typed[SIDES], failure *why);
+/* Swaps two revisions that one campaign compares the other way round. */
+void sides_follow_campaign(sides *chosen, const observations *list);
 void sides_free(sides *chosen);
 
 #endif
