@@ -109,6 +109,34 @@ start_endless() {
     holds "$output" '[.cases[].status] == ["pending", "pending"] and (.cases[1].stale | test("program"))'
 }
 
+# planned STATUS: what a plan makes of the one case.
+planned() {
+    run -0 --separate-stderr bfw plan -r json -c m.cfg
+    holds "$output" ".cases[0].status == \"$1\""
+}
+
+@test "variables that docker_args passes count, and so does a mounted wrapper" {
+    mkdir tools
+    printf '#!/bin/sh\necho ran >>"$1"; shift; exec "$@"\n' >tools/wrapper
+    chmod +x tools/wrapper
+    printf 'WRITTEN=1\nLISTED\n' >list
+    touch tools/log
+    configure 'volumes = "./tools:/tools"; wrap = "/tools/wrapper /tools/log";'
+    sed -i 's/--label/-e SHORT --env=LONG -e HF_TOKEN --env-file list &/' m.cfg
+    export SHORT=1 LONG=1 LISTED=1 HF_TOKEN=first-token
+    report
+    HF_TOKEN=second-token planned ok
+    SHORT=2 planned pending
+    LONG=2 planned pending
+    LISTED=2 planned pending
+    sed -i s/=1/=2/ list
+    planned pending
+    sed -i s/=2/=1/ list
+    planned ok
+    echo '# changed' >>tools/wrapper
+    planned pending
+}
+
 @test "the single program llama stands in for a missing one" {
     mkdir single
     printf '#!/bin/sh\nverb=$1\nshift\nexec "/app/llama-$verb" "$@"\n' >single/llama

@@ -6,6 +6,7 @@
 #include "kit/kit.h"
 #include "llama/engine.h"
 #include "mounts.h"
+#include "variables.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -46,7 +47,7 @@ static void add_variable(const bfw_host *host, const char *setting, bfw_value *w
 {
     int length = (int)strcspn(setting, "=");
     const char *name = host->format("%.*s", length, setting);
-    bool by_name = !setting[length] || host->match("(?i)(TOKEN|KEY|SECRET|PASSWORD)\\z", name);
+    bool by_name = !setting[length] || variables_is_secret(host, name);
     words_add(host, words, "--env", by_name ? name : setting);
     if (by_name)
         words_add(host, client_env, setting, NULL);

@@ -5,6 +5,7 @@
 #include "kit/kit.h"
 #include "mounted.h"
 #include "mounts.h"
+#include "variables.h"
 
 static const int64_t LEAST_MEMORY = 6 << 20; /* the daemon's own minimum */
 
@@ -67,7 +68,8 @@ static int32_t describe(const bfw_host *host, const char *program, const char **
     if (build && !host->integer(host->get(build, "ready")))
         return BFW_PENDING;
     *engine = engine_of(host, id);
-    return mounted_fingerprint(host, program);
+    status = variables_fingerprint(host);
+    return status == BFW_OK ? mounted_fingerprint(host, program) : status;
 }
 
 static int32_t prepare(const bfw_host *host, const char **engine)

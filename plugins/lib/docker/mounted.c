@@ -5,6 +5,7 @@
 #include "llama/libraries.h"
 #include "mounts.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char LIBRARIES[] = "lib*.so*";
@@ -44,9 +45,29 @@ static const bfw_value *other_places(const bfw_host *host)
     return places;
 }
 
+/* Only what could be run counts, since a wrapper may also name a file that it writes. */
+static int32_t fingerprint_wrap(const bfw_host *host)
+{
+    const char *cwd = text_at(host, host->params, "cwd");
+    const char *line = words_join(host, host->get(host->params, "wrap"), " ");
+    int32_t status = BFW_OK;
+    for (const char *const *word = host->words(words_split(host, line, " \t\n;&|()'\""));
+         *word && status == BFW_OK; word++) {
+        const char *path = mounts_host_path(
+            host, **word == '/' || !cwd ? *word : host->format("%s/%s", cwd, *word));
+        struct stat file;
+        if (path && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+            (file.st_mode & S_IXUSR || host->match("\\.(sh|bash|py)\\z", path)))
+            status = libraries_fingerprint_file(host, host->format("wrap %s", *word), path);
+    }
+    return status;
+}
+
 int32_t mounted_fingerprint(const bfw_host *host, const char *program)
 {
     int32_t status = fingerprint_program(host, program);
+    if (status == BFW_OK)
+        status = fingerprint_wrap(host);
     const char *bin_dir = container_bin_dir(host);
     for (const char *const *place = host->words(other_places(host)); *place && status == BFW_OK;
          place++) {

@@ -4,7 +4,7 @@
 
 #include <bfw/plugin.h>
 
-/* From describe: adds `program`, and the libraries that it may load, to the fingerprint. */
+/* From describe: fingerprints `program`, its wrappers and the libraries that it may load. */
 int32_t mounted_fingerprint(const bfw_host *, const char *program);
 
 #endif
