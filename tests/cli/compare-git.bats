@@ -133,3 +133,12 @@ gate_fails_on() {
     run -0 bfw compare --gate 5 --only ref=master,faster
     run -3 bfw compare --gate 5 -c v50
 }
+
+@test "a loss on master does not pass as a gain of the commit before it" {
+    measured master~1 40 1
+    measured master 20 2
+    run -4 bfw compare --gate 20
+    contains "$output" "is older than the baseline"
+    run -3 bfw compare --gate 20 -b master~1
+    run -0 bfw compare --gate 20 -b master
+}

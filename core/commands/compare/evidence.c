@@ -285,6 +285,12 @@ static void check_rows(const checker *state, const matching *found, size_t count
         check_tool(state, &found[i], wanted);
     check_other_cases(state);
     check_third_commits(state);
+    if (state->request->match.chosen->backwards)
+        gating_add_finding(state->results,
+                           (gate_finding){GATE_INCONCLUSIVE,
+                                          "is older than the baseline, so a loss since then "
+                                          "would look like a gain; name the baseline with -b"},
+                           side_name(state, VARIANT));
     check_imported_failures(state);
     EACH_ITEM (labels, wanted)
         gating_check_labels(state->results, labels, 0);

@@ -158,6 +158,8 @@ bool sides_of_revisions(sides *out, const json_t *revisions, checkout *here,
             return false;
     if ((!typed[BASELINE] || !typed[VARIANT]) && !choose_defaults(out, &state, why))
         return false;
+    out->backwards = !typed[BASELINE] && !typed[VARIANT] &&
+                     value_get(depths, value_text_at(out->values[VARIANT], 0));
     for (int side = 0; side < SIDES; side++)
         out->names[side] = name_side(&state, out->values[side], own_names ? typed[side] : NULL);
     return !json_equal(out->values[BASELINE], out->values[VARIANT]) ||

@@ -108,8 +108,11 @@ static bool is_baseline_of_other(const sides *chosen, const observations *list, 
 
 void sides_follow_campaign(sides *chosen, const observations *list)
 {
-    if (!chosen->in_order && is_baseline_of_other(chosen, list, VARIANT) &&
-        !is_baseline_of_other(chosen, list, BASELINE))
+    if (chosen->in_order)
+        return;
+    if (is_baseline_of_other(chosen, list, BASELINE))
+        chosen->backwards = false;
+    else if (is_baseline_of_other(chosen, list, VARIANT))
         *chosen = (sides){.values = {chosen->values[VARIANT], chosen->values[BASELINE]},
                           .names = {chosen->names[VARIANT], chosen->names[BASELINE]},
                           .guessed = chosen->guessed};
