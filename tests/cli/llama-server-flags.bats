@@ -88,6 +88,19 @@ refuses() {
         | [$a | keys[] | select($a[.] != $b[.])] == ["draft", "file 1 of args", "file 3 of args"]'
 }
 
+@test "so are the files that its variables name, apart from a log" {
+    touch draft.gguf template log
+    local settings='env = { LLAMA_ARG_MODEL_DRAFT = "draft.gguf"; LLAMA_ARG_LOG_FILE = "log";
+                            LLAMA_ARG_CHAT_TEMPLATE_FILE = "template"; };'
+    server_config ''
+    sed -i "s/env = {[^}]*};/${settings//$'\n'/}/" case.cfg
+    before=$(bfw plan -c case.cfg -r json)
+    tee draft.gguf template log <<<changed
+    holds "[$before, $(bfw plan -c case.cfg -r json)]" 'map(.cases[0].fingerprint) as [$a, $b]
+        | [$a | keys[] | select($a[.] != $b[.])]
+        == ["the file of LLAMA_ARG_CHAT_TEMPLATE_FILE", "the file of LLAMA_ARG_MODEL_DRAFT"]'
+}
+
 @test "what a server cannot honour is refused with the remedy" {
     refuses 'args = "-p 512";' "-p is llama-bench's; set prompt"
     refuses 'args = "-n 4";' "-n would cut the replies short"

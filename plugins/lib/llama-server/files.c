@@ -50,6 +50,31 @@ named_files files_find(const llama_engine *build, const bfw_value *words)
     return files;
 }
 
+static bool is_model(const bfw_host *host, const char *path)
+{
+    return host->match("(?i)\\.gguf\\z", path);
+}
+
+static int32_t fingerprint(const bfw_host *host, const char *part, const char *path)
+{
+    return host->fingerprint_file(host, part, path,
+                                  is_model(host, path) ? BFW_BY_STAT : BFW_BY_CONTENT);
+}
+
+/* Most flags have a variable that does the same. */
+static int32_t fingerprint_variables(const bfw_host *host)
+{
+    const bfw_value *env = host->get(host->params, "env");
+    int32_t status = BFW_OK;
+    for (const char *name = NULL; status == BFW_OK && (name = host->next_key(env, name));) {
+        const char *path = locate(host, member_text(host, env, name));
+        if (path && text_begins(name, "LLAMA_ARG_") &&
+            (is_model(host, path) || host->match("(?<!_LOG)_FILE\\z", name)))
+            status = fingerprint(host, host->format("the file of %s", name), path);
+    }
+    return status;
+}
+
 int32_t files_fingerprint(const llama_engine *build, const bfw_value *words)
 {
     const bfw_host *host = build->host;
@@ -58,12 +83,9 @@ int32_t files_fingerprint(const llama_engine *build, const bfw_value *words)
         host->warn(host, host->format("args names %s, which is not on this machine, so bfw would "
                                       "not notice a change of it",
                                       host->text(name)));
-    int32_t status = BFW_OK;
-    for (size_t i = 0; status == BFW_OK && i < host->count(files.found); i++) {
-        const char *path = host->words(files.found)[i];
-        status = host->fingerprint_file(host, host->format("file %zu of args", i + 1), path,
-                                        host->match("(?i)\\.gguf\\z", path) ? BFW_BY_STAT
-                                                                            : BFW_BY_CONTENT);
-    }
+    int32_t status = fingerprint_variables(host);
+    for (size_t i = 0; status == BFW_OK && i < host->count(files.found); i++)
+        status =
+            fingerprint(host, host->format("file %zu of args", i + 1), host->words(files.found)[i]);
     return status;
 }
