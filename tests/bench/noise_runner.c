@@ -1,7 +1,8 @@
 /*
  * A runner with a known truth: run number t of a trial, counting warm-ups and every variant, gives
  * 100 * speed * exp(noise[t]) to four decimals. It starts no process, so a million runs are cheap.
- * The models are those of docs/performance.md.
+ * next_noise() has the models. "spin" and "llama" replay a 30 ms loop and llama-bench, as recorded
+ * on a busy machine.
  */
 #include <bfw/plugin.h>
 
