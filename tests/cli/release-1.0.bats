@@ -2,20 +2,11 @@
 # What release 1.0 wrote and read, which every later release must still take. Never remake the data.
 # shellcheck disable=SC2016
 load common
+load release
 
 setup() {
     common_setup
     cp -r "$DATA"/v1.0/* .
-}
-
-# Later releases may add keys and reword sentences, but every other value stays.
-keeps_the_report() {
-    jq -e --slurpfile old report.json '. as $new | $old[0] as $old
-        | [$old | paths(type | IN("string", "number", "boolean"))
-           | select(all(.[]; IN("notes", "conclusions", "advice") | not)) | . as $path
-           | ($old | getpath($path)) as $was | ($new | getpath($path)) as $is
-           | select(if $was | type == "number" then ($was - $is | fabs) > 1e-6 * ($was | fabs) else $was != $is end)]
-        | if . == [] then true else debug | false end'
 }
 
 @test "the store opens whole, with its runs, race, bisection and import" {
