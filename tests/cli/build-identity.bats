@@ -133,3 +133,15 @@ setup() {
     holds "$(bfw -q -c t.cfg -r json --set env.CFLAGS=-O3 --set env.THREADS=2)" \
         '.cases[0].warnings | length == 1 and (.[0] | contains("CFLAGS to the engine, and not to its build"))'
 }
+
+@test "steps that take a ref's sources from the checkout get a warning" {
+    touch src/engine.c src/fast/Makefile && commit src
+    touch src/driver.c
+    warnings() { built_by "echo 100; : $1" && bfw -q -c t.cfg -r json --set "build.ref=$2" | jq .cases[0].warnings; }
+    for words in "-S$PWD/src" '${config_dir}/src/engine.c' "-C $PWD/src/fast/"; do
+        holds "$(warnings "$words" master)" 'length == 1 and (.[0] | contains("your working tree whatever"))'
+    done
+    holds "$(warnings "$PWD/src" .)" '. == []'
+    holds "$(warnings "engine.c $PWD/src/driver.c $PWD/src/slow/speed" master)" '. == []'
+    holds "$(warnings "$PWD/src/engine.c -I\${build.source}" master)" '. == []'
+}

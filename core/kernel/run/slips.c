@@ -1,7 +1,61 @@
 #include "run/slips.h"
 
+#include "base/files.h"
+#include "base/words.h"
 #include "plan/references.h"
 #include "system/build.h"
+#include "system/git.h"
+
+/* Scripts, patches and data are left out: those are often meant to be the same for every ref. */
+static bool is_buildable(const char *path)
+{
+    AUTO_JSON json_t *suffixes = words_split(".c .cc .cpp .cu .rs .go", " "),
+                     *recipes = words_split("CMakeLists.txt Makefile meson.build Cargo.toml", " ");
+    EACH_ITEM (name, recipes) {
+        AUTO_FREE char *inside = path_join(path, json_string_value(name));
+        if (path_is_file(inside) || text_equal(path_name(path), json_string_value(name)))
+            return true;
+    }
+    return value_has_text(suffixes, text_or(strrchr(path, '.'), ""));
+}
+
+/* Whether the word names the checkout, or its copy of a source that the commit has too. */
+static bool names_checkout(const char *word, const json_t *snapshot)
+{
+    const char *top = value_get_text(snapshot, "top");
+    bool joined = text_starts(word, "-S") || text_starts(word, "-C");
+    AUTO_FREE char *path = path_with_home(joined ? word + 2 : word),
+                   *real = *path == '/' ? realpath(path, NULL) : NULL;
+    if (!real || !path_is_below(real, top))
+        return text_equal(real, top);
+    if (!is_buildable(real))
+        return false;
+    failure absent;
+    AUTO_FREE char *object = text_format("%s:%s", value_get_text(snapshot, "commit"),
+                                         real + strlen(top) + 1),
+                   *kind = git_ask(top, (const char *[]){"cat-file", "-t", object, NULL}, &absent);
+    return kind != NULL;
+}
+
+static void check_source_of_build(case_state *state)
+{
+    const json_t *build = value_get(state->params, "build");
+    if (text_equal(text_or(value_get_text(build, "ref"), "."), ".") ||
+        references_mention(value_get(state->recipe->params, "build"), "build.source"))
+        return;
+    EACH_ITEM (step, value_get(build, "steps")) {
+        AUTO_FREE char *line = words_join(step, " ");
+        AUTO_JSON json_t *words = words_split(line, " \t\n'\"=;&|<>()");
+        EACH_ITEM (word, words)
+            if (names_checkout(json_string_value(word), value_get(state->build, "snapshot"))) {
+                value_push_once(state->warnings,
+                                value_format("a build step names %s, which is your working tree "
+                                             "whatever `ref` is; ${build.source} holds the ref",
+                                             json_string_value(word)));
+                return;
+            }
+    }
+}
 
 static void check_use_of_build(case_state *state)
 {
@@ -48,8 +102,10 @@ static void check_setup(const plan *whole, const case_group *group, case_state *
 void slips_warn(const plan *whole, case_state *state)
 {
     const case_group *group = &whole->groups[state->planned->group];
-    if (state->build)
+    if (state->build) {
+        check_source_of_build(state);
         check_use_of_build(state);
+    }
     if (group->setup_count)
         check_setup(whole, group, state);
 }
