@@ -258,3 +258,18 @@ setup() {
         done
     done
 }
+
+@test "an inherited LD_LIBRARY_PATH that replaces a program's own library gets a warning" {
+    mkdir -p own/bin own/lib other
+    echo 'int f(void) { return 0; }' | cc -shared -xc - -o own/lib/libf.so
+    echo 'int g; int f(void) { return 0; }' | cc -shared -xc - -o other/libf.so
+    echo 'int f(void); int main(void) { return f(); }' |
+        cc -xc - -Lown/lib -lf -Wl,--enable-new-dtags,-rpath,"$PWD/own/lib" -o own/bin/engine
+    echo 'runner = "command"; params = { command = "own/bin/engine"; };' >own.cfg
+    under() { LD_LIBRARY_PATH=$PWD/$1 bfw -q -c own.cfg "${@:2}"; }
+    contains "$(under other)" "makes engine load $PWD/other/libf.so"
+    contains "$(bfw report)" 'in place of its own library'
+    contains "$(under other --set 'command=env own/bin/engine')" 'in place of its own library'
+    lacks "$(under own/lib)" 'in place of its own library'
+    lacks "$(under other --set "env.LD_LIBRARY_PATH=$PWD/other")" 'in place of its own library'
+}

@@ -1,5 +1,7 @@
 /* The host table's ways to say what a case is: its fingerprint and its command. */
+#include "base/files.h"
 #include "host/services.h"
+#include "system/executable.h"
 #include "system/programs.h"
 
 static void fingerprint(const bfw_host *host, const char *part, const char *value)
@@ -49,10 +51,31 @@ static bool fingerprint_files(const program_files *files, failure *why)
     return true;
 }
 
+/* The loader prefers that variable to a program's own path, so two builds may run the same code. */
+static void check_library_path(const bfw_host *host, const program_files *files,
+                               const program_place *place)
+{
+    if (!value_get(place->variables, "LD_LIBRARY_PATH") ||
+        value_get(value_get(current_hook.context, "case_env"), "LD_LIBRARY_PATH"))
+        return;
+    AUTO_JSON json_t *programs = json_copy(files->named);
+    value_push(programs, value_text(files->program));
+    json_array_extend(programs, files->scripts);
+    EACH_ITEM (program, programs) {
+        const char *path = json_string_value(program);
+        AUTO_FREE char *library =
+            executable_displaced_library(path, place->variables, place->directory);
+        if (library)
+            host->warn(host, host->format("your shell's LD_LIBRARY_PATH makes %s load %s in place "
+                                          "of its own library; unset it, or set it in `env` if "
+                                          "that is meant",
+                                          path_name(path), library));
+    }
+}
+
 static int32_t fingerprint_program(const bfw_host *host, const char *const *argv,
                                    const char **found)
 {
-    (void)host;
     const json_t *context = current_hook.context, *build = value_get(context, "build");
     if (found)
         *found = NULL;
@@ -68,6 +91,8 @@ static int32_t fingerprint_program(const bfw_host *host, const char *const *argv
                            value_get_text(context, "work"), line,
                            json_array_size(line) - json_array_size(words)};
     bool known = programs_find(&files, argv, &place, &why) && fingerprint_files(&files, &why);
+    if (known)
+        check_library_path(host, &files, &place);
     hook_set_waiting(false);
     if (known && found)
         *found = arena_keep(text_copy(files.program));

@@ -86,6 +86,33 @@ void executable_add_needs(json_t *paths, const char *program, const json_t *vari
                      directory && path_is_directory(directory) ? directory : NULL, false);
 }
 
+char *executable_displaced_library(const char *program, const json_t *variables,
+                                   const char *directory)
+{
+    AUTO_FREE char *target = realpath(program, NULL);
+    if (!target || !executable_is_machine_code(target))
+        return NULL;
+    AUTO_FREE char *bin = path_directory(target), *prefix = path_directory(bin);
+    /* A system's libraries belong to no one program, and are replaced on purpose. */
+    if (text_equal(prefix, "/") || text_equal(prefix, "/usr"))
+        return NULL;
+    AUTO_JSON json_t *plain = value_copy_map(variables), *loaded = json_array(),
+                     *own = json_array();
+    json_object_del(plain, "LD_LIBRARY_PATH");
+    executable_add_needs(loaded, target, variables, directory);
+    executable_add_needs(own, target, plain, directory);
+    EACH_ITEM (library, loaded) {
+        const char *path = json_string_value(library);
+        AUTO_FREE char *expected = path_join(bin, path_name(path));
+        EACH_ITEM (other, own)
+            if (text_equal(path_name(json_string_value(other)), path_name(path)))
+                text_assign(&expected, json_string_value(other));
+        if (path_is_below(expected, prefix) && path_is_file(expected) && !path_same(expected, path))
+            return text_copy(path);
+    }
+    return NULL;
+}
+
 bool executable_has_interpreter(const char *path)
 {
     return text_starts(read_head(path).text, "#!");
