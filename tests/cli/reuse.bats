@@ -273,3 +273,17 @@ setup() {
     lacks "$(under own/lib)" 'in place of its own library'
     lacks "$(under other --set "env.LD_LIBRARY_PATH=$PWD/other")" 'in place of its own library'
 }
+
+@test "a program that both cwd and the current directory have gets a warning" {
+    mkdir old empty
+    printf '#!/bin/sh\nexec "$@"\n' | tee twin >old/twin
+    chmod +x twin old/twin
+    echo 'runner = "command"; params = { command = "./twin"; cwd = "old"; };' >twin.cfg
+    said="./twin runs from the current directory"
+    contains "$(bfw -q -c twin.cfg)" "$said"
+    contains "$(bfw -q -c twin.cfg --set command=env --set wrap=./twin)" "$said"
+    contains "$(bfw -q -c twin.cfg --set command=env --set before=./twin)" "$said"
+    lacks "$(bfw -q -c twin.cfg --set cwd=empty)" "$said"
+    lacks "$(bfw -q -c twin.cfg --set cwd=.)" "$said"
+    lacks "$(bfw -q -c twin.cfg --set command=old/twin)" "$said"
+}

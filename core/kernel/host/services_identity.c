@@ -73,6 +73,19 @@ static void check_library_path(const bfw_host *host, const program_files *files,
     }
 }
 
+/* A shell would take the one in `cwd`, while process_find() prefers the current directory's. */
+static void check_namesake(const bfw_host *host, const char *name, const char *cwd)
+{
+    if (!cwd || !name || *name == '/' || !strchr(name, '/'))
+        return;
+    AUTO_FREE char *namesake = path_join(cwd, name);
+    if (path_is_file(name) && path_is_file(namesake) && !path_same(name, namesake))
+        host->warn(host,
+                   host->format("%s runs from the current directory, and not from `cwd`, which "
+                                "has one too; write the path in full to choose",
+                                name));
+}
+
 static int32_t fingerprint_program(const bfw_host *host, const char *const *argv,
                                    const char **found)
 {
@@ -91,8 +104,14 @@ static int32_t fingerprint_program(const bfw_host *host, const char *const *argv
                            value_get_text(context, "work"), line,
                            json_array_size(line) - json_array_size(words)};
     bool known = programs_find(&files, argv, &place, &why) && fingerprint_files(&files, &why);
-    if (known)
+    if (known) {
         check_library_path(host, &files, &place);
+        check_namesake(host, value_text_at(line, 0), place.directory);
+        check_namesake(host, value_text_at(value_get(current_hook.params, "before"), 0),
+                       place.directory);
+        if (place.prefix_length)
+            check_namesake(host, argv[0], place.directory);
+    }
     hook_set_waiting(false);
     if (known && found)
         *found = arena_keep(text_copy(files.program));
