@@ -23,7 +23,7 @@ endforeach()
 #   slow    it starts first
 file(GLOB suites CONFIGURE_DEPENDS cli/*.bats)
 foreach(suite ${suites})
-  get_filename_component(name ${suite} NAME_WE)
+  get_filename_component(name ${suite} NAME_WLE)
   file(STRINGS ${suite} tags REGEX "^# bats file_tags=")
   string(REGEX REPLACE "# bats file_tags=| " "" tags "${tags}")
   string(REPLACE "," ";" tags "${tags}")
