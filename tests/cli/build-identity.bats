@@ -145,3 +145,9 @@ setup() {
     holds "$(warnings "engine.c $PWD/src/driver.c $PWD/src/slow/speed" master)" '. == []'
     holds "$(warnings "$PWD/src/engine.c -I\${build.source}" master)" '. == []'
 }
+
+@test "a program from elsewhere that the build has too gets a warning" {
+    built_by 'cp /bin/cat ${build.dir}; echo 100'
+    holds "$(bfw -q -c t.cfg -r json)" 'any(.cases[0].warnings[]; endswith("own ${build.dir}/cat"))'
+    holds "$(bfw -q -c t.cfg -r json --set 'env.PATH=${build.dir}')" '.cases[0].warnings == []'
+}

@@ -287,3 +287,17 @@ setup() {
     lacks "$(bfw -q -c twin.cfg --set cwd=.)" "$said"
     lacks "$(bfw -q -c twin.cfg --set command=old/twin)" "$said"
 }
+
+@test "args that a shell drops get a warning" {
+    shell() {
+        echo "runner = \"command\"; params = { command = [$1]; args = \"${2---flash}\"; };" >shell.cfg
+        bfw -q -c shell.cfg -r json | jq '.cases[0].warnings | map(select(contains("the shell drops"))) | length'
+    }
+    [[ $(shell '"sh", "-c", "true | cat"') == 1 ]]
+    [[ $(shell '"env", "bash", "-o", "pipefail", "-ec", "true", "sh"') == 1 ]]
+    [[ $(shell '"sh", "-c", "true $@"') == 1 ]]
+    [[ $(shell '"sh", "-c", "true $@", "sh"') == 0 ]]
+    [[ $(shell '"sh", "-c", "true $0"') == 0 ]]
+    [[ $(shell '"sh", "-c", "true"' '') == 0 ]]
+    [[ $(shell '"echo", "-c", "512"') == 0 ]]
+}

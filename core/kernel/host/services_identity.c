@@ -86,6 +86,21 @@ static void check_namesake(const bfw_host *host, const char *name, const char *c
                                 name));
 }
 
+/* As when PATH names the wrong directory of the build, and an installed copy steps in. */
+static void check_built_namesake(const bfw_host *host, const char *program, const json_t *build)
+{
+    const char *directory = value_get_text(build, "dir");
+    AUTO_FREE char *root = directory ? path_directory(directory) : NULL;
+    if (!root || strstr(program, root))
+        return;
+    for (const char *const *below = (const char *const[]){"", "/bin", NULL}; *below; below++) {
+        AUTO_FREE char *built = text_format("%s%s/%s", directory, *below, path_name(program));
+        if (path_is_file(built) && !path_same(built, program))
+            host->warn(host, host->format("%s runs, and not the build's own ${build.dir}%s/%s",
+                                          program, *below, path_name(program)));
+    }
+}
+
 static int32_t fingerprint_program(const bfw_host *host, const char *const *argv,
                                    const char **found)
 {
@@ -106,6 +121,7 @@ static int32_t fingerprint_program(const bfw_host *host, const char *const *argv
     bool known = programs_find(&files, argv, &place, &why) && fingerprint_files(&files, &why);
     if (known) {
         check_library_path(host, &files, &place);
+        check_built_namesake(host, files.program, build);
         check_namesake(host, value_text_at(line, 0), place.directory);
         check_namesake(host, value_text_at(value_get(current_hook.params, "before"), 0),
                        place.directory);

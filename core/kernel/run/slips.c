@@ -75,6 +75,39 @@ static void check_use_of_build(case_state *state)
                                          name, name));
 }
 
+/* Whether a shell's script has `$` or `${` before any of these characters. */
+static bool expands_any(const char *script, const char *names)
+{
+    for (const char *at = strchr(script, '$'); at; at = strchr(at + 1, '$'))
+        if (strspn(at + 1 + (at[1] == '{'), names))
+            return true;
+    return false;
+}
+
+/* The words after `sh -c SCRIPT` are the script's $0, $1 and so on, and join no command in it. */
+static void check_args_of_shell(case_state *state)
+{
+    const json_t *command = value_get(state->params, "command");
+    size_t count = json_array_size(command);
+    if (!json_array_size(value_get(state->params, "args")))
+        return;
+    AUTO_JSON json_t *shells = words_split("sh bash dash zsh", " ");
+    bool in_shell = false;
+    for (size_t i = 0; i + 1 < count; i++) {
+        const char *word = text_or(value_text_at(command, i), ""),
+                   *script = text_or(value_text_at(command, i + 1), "");
+        if (in_shell && *word == '-' && word[1] != '-' && text_ends(word, "c")) {
+            if (!expands_any(script, i + 2 == count ? "0" : "0123456789@*"))
+                value_push_once(state->warnings,
+                                value_text("the shell drops `args`; write \"$@\" in its script, "
+                                           "and the word sh after the script"));
+            return;
+        }
+        in_shell = value_has_text(shells, path_name(word)) ||
+                   (in_shell && (*word == '-' || text_equal(word, "pipefail")));
+    }
+}
+
 /* The file's `setup` with the variables of this case. */
 static json_t *setup_for(const plan *whole, const bench_case *member)
 {
@@ -106,6 +139,7 @@ void slips_warn(const plan *whole, case_state *state)
         check_source_of_build(state);
         check_use_of_build(state);
     }
+    check_args_of_shell(state);
     if (group->setup_count)
         check_setup(whole, group, state);
 }
