@@ -33,10 +33,10 @@ setup() {
     # It prints from a thread that it does not wait for, and so may lose its last lines.
     last_row() {
         "$LLAMA_BIN/llama-perplexity" "${flags[@]}" -m models/*.Q4_0.gguf --kl-divergence |
-            grep '^ *3 .*%.*% *$' >row
+            grep '^ *3 .*%.*% *$' >last-row
     }
     eventually last_row 2>/dev/null
-    read -ra row <row
+    read -ra row <last-row
     holds "$output" "[.cases[0].series[].metrics | [.ppl, .kld, .same_top_pct | .median]] ==
         [range(2) | [${row[1]}, ${row[7]}, ${row[14]}]] and ${row[7]} > 0"
     holds "$output" '.cases[0].details.quality.reference == "model.gguf"'
