@@ -189,3 +189,12 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     run -0 bfw report -c t.cfg --gate 3%
     contains "$output" 'judges stored runs'
 }
+
+@test "an axis whose effect --set has replaced is warned of" {
+    config 'matrix = { v = [1, 2]; threads = [4, 8]; };' 'env = { T = "${threads}"; };'
+    run -0 bfw plan -c t.cfg --set env.T=5
+    contains "$output" 'the values of the axis threads give equal settings'
+    lacks "$output" 'axis v give'
+    run -0 bfw plan -c t.cfg --set env.OTHER=5
+    lacks "$output" 'give equal settings'
+}
