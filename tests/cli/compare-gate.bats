@@ -46,6 +46,20 @@ both_say() {
     run -0 bfw compare --gate 5 --only size=1
 }
 
+@test "rows that compare shows count for its gate, though the campaign no longer has them" {
+    engine 'case $1.$SIZE in 200.2) echo "speed 50.000" ;; 200.3) exit 1 ;; *) echo "speed $1.000" ;; esac'
+    config 'matrix = { v = [100, 200]; size = [1, 2, 3]; }; compare = { axis = "v"; }; measure = { rounds = 4; };' \
+        'env = { SIZE = "${size}"; };'
+    run -3 bfw -c t.cfg --gate 5
+    measure --set size=1
+    run -0 bfw report --gate 5
+    run -0 bfw compare --gate 5 --only size=1
+    run -3 bfw compare --gate 5 --only size=1,2
+    contains "$output" "200 is slower than 100 at size=2 (speedup 0.50"
+    run -3 bfw compare --gate 5 --only size=1,3
+    contains "$output" "200 lacks rows that the baseline has"
+}
+
 @test "a label that was named and never seen leaves the gate undecided" {
     engine 'echo "a $1.000"'
     config 'matrix = { v = [100, 200]; }; measure = { rounds = 4; };

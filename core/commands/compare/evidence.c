@@ -53,14 +53,20 @@ static const char *take_of_case(const stored_case *stored)
     return stored->runs.count ? stored->runs.items[0].take.hex : "";
 }
 
-/* A take that a newer one has replaced has nothing to come. */
-static bool is_finished(const checker *state, const char *take)
+static const stored_case *case_of_take(const checker *state, const char *take)
 {
     EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
         EACH_OF (const stored_case, stored, loaded->cases, loaded->count)
             if (text_equal(take_of_case(stored), take))
-                return stored->outcome.finished;
-    return true;
+                return stored;
+    return NULL;
+}
+
+/* A take that a newer one has replaced has nothing to come. */
+static bool is_finished(const checker *state, const char *take)
+{
+    const stored_case *stored = case_of_take(state, take);
+    return !stored || stored->outcome.finished;
 }
 
 /* Judges the sides that bfw measured by all runs of their takes, warm-ups included. */
@@ -266,13 +272,23 @@ static bool asks_what_report_does(const checker *state)
     return same;
 }
 
-static void adopt_gate_of_report(const checker *state)
+/* A campaign that has since been narrowed, as by --set, leaves rows that its report omits. */
+static bool report_has_all_rows(const checker *state, const matching *found, size_t count)
+{
+    EACH_OF (const matching, tool, found, count)
+        EACH_OF (const matched_row, row, tool->rows, tool->count)
+            for (int side = 0; side < SIDES && row->counts[BASELINE]; side++)
+                if (row->counts[side] && !case_of_take(state, row->members[side][0]->run.take.hex))
+                    return false;
+    return true;
+}
+
+static void add_gate_of_report(const checker *state)
 {
     EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
         EACH_OF (stored_case, stored, loaded->cases, loaded->count)
             stored->hidden = !is_watched(state, stored->definition);
     AUTO_RESULTS result_set *report = report_make(&state->campaigns, state->request->gate_margin);
-    state->results->gate = GATE_PASS;
     results_raise_gate(state->results, report->gate);
     EACH_ITEM (note, report->gate_notes)
         results_note(state->results, "%s", json_string_value(note));
@@ -302,9 +318,12 @@ void evidence_check(result_set *results, const compare_request *request, const m
     AUTO_JSON json_t *variants = json_object(), *judged = json_object();
     checker state = {results, request, .variants = variants, judged};
     bool whole = load_campaigns(&state);
-    if (whole && asks_what_report_does(&state))
-        adopt_gate_of_report(&state);
+    bool as_report = whole && asks_what_report_does(&state);
+    if (as_report && report_has_all_rows(&state, found, count))
+        results->gate = GATE_PASS;
     else
         check_rows(&state, found, count);
+    if (as_report)
+        add_gate_of_report(&state);
     campaign_list_free(&state.campaigns);
 }
