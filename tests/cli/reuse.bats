@@ -216,6 +216,22 @@ setup() {
     [[ $(TENS=5 median) == 225 ]]
 }
 
+@test "the names of an input's subdirectories count" {
+    mkdir -p models/current models/next
+    echo 100 >models/current/weights && echo 50 >models/next/weights
+    engine 'echo "speed $(<models/current/weights)"'
+    [[ $(median --set inputs=models) == 100 ]]
+    mv models/current models/backup && mv models/next models/current
+    [[ $(median --set inputs=models) == 50 ]]
+}
+
+@test "a subdirectory that is renamed during a run makes it invalid" {
+    mkdir -p models/a && touch models/a/weights
+    engine 'mv models/a models/b; echo "speed 1"'
+    measure --set inputs=models
+    holds "$output" '.cases[0].status == "invalid"'
+}
+
 @test "Python's bytecode in an input condemns no run" {
     mkdir -p package/__pycache__
     engine 'touch "package/__pycache__/$n.pyc"; echo "speed 1"'

@@ -123,6 +123,9 @@ bool identity_add_inputs(case_state *state, failure *why)
     }
     if (prints.length)
         value_set_text(state->fingerprint, "inputs", identifier_of_text(prints.data).hex);
+    identifier folders = fingerprint_folders(state->watched);
+    if (*folders.hex)
+        value_set_text(state->fingerprint, PART_FOLDERS, folders.hex);
     return true;
 }
 

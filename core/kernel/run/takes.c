@@ -34,8 +34,8 @@ static json_t *candidates(const sitting *in, const case_state *state, take_kind 
 
 json_t *takes_first_fingerprint(const json_t *fingerprint)
 {
-    static const char *const later[] = {PART_NAMED, PART_NAMED_LIBRARIES, PART_PACKAGES,
-                                        PART_BUILD_TOOLS, PART_HIDDEN};
+    static const char *const later[] = {PART_NAMED,       PART_NAMED_LIBRARIES, PART_PACKAGES,
+                                        PART_BUILD_TOOLS, PART_HIDDEN,          PART_FOLDERS};
     json_t *first = value_copy_map(fingerprint);
     for (size_t i = 0; i < LENGTH(later); i++)
         json_object_del(first, later[i]);

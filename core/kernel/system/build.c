@@ -93,7 +93,7 @@ static void add_inputs_of_steps(json_t *identity, const json_t *steps, const jso
         failure missing; /* the case reports it */
         if (path && strstr(written, path) &&
             fingerprint_file(path, PRINT_STAT, watched, &print, &missing))
-            value_push(identity, value_text(print.hex));
+            value_push(identity, value_format("%s%s", print.hex, fingerprint_folders(watched).hex));
     }
 }
 

@@ -90,14 +90,28 @@ static bool is_left_by_running(const FTSENT *entry)
                                 strstr(entry->fts_name, ".sqlite"));
 }
 
-/* `steady` is the print without what running leaves behind. */
-static bool print_stat(const char *path, identifier *print, identifier *steady, failure *why)
+static void add_folder(struct sha256_ctx *state, const FTSENT *entry)
+{
+    for (const FTSENT *above = entry->fts_parent; above->fts_level > 0; above = above->fts_parent)
+        sha256_update(state, above->fts_namelen + 1, (const uint8_t *)above->fts_name);
+    sha256_update(state, 1, (const uint8_t *)"/");
+}
+
+typedef struct file_prints {
+    identifier whole;
+    identifier steady;  /* without what running leaves behind */
+    identifier folders; /* of the subdirectories that the files lie in; empty if there are none */
+} file_prints;
+
+static bool print_stat(const char *path, file_prints *out, failure *why)
 {
     if (!path_exists(path))
         return FAIL(why, "%s: %s", path, strerror(errno));
-    struct sha256_ctx state, of_steady;
+    struct sha256_ctx state, of_steady, of_folders;
     sha256_init(&state);
     sha256_init(&of_steady);
+    sha256_init(&of_folders);
+    bool nested = false;
     FTS *walk = memory_checked(
         fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name));
     size_t files = 0, directories = 0;
@@ -110,13 +124,18 @@ static bool print_stat(const char *path, identifier *print, identifier *steady, 
         directories += entry->fts_info == FTS_D;
         if (entry->fts_info == FTS_F)
             add_stat(&state, entry);
-        if (entry->fts_info == FTS_F && !is_left_by_running(entry))
+        if (entry->fts_info == FTS_F && !is_left_by_running(entry)) {
             add_stat(&of_steady, entry);
+            add_folder(&of_folders, entry);
+            nested |= entry->fts_level > 1;
+        }
         waiting_tick();
     }
     fts_close(walk);
-    *print = identifier_from(digest_finish(&state).hex);
-    *steady = identifier_from(digest_finish(&of_steady).hex);
+    out->whole = identifier_from(digest_finish(&state).hex);
+    out->steady = identifier_from(digest_finish(&of_steady).hex);
+    if (nested)
+        out->folders = identifier_from(digest_finish(&of_folders).hex);
     if (error)
         return FAIL(why, "%s cannot be read to its end: %s", path, strerror(error));
     return (files <= MOST_WALKED && directories <= MOST_WALKED) ||
@@ -134,30 +153,42 @@ static identifier print_listing(const char *path)
     return identifier_of_value(kept);
 }
 
-static bool print_file(const char *path, print_kind kind, identifier *print, identifier *steady,
-                       failure *why)
+static bool print_file(const char *path, print_kind kind, file_prints *out, failure *why)
 {
+    *out = (file_prints){0};
     if (kind == PRINT_STAT)
-        return print_stat(path, print, steady, why);
+        return print_stat(path, out, why);
     if (kind == PRINT_LISTING)
-        *print = print_listing(path);
+        out->whole = print_listing(path);
     else if (kind == PRINT_PRESENCE)
-        *print = identifier_from(path_exists(path) ? "1" : "0");
-    else if (!print_content(path, print, why))
+        out->whole = identifier_from(path_exists(path) ? "1" : "0");
+    else if (!print_content(path, &out->whole, why))
         return false;
-    *steady = *print;
+    out->steady = out->whole;
     return true;
 }
 
 bool fingerprint_file(const char *path, print_kind kind, json_t *watched, identifier *print,
                       failure *why)
 {
-    identifier steady;
-    if (!print_file(path, kind, print, &steady, why))
+    file_prints found;
+    if (!print_file(path, kind, &found, why))
         return false;
+    *print = found.whole;
     if (watched)
-        value_set(watched, path, json_pack("{s:i, s:s}", "kind", kind, "print", steady.hex));
+        value_set(watched, path,
+                  json_pack("{s:i, s:s, s:s}", "kind", kind, "print", found.steady.hex, "folders",
+                            found.folders.hex));
     return true;
+}
+
+identifier fingerprint_folders(const json_t *watched)
+{
+    AUTO_JSON json_t *prints = json_array();
+    EACH_MEMBER (path, known, watched)
+        if (*text_or(value_get_text(known, "folders"), ""))
+            value_push(prints, value_share(value_get(known, "folders")));
+    return json_array_size(prints) ? identifier_of_value(prints) : identifier_from(NULL);
 }
 
 bool fingerprint_contents(const json_t *paths, json_t *watched, identifier *print, failure *why)
@@ -175,11 +206,11 @@ bool fingerprint_contents(const json_t *paths, json_t *watched, identifier *prin
 const char *fingerprint_first_changed(const json_t *watched)
 {
     EACH_MEMBER (path, known, watched) {
-        identifier print, steady;
+        file_prints now;
         failure gone;
-        if (!print_file(path, (print_kind)value_get_integer(known, "kind"), &print, &steady,
-                        &gone) ||
-            !text_equal(steady.hex, value_get_text(known, "print")))
+        if (!print_file(path, (print_kind)value_get_integer(known, "kind"), &now, &gone) ||
+            !text_equal(now.steady.hex, value_get_text(known, "print")) ||
+            !text_equal(now.folders.hex, text_or(value_get_text(known, "folders"), "")))
             return path;
     }
     return NULL;

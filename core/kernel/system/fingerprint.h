@@ -10,6 +10,7 @@
 #define PART_PACKAGES "packages"
 #define PART_BUILD_TOOLS "build tools"
 #define PART_HIDDEN "hidden values"
+#define PART_FOLDERS "input folders"
 
 typedef enum print_kind {
     PRINT_CONTENT,  /* SHA-256. A large file is remembered in the cache while it stays untouched. */
@@ -23,6 +24,9 @@ bool fingerprint_file(const char *path, print_kind kind, json_t *watched, identi
                       failure *why);
 /* One print for the content of several files, whatever their order and place. */
 bool fingerprint_contents(const json_t *paths, json_t *watched, identifier *print, failure *why);
+/* The names of the subdirectories in all that was walked, which its prints lack. Empty if there
+ * are none. */
+identifier fingerprint_folders(const json_t *watched);
 /* The first watched file whose print is another now, or NULL. */
 const char *fingerprint_first_changed(const json_t *watched);
 /* Changes when the file is written, replaced or linked; empty if it is missing. */
