@@ -86,9 +86,21 @@ static bool load_named(campaign_list *list, store *db, const json_t *all, const 
     return !wanted || list->count || words_unknown(why, NULL, "name", wanted, known);
 }
 
-bool campaign_load(campaign_list *list, store *db, const campaign_query *query, failure *why)
+static json_t *read_sittings(store *db, const campaign_query *query)
 {
     AUTO_JSON json_t *all = store_sittings(db);
+    json_t *kept = json_array();
+    EACH_ITEM (one, all) {
+        sitting_kind kind = sitting_kind_of(one);
+        if (!query->without_searches || kind == SITTING_RUN || kind == SITTING_IMPORT)
+            value_push(kept, value_share(one));
+    }
+    return kept;
+}
+
+bool campaign_load(campaign_list *list, store *db, const campaign_query *query, failure *why)
+{
+    AUTO_JSON json_t *all = read_sittings(db, query);
     if (!store_check(db, why))
         return false;
     if (query->around) {

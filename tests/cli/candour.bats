@@ -198,3 +198,25 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     run -0 bfw plan -c t.cfg --set env.OTHER=5
     lacks "$output" 'give equal settings'
 }
+
+@test "a later tune hides no crash from compare's gate" {
+    engine '[[ $2 == 2 ]] && exit 1; echo "speed $1.000"'
+    config 'matrix = { size = [1, 2]; v = [100, 200]; }; compare = { axis = "v"; };' 'args = "${size}";'
+    run -1 bfw -c t.cfg --gate 3%
+    run -1 bfw tune -c t.cfg
+    run -4 bfw compare --gate 3%
+    contains "$output" 'size=2 v=200 has no figures'
+}
+
+@test "compare's gate does not pass an engine that a later search found changed" {
+    for search in tune bisect; do
+        steady_engine
+        run -0 bfw -c t.cfg --gate 3%
+        run -0 bfw "$search" -c t.cfg
+        run -0 bfw compare --gate 3%
+        engine 'echo "speed $((20000 / $1)).000"'
+        run -0 bfw "$search" -c t.cfg
+        run -4 bfw compare --gate 3%
+        contains "$output" 'had changed by the time of a later tune or bisection'
+    done
+}

@@ -5,13 +5,15 @@
 #include "report/gating.h"
 #include "report/loading.h"
 #include "report/report.h"
+#include "store/sittings.h"
 
 #include <math.h>
 
 typedef struct checker {
     result_set *results;
     const compare_request *request;
-    campaign_list campaigns; /* as `bfw report` would show those that the sides come from */
+    campaign_list campaigns; /* those that the sides come from, as they last ran */
+    campaign_list newest;    /* the same, or the searches that have followed them */
     json_t *variants;        /* the names of the sides' cases on their compared axes, as keys */
     json_t *judged;          /* the takes of matched rows, as keys */
 } checker;
@@ -38,7 +40,9 @@ static bool load_campaigns(checker *state)
         AUTO_FREE char *key = text_format("%p %s", (void *)one->db, text_or(name, ""));
         failure why;
         if (!value_get(loaded, key) &&
-            !campaign_load(&state->campaigns, one->db, &(campaign_query){name}, &why)) {
+            !(campaign_load(&state->campaigns, one->db,
+                            &(campaign_query){name, .without_searches = true}, &why) &&
+              campaign_load(&state->newest, one->db, &(campaign_query){name}, &why))) {
             whole = false;
             gating_add_finding(state->results, (gate_finding){GATE_INCONCLUSIVE, why.text},
                                "the store is damaged:");
@@ -202,6 +206,49 @@ static void check_third_commits(const checker *state)
         }
 }
 
+static bool has_changed(const json_t *before, const json_t *now)
+{
+    EACH_MEMBER (part, value, value_get(before, "fingerprint"))
+        if (!json_equal(value, value_get(value_get(now, "fingerprint"), part)))
+            return true;
+    return false;
+}
+
+static void check_searched_take(const checker *state, const json_t *searched)
+{
+    const match_request *match = &state->request->match;
+    EACH_OF (const observation, one, match->list->items, match->list->count) {
+        if (!json_equal(value_get(one->take, "key"), value_get(searched, "key")) ||
+            !json_equal(value_get(one->take, "machine"), value_get(searched, "machine")) ||
+            !value_get_flag(one->take, "current") || !has_changed(one->take, searched))
+            continue;
+        int side = matching_side(match, one);
+        if (side != SIDES)
+            gating_add_finding(state->results,
+                               (gate_finding){GATE_INCONCLUSIVE,
+                                              "had changed by the time of a later tune or "
+                                              "bisection; `bfw run` measures it again"},
+                               side_name(state, side));
+    }
+}
+
+/* A search's runs are on no side, but may show that a side is out of date. */
+static void check_later_searches(const checker *state)
+{
+    const match_request *match = &state->request->match;
+    if (text_equal(match->by, "sitting") || text_equal(match->by, "file") ||
+        (text_equal(match->by, REVISION_COLUMN) && !match->chosen->guessed))
+        return;
+    EACH_OF (const campaign, loaded, state->newest.items, state->newest.count)
+        EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
+            if (loaded->kind == SITTING_RUN || loaded->kind == SITTING_IMPORT ||
+                !stored->runs.count)
+                continue;
+            AUTO_JSON json_t *searched = store_take(loaded->db, take_of_case(stored));
+            check_searched_take(state, searched);
+        }
+}
+
 /* An imported run that went wrong has few columns, and may not say which side it is on. */
 static void check_imported_failures(const checker *state)
 {
@@ -325,5 +372,7 @@ void evidence_check(result_set *results, const compare_request *request, const m
         check_rows(&state, found, count);
     if (as_report)
         add_gate_of_report(&state);
+    check_later_searches(&state);
     campaign_list_free(&state.campaigns);
+    campaign_list_free(&state.newest);
 }

@@ -41,7 +41,8 @@ standing standing_read(store *db, const json_t *sittings, const char *name)
             value_push_once(names, value_share(value_get(one, "name")));
     failure damage;
     EACH_ITEM (one, names)
-        campaign_load(&now.campaigns, db, &(campaign_query){json_string_value(one)}, &damage);
+        campaign_load(&now.campaigns, db,
+                      &(campaign_query){json_string_value(one), .without_searches = true}, &damage);
     EACH_OF (const campaign, loaded, now.campaigns.items, now.campaigns.count)
         if (loaded->kind == SITTING_RUN)
             index_cases(&now, loaded);
