@@ -114,11 +114,42 @@ each_way() {
 @test "a parameter belongs to the host" { flawed reserved env; }
 @test "its tools are not JSON" { flawed tools tools; }
 
-@test "a bundled plugin wins over one of the same name" {
+@test "a plugin that 1.0 bundled wins over one of the same name" {
     flawed duplicate table.so
     run -0 --separate-stderr bfw -c healthy.cfg -r table
     contains "$output" wall_s
     lacks "$output" 'first half'
+}
+
+@test "a user's runner keeps every name that 1.0 left free" {
+    local file free=0
+    cp "$FAULTY" plugins
+    for file in "$BFW_BUILD"/lib/bfw/plugins/*.so; do
+        FAULTY_NAME=$(basename "$file" .so)
+        export FAULTY_NAME
+        case $FAULTY_NAME in
+        command | custom-engine | *-llama-bench | html | import-llama | json | sql | table)
+            run -1 bfw plugins --check plugins/faulty.so
+            contains "$output" 'is a duplicate'
+            continue
+            ;;
+        esac
+        run -0 bfw plugins --check plugins/faulty.so
+        echo "runner = \"$FAULTY_NAME\"; measure = { rounds = 1; };" >"$FAULTY_NAME.cfg"
+        run -0 --separate-stderr bfw -c "$FAULTY_NAME.cfg" -q -r json
+        [[ -z $stderr ]]
+        holds "$output" '.cases[0].series[0].metrics.score.values == [1]'
+        free=$((free + 1))
+    done
+    ((free >= 12))
+}
+
+@test "a bundled probe works beside a user's runner of its name" {
+    cp "$FAULTY" plugins
+    echo 'runner = "command"; params = { command = "sleep 0.6"; };
+          measure = { rounds = 1; warmup = 0; probes = ["memory"]; };' >slow.cfg
+    FAULTY_NAME=memory run -0 --separate-stderr bfw -c slow.cfg -r json
+    holds "$output" '.cases[0].series[0].metrics.ram_bytes.values[0] > 0'
 }
 
 @test "of two other plugins with one name, the first in the path wins" {

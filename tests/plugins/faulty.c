@@ -161,6 +161,8 @@ static void spoil(bfw_plugin *plugin)
         plugin->name = (const char *)8;
     if (asked("duplicate"))
         plugin->name = "table";
+    if (getenv("FAULTY_NAME"))
+        plugin->name = getenv("FAULTY_NAME");
     if (asked("tools"))
         plugin->tools = "{oops";
     if (asked("no-hooks"))

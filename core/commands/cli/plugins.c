@@ -92,8 +92,7 @@ static int check_file(const char *file)
     plugin *loaded = plugin_open(path, &why);
     if (!loaded)
         return command_fail(EXIT_WRONG_RESULTS, &why);
-    failure unknown;
-    const plugin *rival = catalog_find(plugin_name(loaded), HOOK_LOAD, &unknown);
+    const plugin *rival = catalog_holder(plugin_name(loaded));
     bool duplicate = rival && !path_same(plugin_path(rival), path);
     if (duplicate) {
         failure_set(&why, "%s: its name \"%s\" is a duplicate, already taken by %s; rename it",

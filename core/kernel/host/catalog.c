@@ -8,28 +8,49 @@
 #define BUNDLED "lib/bfw/plugins"
 #define IMPORTER_PREFIX "import-"
 
-static plugin **plugins;
-static size_t count;
-static json_t *directories, *tried, *users_own;
+typedef struct plugin_list {
+    plugin **items; /* ends with NULL */
+    size_t count;
+} plugin_list;
+
+static plugin_list loaded, ours, users_own; /* the first is the other two together */
+static json_t *directories, *tried;
 static size_t directories_read;
 
-static plugin *loaded_plugin(const char *name)
+static void append(plugin_list *list, plugin *one)
 {
-    for (size_t i = 0; i < count; i++)
-        if (text_equal(plugin_name(plugins[i]), name))
-            return plugins[i];
+    list->items = memory_checked(reallocarray(list->items, list->count + 2, sizeof(plugin *)));
+    list->items[list->count++] = one;
+    list->items[list->count] = NULL;
+}
+
+static plugin *named(const plugin_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (text_equal(plugin_name(list->items[i]), name))
+            return list->items[i];
     return NULL;
 }
 
 static plugin *load_bundled(const char *name);
 
+/* Only 1.0's names are reserved: a user's plugin may have had any other before bfw took it. */
+static const plugin *holder_of(const char *name)
+{
+    static const char *const reserved[] = {"command", "custom-engine",      "docker-llama-bench",
+                                           "html",    "import-llama",       "json",
+                                           "sql",     "native-llama-bench", "table"};
+    for (size_t i = 0; i < LENGTH(reserved); i++)
+        if (text_equal(name, reserved[i]) && load_bundled(name))
+            return named(&ours, name);
+    return named(&users_own, name);
+}
+
 static void load(const char *path, bool bundled)
 {
     AUTO_FREE char *real = realpath(path, NULL);
-    if (!tried) {
+    if (!tried)
         tried = json_object();
-        users_own = json_array();
-    }
     if (value_get(tried, text_or(real, path)))
         return;
     value_set(tried, text_or(real, path), json_true());
@@ -39,7 +60,7 @@ static void load(const char *path, bool bundled)
         notice(NOTICE_WARNING, "%s", why.text);
         return;
     }
-    const plugin *rival = bundled ? NULL : load_bundled(plugin_name(fresh));
+    const plugin *rival = bundled ? NULL : holder_of(plugin_name(fresh));
     if (rival) {
         notice(NOTICE_WARNING,
                "%s is left out: its name \"%s\" is a duplicate, already taken by %s; rename it",
@@ -47,25 +68,22 @@ static void load(const char *path, bool bundled)
         plugin_free(fresh);
         return;
     }
-    if (!bundled) {
+    if (!bundled)
         plugin_rest(fresh);
-        value_push(users_own, value_text(plugin_name(fresh)));
-    }
-    plugins = memory_checked(reallocarray(plugins, count + 2, sizeof(plugin *)));
-    plugins[count++] = fresh;
-    plugins[count] = NULL;
+    append(bundled ? &ours : &users_own, fresh);
+    append(&loaded, fresh);
 }
 
 /* A bundled plugin's file has its name, so the others need not be loaded to find it. */
 static plugin *load_bundled(const char *name)
 {
-    if (!loaded_plugin(name) && !strchr(name, '/')) {
+    if (!named(&ours, name) && !strchr(name, '/')) {
         AUTO_FREE char *relative = text_format(BUNDLED "/%s.so", name),
                        *path = installation_path(relative);
         if (path_exists(path))
             load(path, true);
     }
-    return loaded_plugin(name);
+    return named(&ours, name);
 }
 
 static void load_directory(const char *directory, bool bundled)
@@ -107,18 +125,31 @@ plugin *const *catalog_all(void)
     AUTO_FREE char *bundled = installation_path(BUNDLED);
     load_directory(bundled, true);
     load_users_plugins();
-    return plugins ? plugins : none;
+    return loaded.items ? loaded.items : none;
+}
+
+const plugin *catalog_holder(const char *name)
+{
+    load_users_plugins();
+    return holder_of(name);
+}
+
+static bool serves(plugin *candidate, hook_kind hook)
+{
+    return candidate && (!hook || plugin_has(candidate, hook));
 }
 
 plugin *catalog_find(const char *name, hook_kind hook, failure *why)
 {
     load_users_plugins();
-    plugin *found = load_bundled(name);
-    if (found && (!hook || plugin_has(found, hook)))
+    plugin *found = named(&users_own, name);
+    if (!serves(found, hook))
+        found = load_bundled(name);
+    if (serves(found, hook))
         return found;
     AUTO_JSON json_t *known = json_array();
     for (plugin *const *other = catalog_all(); *other; other++) {
-        if (hook && !plugin_has(*other, hook))
+        if (!serves(*other, hook))
             continue;
         if (text_equal(plugin_name(*other), name))
             return *other;
@@ -132,9 +163,11 @@ plugin *catalog_find(const char *name, hook_kind hook, failure *why)
 plugin *catalog_search(bool (*wanted)(plugin *, const void *user), const void *user)
 {
     load_users_plugins();
+    for (size_t i = 0; i < users_own.count; i++)
+        if (wanted(users_own.items[i], user))
+            return users_own.items[i];
     AUTO_FREE char *bundled = installation_path(BUNDLED);
     AUTO_JSON json_t *files = files_list(bundled), *names = json_array(), *last = json_array();
-    json_array_extend(names, users_own);
     EACH_ITEM (file, files) {
         const char *name = json_string_value(file);
         if (text_ends(name, ".so"))
@@ -167,23 +200,27 @@ plugin **catalog_probes(void)
     load_users_plugins();
     for (size_t i = 0; i < LENGTH(bundled); i++)
         load_bundled(bundled[i]);
-    plugin **found = NEW(plugin *, count + 1), **next = found;
-    for (size_t i = 0; i < count; i++)
-        if (plugin_has(plugins[i], HOOK_WATCH))
-            *next++ = plugins[i];
+    plugin **found = NEW(plugin *, loaded.count + 1), **next = found;
+    for (size_t i = 0; i < loaded.count; i++) {
+        plugin *one = loaded.items[i], *own = named(&users_own, plugin_name(one));
+        if (plugin_has(one, HOOK_WATCH) && (one == own || !serves(own, HOOK_WATCH)))
+            *next++ = one;
+    }
     return found;
 }
 
 void catalog_rest(void)
 {
-    for (size_t i = 0; i < count; i++)
-        plugin_rest(plugins[i]);
+    for (size_t i = 0; i < loaded.count; i++)
+        plugin_rest(loaded.items[i]);
 }
 
 void catalog_close(void)
 {
-    while (count)
-        plugin_free(plugins[--count]);
-    free(plugins);
-    plugins = NULL;
+    while (loaded.count)
+        plugin_free(loaded.items[--loaded.count]);
+    free(loaded.items);
+    free(ours.items);
+    free(users_own.items);
+    loaded = ours = users_own = (plugin_list){0};
 }
