@@ -5,6 +5,12 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
+/* A plan tries every pattern on every variable for each case, and fnmatch is slow in UTF-8. */
+static bool matches(const char *pattern, const char *name)
+{
+    return !strncmp(pattern, name, strcspn(pattern, "*?[\\")) && !fnmatch(pattern, name, 0);
+}
+
 json_t *environment_matching(const json_t *lists)
 {
     json_t *variables = json_object();
@@ -17,7 +23,7 @@ json_t *environment_matching(const json_t *lists)
     for (char **entry = environ; *entry && json_array_size(patterns); entry++) {
         AUTO_FREE char *name = text_slice(*entry, strcspn(*entry, "="));
         EACH_ITEM (pattern, patterns)
-            if (getenv(name) && fnmatch(json_string_value(pattern), name, 0) == 0)
+            if (matches(json_string_value(pattern), name) && getenv(name))
                 value_set_text(variables, name, getenv(name));
     }
     return variables;
