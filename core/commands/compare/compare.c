@@ -408,7 +408,12 @@ result_set *compare_make(const compare_request *request, failure *why)
         note_doubt(
             &state,
             "some runs of these inputs are excluded from the statistics; `bfw report` names them");
+    if (list->unseen)
+        note_doubt(&state, list->unseen);
     bool gated = made && !isnan(request->gate_margin);
+    if (gated && list->unseen)
+        gating_add_finding(results, (gate_finding){GATE_INCONCLUSIVE, "is in no row"},
+                           "a value of --only");
     if (gated)
         evidence_check(results, request, found, count);
     made = made &&

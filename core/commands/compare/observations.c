@@ -199,11 +199,14 @@ bool observations_narrow(observations *list, const json_t *only, failure *why)
             observation_free(one);
     }
     list->count = kept;
-    return kept || selection_check(only, all_axes, why);
+    bool all_seen = selection_check(only, all_axes, why);
+    text_assign(&list->unseen, all_seen ? NULL : why->text);
+    return kept || all_seen;
 }
 
 void observations_free(observations *list)
 {
+    free(list->unseen);
     EACH_OF (observation, one, list->items, list->count)
         observation_free(one);
     free(list->items);

@@ -24,6 +24,7 @@ typedef struct observations {
     json_t *seen;
     size_t excluded; /* the runs that the user has left out */
     size_t replaced; /* the runs that are left out since their cases have other results now */
+    char *unseen;    /* what is wrong with a value of --only that no row has, or NULL */
 } observations;
 
 typedef struct observation_filter {
@@ -38,7 +39,7 @@ typedef struct observation_filter {
 void observations_load(observations *list, store *db, const char *file,
                        const observation_filter *filter);
 
-/* Keeps what --only selects, and says why if that is nothing. */
+/* Keeps what --only selects, and says why if that is nothing. Sets `unseen`. */
 bool observations_narrow(observations *list, const json_t *only, failure *why);
 
 void observations_free(observations *list);
