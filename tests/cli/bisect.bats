@@ -65,6 +65,31 @@ setup() {
     holds "$output" '.first_bad[0].value == 41'
 }
 
+# killed_bisection: a search whose engine ends bfw with SIGKILL, and the report after it.
+killed_bisection() {
+    touch kills
+    run -137 sh -c 'echo $$ >pid; exec bfw bisect -c t.cfg'
+    rm kills
+    run --separate-stderr bfw report -r json
+}
+
+@test "a killed bisection of a changed engine does not leave the earlier answer standing" {
+    engine '[[ -e kills ]] && kill -KILL "$(cat pid)"; echo "speed $(cat "speed$1").000"'
+    versus '1, 2, 3' '' 'inputs = ["speed${v}"];'
+    echo 100 | tee speed1 >speed2
+    echo 50 >speed3
+    search bisect
+    holds "$output" '.first_bad[0].value == 3'
+    echo 50 >speed2
+    killed_bisection
+    holds "$output" '.first_bad[0] | .outcome == "unfinished" and .value == null'
+    search bisect
+    holds "$output" '.first_bad[0].value == 2'
+    echo 100 >speed3
+    killed_bisection
+    holds "$output" '.first_bad[0] | .outcome == "unfinished" and .value == null'
+}
+
 @test "an interrupted bisection goes on" {
     engine '((n == 12)) && { kill -INT "$(cat pid)"; sleep 60; }; echo "speed $(($1 < 41 ? 100 : 70)).000"'
     versus 0 'measure = { seed = 1; };'

@@ -43,6 +43,16 @@ static bool bring_in(bisection *state, player value, failure *why)
     return sitting_publish(state->in, &value, 1, why);
 }
 
+/* Before anything new is measured, so that a kill does not leave an earlier answer standing. */
+static bool open_search(bisection *state, failure *why)
+{
+    if (state->opened)
+        return true;
+    state->opened = true;
+    AUTO_JSON json_t *finding = bisection_finding(state, state->axes);
+    return sitting_publish_finding(state->in, state->axes, finding, why);
+}
+
 static contest contest_of_ends(const bisection *state, player ends[2])
 {
     ends[0] = state->values[0];
@@ -94,8 +104,12 @@ static bool run_ends(bisection *state, failure *why)
                   value_text(good->metric), value_share(good->labels));
     state->scope = identifier_of_value(identity);
     EACH_OF (const player, end, ends, LENGTH(ends)) {
-        if (!bring_in(state, *end, why) ||
-            (!end->take->runs.count && !rounds_get_ready(state->in, end, 1, why)))
+        if (!bring_in(state, *end, why))
+            return false;
+        bool is_new = !end->take->runs.count;
+        if (is_new && bisection_can_use(state, *end) && !open_search(state, why))
+            return false;
+        if (is_new && !rounds_get_ready(state->in, end, 1, why))
             return false;
         if (!bisection_can_use(state, *end))
             return sitting_publish(state->in, end, 1, why);
@@ -170,7 +184,7 @@ static size_t count_single_runs(const bisection *state, int64_t *last_round)
 static bool run_value(bisection *state, player value, int64_t round, failure *why)
 {
     sitting *in = state->in;
-    if (!bring_in(state, value, why))
+    if (!open_search(state, why) || !bring_in(state, value, why))
         return false;
     const measure_settings *measure = &in->plan->settings.measure;
     size_t had = value.take->runs.count, warmups = measure->warmup_given ? measure->warmup : 0;
@@ -218,9 +232,9 @@ static bool bisect_group(sitting *in, player *values, size_t count, failure *why
     AUTO_FREE bool *usable = NEW(bool, count);
     AUTO_JSON json_t *axes = value_copy_map(values[0].state->planned->axes);
     json_object_del(axes, in->plan->settings.compare.axis);
-    const json_t *earlier =
-        value_get(value_get(in->known_findings, identifier_of_value(axes).hex), "finding");
-    bisection state = {in, values, count - 1, .usable = usable, .outcome = "unfinished"};
+    AUTO_JSON json_t *earlier = json_incref(
+        value_get(value_get(in->known_findings, identifier_of_value(axes).hex), "finding"));
+    bisection state = {in, values, count - 1, axes, .usable = usable, .outcome = "unfinished"};
     bool going = confirm_ends(&state, why) && (!state.labels || bring_in_stored(&state, why));
     bool inherited = going && state.labels && is_inherited(&state, earlier);
     if (going && state.last && !state.labels)

@@ -9,6 +9,8 @@ typedef struct bisection {
     sitting *in;
     player *values; /* from the good end to the bad one, once those are known */
     size_t last;
+    const json_t *axes; /* the other axes, which name the search */
+    bool opened;        /* whether this sitting has stored it as unfinished */
     identifier scope;
     json_t *labels; /* of the series in which the ends differ most; NULL while they do not */
     sighting *runs;
