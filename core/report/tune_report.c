@@ -194,6 +194,19 @@ static void conclude_without_winner(const section *where, const json_t *finding)
                      leader ? " leads, which is not confirmed" : "");
 }
 
+/* An earlier search of the same configuration may have run cases that --only kept from this one. */
+static void note_narrowing(const section *where, const json_t *finding, const char *place)
+{
+    long long shown = 0, searched = value_get_integer(finding, "cases");
+    EACH_OF (const stored_case, stored, where->loaded->cases, where->loaded->count)
+        shown += !stored->hidden && stored->runs.count && is_of_search(stored, finding);
+    if (searched && shown > searched)
+        results_note(where->results,
+                     "--only limited the newest search%s to %lld of these %lld cases, so a better "
+                     "one may be among the others",
+                     place, searched, shown);
+}
+
 static void add_notes(const section *where, const json_t *finding)
 {
     AUTO_FREE char *place = findings_place(finding);
@@ -203,6 +216,7 @@ static void add_notes(const section *where, const json_t *finding)
             "the cases did not all measure the same tests: those that lack one were left "
             "out, and different tests cannot be ranked; keep an axis that changes the test "
             "out of --over");
+    note_narrowing(where, finding, place);
     size_t tried = count_tried(where, finding);
     if (value_get(finding, "trail") && (int64_t)tried < value_get_integer(finding, "cases"))
         results_note(where->results,

@@ -139,3 +139,14 @@ fastest_fails_late() {
     search tune
     [[ $(calls) == "$made" ]]
 }
+
+@test "a report says when --only kept some of its cases from the newest search" {
+    config 'matrix = { v = [100, 300, 200]; };'
+    search tune
+    run -0 --separate-stderr bfw report -r json
+    holds "$output" '.best[0].axes.v == 300 and all(.notes[]; contains("--only") | not)'
+    search tune --only v=100,200
+    holds "$output" 'all(.notes[]; contains("--only") | not)'
+    run -0 --separate-stderr bfw report -r json
+    holds "$output" '.best[0].axes.v == 200 and any(.notes[]; contains("search to 2 of these 3 cases"))'
+}
