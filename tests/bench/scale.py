@@ -57,7 +57,7 @@ def growth(title, shapes):
         runs = 2 * groups * rounds
         for name, words in commands.items():
             costs[name][runs] = measure(*words, repeats=1 if name == "first run" else 2)
-        assert query("SELECT count(*) FROM runs") == (runs,)
+        assert query("SELECT count(*) FROM runs WHERE role = 'measured'") == (runs,)
     table(title, "Command", "Runs", *COLUMNS, "Growth of CPU time, memory", "Goal")
     for name, by_size in costs.items():
         smaller = None
