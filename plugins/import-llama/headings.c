@@ -139,7 +139,7 @@ void heading_make_side(heading *head)
 bool heading_names_change(const bfw_host *host, const char *side)
 {
     return side && host->match("(?i)\\b(?:" CHANGE_WORDS ")\\b", side) &&
-           !host->match("(?i)\\b(?:" BASELINE_WORDS ")\\b", side);
+           !host->match("(?i)\\b(?:" BASELINE_WORDS "|" LACKED_CHANGE ")\\b", side);
 }
 
 bool heading_is_figure(const heading *head)

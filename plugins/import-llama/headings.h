@@ -10,7 +10,12 @@
 #define TEST_NAME "(?:pp|tg)[ -]?[0-9]+(?: ?\\+ ?tg ?[0-9]+)?(?: ?@ ?(?:d|pp) ?[0-9]+)?"
 #define BASELINE_WORDS "before|master|main|mainline|base|baseline|old"
 #define CHANGE_WORDS "after|pr|new|patch|patched"
-#define SIDE_WORD "\\b(?:" BASELINE_WORDS "|" CHANGE_WORDS ")\\b"
+/* "Without this PR" and "patch reverted" name the baseline by the change that it lacks. */
+#define LACKED_CHANGE                                                                              \
+    "(?:without|w/o|wo|no|non|not|pre|prior to|excluding|revert(?:ed|ing)?)[ -]+"                  \
+    "(?:(?:this|the|my|your) )?(?:" CHANGE_WORDS ")|"                                              \
+    "(?:" CHANGE_WORDS ")(?: #?[0-9]+)? (?:reverted|removed|disabled|off|not applied)"
+#define SIDE_WORD "\\b(?:" LACKED_CHANGE "|" BASELINE_WORDS "|" CHANGE_WORDS ")\\b"
 
 typedef enum heading_role {
     HEADING_UNKNOWN, /* its cells have to tell */

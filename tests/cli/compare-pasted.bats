@@ -34,6 +34,21 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
     done
 }
 
+@test "a side that is named by the change that it lacks is the baseline" {
+    local header='| test | t/s |' old='| tg128 | 50.00 ± 0.1 |' new='| tg128 | 25.00 ± 0.1 |'
+    for name in 'without PR' 'w/o this PR' pre-PR 'no patch' 'PR reverted'; do
+        printf '%s\n' "| test | t/s $name | t/s 1234abc |" "$old 25.00 ± 0.1 |" >first.md
+        printf '%s\n' "| test | t/s with PR | t/s $name |" "$new 50.00 ± 0.1 |" >second.md
+        printf '%s\n' 'With PR:' "$header" "$new" '' "$name:" "$header" "$old" >tables.md
+        printf '%s\n' "$header" "$new (with PR)" "$old ($name)" >remarks.md
+        for post in first.md second.md tables.md remarks.md; do
+            compare "$post"
+            speedups_are '[50]'
+            run -3 bfw compare "$post" --gate 2
+        done
+    done
+}
+
 @test "rows that a diff, a remark or a subheading tells apart are two sides, and are not pooled" {
     local header='| test | t/s |' old='| tg128 | 50.00 ± 0.1 |' new='| tg128 | 51.50 ± 0.1 |'
     printf '%s\n' " $header" ' | --- | --- |' "-$old" "+$new" >diff.md
