@@ -45,6 +45,23 @@ load command
     lacks "$output" 'were averaged'
 }
 
+@test "averaging the drawings of a progress line gets a warning" {
+    local metric='metrics = ({ name = "x"; pattern = "elapsed (\d+) s"; unit = "s"; });'
+    for stream in 1 2; do
+        printf '%s\n' "printf '\r60%% elapsed 6 s\r80%% elapsed 8 s\r100%% elapsed 10 s\n' >&$stream" >engine.sh
+        measure "$metric"
+        holds "$first" '.series[0].metrics.x.values == [8]'
+        contains "$output" 'x: the readings of a progress line were averaged'
+    done
+    measure "${metric/elapsed/100% elapsed}"
+    holds "$first" '.series[0].metrics.x.values == [10]'
+    lacks "$output" 'were averaged'
+    printf '%s\n' "printf 'wait\relapsed 6 s\r\nelapsed 8 s\r\n\relapsed 10 s\n'" >engine.sh
+    measure "$metric"
+    holds "$first" '.series[0].metrics.x.values == [8]'
+    lacks "$output" 'were averaged'
+}
+
 @test "a variant that prints another unit passes no gate" {
     echo 'echo "speed 60.0 tok/$1"' >engine.sh
     measure 'args = "${v}"; metrics = ({ name = "x"; pattern = "speed (\S+)"; unit = "tok/s"; });' \

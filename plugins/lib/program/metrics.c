@@ -16,7 +16,7 @@ typedef struct user_metric {
     const char *const *groups;
     search matches, trials; /* the same pattern: one keeps its place while the other is tried */
     lookalikes skipped;
-    bool matched, direction_assumed;
+    bool matched, redrawn, direction_assumed;
 } user_metric;
 
 /* A running mean and sum of squared deviations, by Welford's method. */
@@ -253,6 +253,30 @@ void metrics_line(metrics *all, const char *printed)
     }
 }
 
+/* Whether the pattern matches two drawings of one line, which carriage returns part. */
+static bool matches_redrawn(const bfw_host *h, const user_metric *metric, const char *stream)
+{
+    size_t drawings = 0;
+    for (const char *at = stream; *at && drawings < 2;) {
+        size_t length = strcspn(at, "\r\n"), mark = h->mark();
+        bool overwritten = at[length] == '\r' && at[length + 1] != '\n';
+        if (overwritten || drawings)
+            drawings += h->match(metric->pattern, h->format("%.*s", (int)length, at)) != NULL;
+        h->release(mark);
+        if (!overwritten && drawings < 2)
+            drawings = 0;
+        at += length + (at[length] != '\0');
+    }
+    return drawings == 2;
+}
+
+void metrics_find_redrawn(const metrics *all, const bfw_process *process)
+{
+    for (user_metric *metric = all->list; metric->name; metric++)
+        metric->redrawn = matches_redrawn(all->host, metric, process->out) ||
+                          matches_redrawn(all->host, metric, process->err);
+}
+
 static const char *fault_of(const metrics *all, const user_metric *metric)
 {
     const bfw_host *h = all->host;
@@ -286,6 +310,10 @@ static bfw_figure figure_of(const metrics *all, const user_metric *metric, tally
         warn_once(all, metric,
                   "lines with very different figures were averaged; if they measure different "
                   "things, narrow the pattern, or tell them apart with a named group");
+    if (metric->redrawn && figure.stddev > 0)
+        warn_once(all, metric,
+                  "the readings of a progress line were averaged, though a terminal shows only the "
+                  "last; narrow the pattern to the final one, or turn the progress line off");
     if (metric->skipped.found)
         warn_once(all, metric,
                   "the pattern passes over a line that differs from a counted one only in its "

@@ -20,6 +20,8 @@ metrics metrics_start(const bfw_host *);
 void metrics_free(metrics *);
 /* Takes constant memory for each set of labels, however often it is printed. */
 void metrics_line(metrics *, const char *printed);
+/* A line arrives without its end, so only the whole output shows which were drawn over. */
+void metrics_find_redrawn(const metrics *, const bfw_process *);
 program_finding metrics_judge(const metrics *);
 /* One record for each set of labels; none if a figure could not be read. */
 int32_t metrics_record(const metrics *);

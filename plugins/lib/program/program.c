@@ -109,6 +109,7 @@ static int32_t conclude(const bfw_host *h, const output *seen, const bfw_process
 
     /* The records of a broken run count, so those of one in the wrong mode are held back. */
     bool whole = ended == BFW_OK && !oom.status && !failed.status;
+    metrics_find_redrawn(&seen->metrics, process);
     int32_t status = whole || !invalid.status ? record_printed(seen) : BFW_OK;
     if (status == BFW_OK && whole)
         status = record_usage(h, process);
