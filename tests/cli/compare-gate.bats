@@ -196,3 +196,21 @@ both_say() {
     run -4 bfw compare cut.jsonl faster.jsonl --gate 5
     contains "$output" 'left out: part of cut.jsonl'
 }
+
+@test "a gate that fails on a configuration whose row is not shown names it" {
+    steady_engine
+    for named in lost:50 kept:101; do
+        cat >"${named%:*}.cfg" <<CFG
+runner = "command";
+params = { metrics = ( { name = "speed"; pattern = "speed (.+)"; unit = "tok/s"; } ); };
+matrix = { side = { old = { command = "./engine 100"; }; new = { command = "./engine ${named#*:}"; }; }; };
+compare = { axis = "side"; };
+CFG
+    done
+    run -3 bfw -q -c lost.cfg --gate 5
+    run -0 bfw -q -c kept.cfg --gate 5
+    run -3 bfw compare --gate 5
+    contains "$output" 'each configuration that compares these sides (kept, lost)'
+    run -0 bfw compare --gate 5 --name kept
+    lacks "$output" 'each configuration'
+}

@@ -330,6 +330,20 @@ static bool report_has_all_rows(const checker *state, const matching *found, siz
     return true;
 }
 
+/* Where configurations have equal axes, the table has only the newest one's row. */
+static void note_several_campaigns(const checker *state)
+{
+    AUTO_JSON json_t *names = json_array();
+    EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
+        value_push_once(names, value_text(loaded->name));
+    AUTO_FREE char *listed = words_join(names, ", ");
+    if (json_array_size(names) > 1)
+        results_note(state->results,
+                     "the gate covers each configuration that compares these sides (%s), even if "
+                     "its row is not shown; --name chooses one",
+                     listed);
+}
+
 static void add_gate_of_report(const checker *state)
 {
     EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
@@ -339,6 +353,8 @@ static void add_gate_of_report(const checker *state)
     results_raise_gate(state->results, report->gate);
     EACH_ITEM (note, report->gate_notes)
         results_note(state->results, "%s", json_string_value(note));
+    if (report->gate != GATE_PASS)
+        note_several_campaigns(state);
 }
 
 static void check_rows(const checker *state, const matching *found, size_t count)
