@@ -12,11 +12,32 @@ static const char *own_metric(const json_t *tool, const run *one)
     return NULL;
 }
 
+/* The file of each sitting. One that was written anew between two imports is another file, and so
+ * gets a number. */
+static json_t *files_of(const json_t *sittings)
+{
+    AUTO_JSON json_t *newest_first = value_keys(sittings), *counts = json_object();
+    json_t *files = json_object();
+    for (size_t i = json_array_size(newest_first); i--;) {
+        const char *id = value_text_at(newest_first, i);
+        const json_t *settings = value_get(value_get(sittings, id), "settings"),
+                     *same = value_get(files, value_get_text(settings, "continues"));
+        const char *name = text_or(value_get_text(settings, "file"), "");
+        long long number = value_get_integer(counts, name) + !same;
+        value_set(counts, name, json_integer(number));
+        value_set(files, id,
+                  same         ? value_share(same)
+                  : number > 1 ? value_format("%s #%lld", name, number)
+                               : value_text(name));
+    }
+    return files;
+}
+
 /* Takes that differ only in whether they spell out a default are one case. Equal settings in two
  * files may still be two builds or two days, so files never pool. `positions` holds the cases' by
  * settings, file and metric. */
-static void add_take(campaign *loaded, json_t *positions, const json_t *take,
-                     const json_t *sittings, const char *only_sitting)
+static void add_take(campaign *loaded, json_t *positions, const json_t *take, const json_t *files,
+                     const char *only_sitting)
 {
     const json_t *stored = value_get(take, "definition"),
                  *tool = value_get(loaded->settings, "tool");
@@ -25,8 +46,7 @@ static void add_take(campaign *loaded, json_t *positions, const json_t *take,
     json_object_update_missing(params, value_get(tool, "defaults"));
     AUTO_FREE char *key = value_dump(params, VALUE_SORTED);
     EACH_RUN (one, runs) {
-        const json_t *sitting = value_get(sittings, one->sitting.hex);
-        const char *file = text_or(value_get_text(value_get(sitting, "settings"), "file"), ""),
+        const char *file = text_or(value_get_text(files, one->sitting.hex), ""),
                    *metric = own_metric(tool, one), *kind = text_or(metric, "");
         json_t *of_file = value_map_at(value_map_at(positions, key), file);
         if (!value_get(of_file, kind)) {
@@ -88,7 +108,7 @@ void imported_load(campaign_list *list, store *db, const json_t *newest, const j
                    const char *only_sitting)
 {
     AUTO_JSON json_t *takes = store_takes_of_sittings(db, sittings), *tools = store_tools(db),
-                     *by_tool = json_object();
+                     *by_tool = json_object(), *files = files_of(sittings);
     EACH_ITEM (take, takes)
         value_push(
             value_list_at(by_tool,
@@ -99,7 +119,7 @@ void imported_load(campaign_list *list, store *db, const json_t *newest, const j
         value_set(loaded->settings, "tool", value_share(value_get(tools, tool)));
         AUTO_JSON json_t *positions = json_object();
         EACH_ITEM (take, of_tool)
-            add_take(loaded, positions, take, sittings, only_sitting);
+            add_take(loaded, positions, take, files, only_sitting);
         choose_axes(loaded, files_share_settings(positions));
         EACH_OF (stored_case, stored, loaded->cases, loaded->count)
             warn_of_scatter(stored, value_get(tools, tool));

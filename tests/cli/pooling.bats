@@ -23,3 +23,16 @@ row() { printf '{"build_commit": "%s", "model_type": "m", "n_prompt": 0, "n_gen"
     row aaaaaaa 65 '' >b.jsonl
     holds "$(bfw report a.jsonl b.jsonl -r json)" '[.cases[] | [.axes.file, .series[0].metrics.tok_s.median]] == [["a.jsonl", 27], ["b.jsonl", 65]]'
 }
+
+@test "a file that is rewritten between two imports is another file, and one that grew is not" {
+    timed() { jq -n "{results: [{command: \"job\", times: $1}]}"; }
+    figures() { bfw report -r json "$@" | jq -c '[.cases[] | [.axes.file, .series[0].metrics.wall_s.values]]'; }
+    for times in '[1, 1.1]' '[1, 1.1, 1.2]' '[2, 2.1]' '[2, 2.1, 2.2]' '[2, 2.1, 2.2]'; do
+        timed "$times" >h.json
+        bfw import h.json
+    done
+    [[ $(figures) == '[["h.json",[1,1.1,1.2]],["h.json #2",[2,2.1,2.2]]]' ]]
+    timed '[1]' | bfw import - --store piped.sqlite
+    timed '[2]' | bfw import - --store piped.sqlite
+    [[ $(figures --store piped.sqlite) == '[["-",[1]],["- #2",[2]]]' ]]
+}

@@ -49,6 +49,8 @@ static void add_sitting(const foreign_import *import)
                   (json_int_t)store_stamp(import->db), "kind", sitting_kind_name(SITTING_IMPORT),
                   "name", value_text(import->name), "started", clock_utc().text, "version",
                   BFW_VERSION, "settings", "file", value_text(import->file));
+    if (*import->continued.hex)
+        value_set_text(value_get(row, "settings"), "continues", import->continued.hex);
     store_put_row(import->db, "sittings", row);
     store_add_tools(import->db, import->tools);
 }
@@ -77,6 +79,17 @@ static run run_of(foreign_import *import, const record *one, identifier take)
     return made;
 }
 
+/* A file that has only grown begins with a run that an earlier import under its name stored. */
+static identifier earlier_import(const foreign_import *import, identifier first_run)
+{
+    AUTO_JSON json_t *rows =
+        db_rows(import->db,
+                "SELECT sitting FROM runs JOIN sittings ON sitting = sittings.id WHERE runs.id = ? "
+                "AND json_extract(settings, '$.file') = ?",
+                "ss", first_run.hex, import->file);
+    return identifier_from(value_get_text(json_array_get(rows, 0), "sitting"));
+}
+
 bool foreign_add(void *user, const record *one)
 {
     foreign_import *import = user;
@@ -86,8 +99,11 @@ bool foreign_add(void *user, const record *one)
     AUTO_JSON json_t *definition = json_pack("{s:o, s:o}", "runner", value_text(one->tool),
                                              "params", value_share_map(one->settings));
     CLEANUP(run_free) run made = run_of(import, one, identifier_of_value(definition));
-    if (!store_add_run(db, &made, &(run_log){0}))
+    if (!store_add_run(db, &made, &(run_log){0})) {
+        if (import->seen == 1)
+            import->continued = earlier_import(import, made.id);
         return !db->failed;
+    }
     if (!import->added++)
         add_sitting(import);
     db_run(db,

@@ -14,6 +14,7 @@ typedef struct foreign_import {
     const char *name, *file;
     const json_t *tools;
     identifier sitting;
+    identifier continued; /* the sitting that read this file when it was shorter; or empty */
     size_t seen, added;
 } foreign_import;
 
