@@ -237,6 +237,18 @@ bool paste_line(paste *reader, char *line, const bfw_value *columns, const bfw_v
     return true;
 }
 
+/* Tables that their commits keep apart need no setting `table`, and yet their captions may say
+ * which is the change. */
+static bool captions_order_commits(const bfw_host *host, table *tables)
+{
+    EACH_TABLE (found, tables)
+        if (text_at(host, found->shared, "build_commit") && found->caption &&
+            host->match("(?i)" SIDE_WORD, found->caption) &&
+            !heading_names_change(host, found->caption))
+            return true;
+    return false;
+}
+
 void paste_finish(paste *reader)
 {
     source *from = reader->from;
@@ -258,8 +270,15 @@ void paste_finish(paste *reader)
     builds_fill_omitted(from, reader->tables, host->get(tool, "defaults"));
     repeats_keep_apart(from, reader->tables);
     /* The side that comes first is the baseline of a comparison. */
-    for (int changed = 0; changed < 2; changed++)
-        EACH_TABLE (found, reader->tables)
-            if (heading_names_change(host, text_at(host, found->shared, "table")) == changed)
+    bool by_caption = captions_order_commits(host, reader->tables);
+    for (int changed = 0; changed < 2; changed++) {
+        const char *caption = NULL; /* it also covers the further tables below it */
+        EACH_TABLE (found, reader->tables) {
+            if (by_caption && found->caption && host->match("(?i)" SIDE_WORD, found->caption))
+                caption = found->caption;
+            const char *side = text_at(host, found->shared, "table");
+            if (heading_names_change(host, side ? side : caption) == changed)
                 table_record(from, found);
+        }
+    }
 }

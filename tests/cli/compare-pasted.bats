@@ -34,6 +34,22 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
     done
 }
 
+@test "captions say which of two commits is the change, wherever it stands" {
+    # table TEST SPEED COMMIT
+    table() { printf '%s\n' '| test | t/s |' "| $1 | $2 ± 0.1 |" '' "build: $3 (5000)" ''; }
+    new() { echo "$1:" && table tg128 25.00 bbbb222 && table tg64 25.00 bbbb222; }
+    old() { echo "$1:" && table tg128 50.00 aaaa111 && table tg64 50.00 aaaa111; }
+    { new After && old Before; } >after.md
+    { new 'This PR' && old master; } >pr.md
+    { old Before && new After; } >before.md
+    for post in after.md pr.md before.md; do
+        compare "$post"
+        speedups_are '[50, 50]'
+        contains "$stderr" 'bbbb222 against the baseline aaaa111'
+        run -3 bfw compare "$post" --gate 2
+    done
+}
+
 @test "a side that is named by the change that it lacks is the baseline" {
     local header='| test | t/s |' old='| tg128 | 50.00 ± 0.1 |' new='| tg128 | 25.00 ± 0.1 |'
     for name in 'without PR' 'w/o this PR' pre-PR 'no patch' 'PR reverted'; do
