@@ -151,3 +151,24 @@ setup() {
     holds "$(bfw -q -c t.cfg -r json)" 'any(.cases[0].warnings[]; endswith("own ${build.dir}/cat"))'
     holds "$(bfw -q -c t.cfg -r json --set 'env.PATH=${build.dir}')" '.cases[0].warnings == []'
 }
+
+@test "a Python module of the checkout that hides the build's gets a warning" {
+    mkdir src/engine
+    echo 'print(100)' >src/engine/__init__.py
+    echo 'import engine' >src/bench.py
+    commit src
+    echo 'print(50)' >src/engine/__init__.py
+    built_by true
+    measured() {
+        bfw -q -c t.cfg -r json --set build.ref=master --set "cwd=$1" --set "command=$2" "${@:3}" |
+            jq -c '.cases[0] | [.series[0].metrics.speed.median, (.warnings | map(test("^Python finds .* before the build")))]'
+    }
+    local path=(--set 'env.PYTHONPATH=${build.source}')
+    [[ $(measured src 'python3 -B -m bench' "${path[@]}") == '[50,[true]]' ]]
+    [[ $(measured . 'python3 -B src/bench.py' "${path[@]}") == '[50,[true]]' ]]
+    [[ $(measured src 'env PYTHONPATH=${build.source} python3 -B bench.py') == '[50,[true]]' ]]
+    [[ $(measured '${build.source}' 'python3 -B -m bench' "${path[@]}") == '[100,[]]' ]]
+    [[ $(measured src 'python3 -B ${build.source}/bench.py' "${path[@]}") == '[100,[]]' ]]
+    cp src/bench.py .
+    [[ $(measured . 'python3 -B bench.py' "${path[@]}") == '[100,[]]' ]]
+}
