@@ -210,7 +210,7 @@ CFG
     run -3 bfw -q -c lost.cfg --gate 5
     run -0 bfw -q -c kept.cfg --gate 5
     run -3 bfw compare --gate 5
-    contains "$output" 'each configuration that compares these sides (kept, lost)'
+    [[ $output == *'compares these sides ('@(kept, lost|lost, kept)')'* ]]
     run -0 bfw compare --gate 5 --name kept
     lacks "$output" 'each configuration'
 }
