@@ -167,6 +167,18 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     lacks "$stderr" 'some runs failed'
 }
 
+@test "a case that always crashed is told of where the report has no place for it" {
+    engine 'echo "speed $1.000"; (($1 == 100))'
+    versus '100, 200'
+    run -1 bfw -q -c t.cfg
+    for report in json,layout=medians json,layout=cases json,layout=rows; do
+        run --separate-stderr bfw report -r "$report"
+        contains "$stderr" 'some cases went wrong (1 failed)'
+    done
+    run -0 bfw report
+    lacks "$output" 'some cases went wrong'
+}
+
 @test "a setup that differs among the variants is warned of" {
     versus '100, 200' 'vars = { name = "model-${v}"; }; setup = ( { env = { M = "${name}"; }; } );'
     measure

@@ -72,6 +72,25 @@ static int publish_one(const output *report, result_set *results, failure *why)
     return errno == EPIPE ? EXIT_SIGNAL + SIGPIPE : EXIT_WRONG_RESULTS;
 }
 
+/* Such a report omits a case that went wrong, or shows its last figures like any others. */
+static void tell_wrong_cases(const result_set *results)
+{
+    AUTO_JSON json_t *counts = json_object();
+    EACH_ITEM (reported, results_list(results, "cases")) {
+        const char *status = text_or(value_get_text(reported, "status"), "ok");
+        if (!text_equal(status, "ok") && !text_equal(status, "skipped") &&
+            !text_equal(status, "pending"))
+            value_set(counts, status, json_integer(value_get_integer(counts, status) + 1));
+    }
+    AUTO_BUFFER buffer told = {0};
+    EACH_MEMBER (status, count, counts) {
+        buffer_separate(&told, ", ");
+        buffer_format(&told, "%lld %s", json_integer_value(count), status);
+    }
+    if (told.length)
+        notice(NOTICE_INFO, "some cases went wrong (%s); `-r table` says why", buffer_view(&told));
+}
+
 /* A sheet or an engine's own rows have no place for what casts doubt on their figures. */
 static void tell_unshown_notes(const outputs *list, const result_set *results)
 {
@@ -81,6 +100,8 @@ static void tell_unshown_notes(const outputs *list, const result_set *results)
     EACH_ITEM (note, shown ? NULL : results_list(results, "notes"))
         if (!value_has_text(results->told_notes, json_string_value(note)))
             notice(NOTICE_INFO, "%s", json_string_value(note));
+    if (!shown)
+        tell_wrong_cases(results);
 }
 
 int publish_results(const outputs *list, result_set *results)
