@@ -172,3 +172,60 @@ setup() {
     cp src/bench.py .
     [[ $(measured . 'python3 -B bench.py' "${path[@]}") == '[100,[]]' ]]
 }
+
+# both_refs STEP COMMAND: compares master, which gives 100, with a working tree that gives 50.
+both_refs() {
+    mkdir -p src/lib/engine
+    printf '#!/bin/sh\necho 100\n' >src/run && chmod +x src/run
+    echo 'print(100)' >src/lib/engine/__init__.py
+    echo 'import engine' >src/bench.py
+    commit src
+    sed -i s/100/50/ src/run src/lib/engine/__init__.py
+    cat >t.cfg <<CONFIG
+runner = "command";
+params = {
+  build = { source = "src"; ref = "\${ref}"; steps = ( ["sh", "-c", "$1"] ); };
+  command = "$2";
+  metrics = ( { name = "speed"; pattern = "^([0-9]+)"; better = "higher"; } );
+};
+matrix = { ref = ["master", "."]; };
+compare = { axis = "ref"; };
+measure = { rounds = 1; };
+CONFIG
+}
+
+# warned PATTERN [OPTION]...: each case's speed, and whether it has such a warning.
+warned() {
+    bfw -q -c t.cfg -r json "${@:2}" |
+        jq -c --arg said "$1" '[.cases[] | .series[0].metrics.speed.median, any(.warnings[]; test($said))]'
+}
+
+@test "builds that install their program in one place get a warning" {
+    mkdir bin
+    both_refs 'cp run ${config_dir}/bin/engine' 'bin/engine ${build.source}'
+    bfw -q -c t.cfg || true
+    [[ $(warned 'bin/engine changed during a build') == '[50,true,50,true]' ]]
+    sed -i 's|${config_dir}/bin|${build.dir}|; s|"bin/engine|"${build.dir}/engine|' t.cfg
+    [[ $(warned .) == '[100,false,50,false]' ]]
+}
+
+@test "builds that install into one venv get a warning" {
+    python3 -m venv --without-pip venv
+    local site=("$PWD"/venv/lib/python*/site-packages)
+    both_refs "rm -rf ${site[0]}/engine; cp -r lib/engine ${site[0]}" 'venv/bin/python -B ${build.source}/bench.py'
+    bfw -q -c t.cfg || true
+    [[ $(warned 'site-packages changed during a build') == '[50,true,50,true]' ]]
+}
+
+@test "an editable install of the checkout gets a warning, unless the build's package comes first" {
+    python3 -m venv --without-pip venv
+    local site=(venv/lib/python*/site-packages) top
+    top=$(realpath src)
+    echo "$top/lib" >"${site[0]}/engine.pth"
+    both_refs true 'venv/bin/python -B ${build.source}/bench.py'
+    [[ $(warned 'editable install') == '[50,true,50,false]' ]]
+    [[ $(warned . --set 'env.PYTHONPATH=${build.source}/lib') == '[100,false,50,false]' ]]
+    echo "import __editable___engine_finder" >"${site[0]}/engine.pth"
+    echo "import sys; sys.path.append('$top/lib/engine'[:-7])" >"${site[0]}/__editable___engine_finder.py"
+    [[ $(warned 'editable install') == '[50,true,50,false]' ]]
+}

@@ -1,6 +1,6 @@
 /* The host table's ways to say what a case is: its fingerprint and its command. */
 #include "base/files.h"
-#include "base/words.h"
+#include "host/bypass.h"
 #include "host/services.h"
 #include "system/executable.h"
 #include "system/programs.h"
@@ -87,82 +87,6 @@ static void check_namesake(const bfw_host *host, const char *name, const char *c
                                 name));
 }
 
-/* As when PATH names the wrong directory of the build, and an installed copy steps in. */
-static void check_built_namesake(const bfw_host *host, const char *program, const json_t *build)
-{
-    const char *directory = value_get_text(build, "dir");
-    AUTO_FREE char *root = directory ? path_directory(directory) : NULL;
-    if (!root || strstr(program, root))
-        return;
-    for (const char *const *below = (const char *const[]){"", "/bin", NULL}; *below; below++) {
-        AUTO_FREE char *built = text_format("%s%s/%s", directory, *below, path_name(program));
-        if (path_is_file(built) && !path_same(built, program))
-            host->warn(host, host->format("%s runs, and not the build's own ${build.dir}%s/%s",
-                                          program, *below, path_name(program)));
-    }
-}
-
-/* Python looks for modules beside its script first, or in the working directory if it has none.
- * Returns that directory, or NULL if `words` do not start Python so. */
-static char *first_import_directory(const json_t *words, const char *cwd, const char **script)
-{
-    bool in_python = false;
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *word = text_or(value_text_at(words, i), "");
-        if (!in_python) {
-            in_python = text_starts(path_name(word), "python") && !strchr(word, '=');
-        } else if (text_equal(word, "-P") || text_equal(word, "-I")) {
-            return NULL;
-        } else if (text_equal(word, "-m") || text_equal(word, "-c")) {
-            return realpath(cwd, NULL);
-        } else if (text_ends(word, ".py")) {
-            AUTO_FREE char *path = path_join(cwd, word), *real = realpath(path, NULL);
-            *script = path_name(word);
-            return real ? path_directory(real) : NULL;
-        }
-    }
-    return NULL;
-}
-
-static bool has_module(const char *directory, const char *name)
-{
-    AUTO_FREE char *path =
-        text_format("%s/%s%s", directory, name, text_ends(name, ".py") ? "" : "/__init__.py");
-    return !text_equal(name, "setup.py") && !text_equal(name, "conftest.py") && path_is_file(path);
-}
-
-/* Started in the checkout, Python imports the working tree's package for every ref. */
-static void check_built_modules(const bfw_host *host, const program_files *files,
-                                const program_place *place, const json_t *build)
-{
-    const char *directory = value_get_text(build, "dir"), *script = NULL,
-               *search = value_get_text(place->variables, "PYTHONPATH");
-    if (!directory || value_get(place->variables, "PYTHONSAFEPATH"))
-        return;
-    AUTO_FREE char *root = path_directory(directory), *real_root = realpath(root, NULL),
-                   *first =
-                       first_import_directory(place->line, text_or(place->directory, "."), &script);
-    if (!first || !real_root || path_is_below(first, real_root))
-        return;
-    EACH_ITEM (word, place->line)
-        if (text_starts(text_or(json_string_value(word), ""), "PYTHONPATH="))
-            search = strchr(json_string_value(word), '=') + 1;
-    AUTO_JSON json_t *later = words_split(text_or(search, ""), ":"), *names = files_list(first);
-    json_array_extend(later, files->packages);
-    EACH_ITEM (item, later) {
-        const char *built = json_string_value(item);
-        EACH_ITEM (entry, strstr(built, root) || strstr(built, real_root) ? names : NULL) {
-            const char *name = json_string_value(entry);
-            if (text_equal(name, script) || !has_module(first, name) || !has_module(built, name))
-                continue;
-            host->warn(host, host->format("Python finds %s in %s before the build's own; run it "
-                                          "with -P, or from ${build.source}",
-                                          name, first));
-            return;
-        }
-    }
-}
-
 static int32_t fingerprint_program(const bfw_host *host, const char *const *argv,
                                    const char **found)
 {
@@ -183,8 +107,8 @@ static int32_t fingerprint_program(const bfw_host *host, const char *const *argv
     bool known = programs_find(&files, argv, &place, &why) && fingerprint_files(&files, &why);
     if (known) {
         check_library_path(host, &files, &place);
-        check_built_namesake(host, files.program, build);
-        check_built_modules(host, &files, &place, build);
+        if (value_get_text(build, "dir"))
+            bypass_warn(host, &files, &place, build);
         check_namesake(host, value_text_at(line, 0), place.directory);
         check_namesake(host, value_text_at(value_get(current_hook.params, "before"), 0),
                        place.directory);

@@ -182,14 +182,17 @@ static json_t *build_afresh(const json_t *location, const json_t *steps)
                                         value_get_text(location, "suffix"));
     AUTO_FREE char *title = text_format("building %s", about);
     AUTO_FREE char *clone = path_join(root, "source"), *marker = path_join(root, "complete"),
-                   *list = path_join(root, "tools");
+                   *list = path_join(root, "tools"), *start = path_join(root, "started");
     const char *tools = value_get_text(value_get(location, "tools"), "print");
+    /* The steps are the same as before, so what they installed then still holds. */
+    AUTO_FREE char *record = path_join(root, "installed"), *installed = files_read_small(record);
     notice(NOTICE_INFO, "%s", title);
     files_remove_tree(root);
     cache_own("build", root, about, 0, NULL);
     failure why;
     if (files_make_directory(value_get_text(location, "dir"), &why) &&
-        snapshot_restore(snapshot, clone, &why)) {
+        (!installed || files_replace(record, installed, strlen(installed), &why)) &&
+        files_replace(start, "", 0, &why) && snapshot_restore(snapshot, clone, &why)) {
         json_t *failed = run_steps(location, steps, title);
         if (failed || (files_replace(list, tools, strlen(tools), &why) &&
                        files_replace(marker, about, strlen(about), &why)))
@@ -227,4 +230,39 @@ bool build_is_reused(const json_t *location)
 {
     return value_get_flag(location, "ready") &&
            !json_object_get(tried_builds, value_get_text(location, "root"));
+}
+
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+static bool changed_during_build(const char *root, const char *path)
+{
+    AUTO_FREE char *start = path_join(root, "started"), *end = path_join(root, "complete"),
+                   *real = realpath(path, NULL), *real_root = realpath(root, NULL);
+    struct stat started, ended, file, link;
+    if (!real || !real_root || strstr(path, root) || strstr(path, real_root) ||
+        stat(start, &started) != 0 || stat(end, &ended) != 0 || stat(path, &file) != 0 ||
+        lstat(path, &link) != 0)
+        return false;
+    struct timespec changed = is_later(link.st_ctim, file.st_ctim) ? link.st_ctim : file.st_ctim;
+    return is_later(changed, started.st_mtim) && !is_later(changed, ended.st_mtim);
+}
+
+const char *build_find_installed(const char *root, const json_t *paths)
+{
+    AUTO_FREE char *record = path_join(root, "installed"), *known = files_read_small(record);
+    EACH_ITEM (item, paths) {
+        const char *path = json_string_value(item);
+        if (text_equal(path, known))
+            return path;
+        if (!changed_during_build(root, path))
+            continue;
+        /* The next build overwrites the file's time, and with it the evidence. */
+        failure ignored;
+        files_replace(record, path, strlen(path), &ignored);
+        return path;
+    }
+    return NULL;
 }

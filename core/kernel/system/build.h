@@ -20,4 +20,7 @@ bool build_reads_variable(const char *name);
 /* Whether an earlier process made it. */
 bool build_is_reused(const json_t *location);
 
+/* One of `paths` outside the build that changed while its steps ran, or NULL. Borrowed. */
+const char *build_find_installed(const char *root, const json_t *paths);
+
 #endif
