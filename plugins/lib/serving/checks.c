@@ -142,7 +142,8 @@ static void warn_of_timing(const session *s, const batch *b, const totals *sum)
     if (sum->unseen_tokens > 0.01 * sum->output_tokens)
         host->warn(host, "the server sent several tokens in one event, or tokens without text, so "
                          "tok_s may rest on an estimate of the first event's size; a longer "
-                         "`output` makes that matter less");
+                         "`output` makes that matter less, but if the server hides its reasoning, "
+                         "tok_s is far too high");
     if (b->load.output > 1 &&
         (sum->decoded_tokens < 0.5 * (sum->output_tokens - (double)b->count) ||
          sum->decoding_s < 0.005 * (double)b->count))
