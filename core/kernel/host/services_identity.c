@@ -1,8 +1,7 @@
 /* The host table's ways to say what a case is: its fingerprint and its command. */
-#include "base/files.h"
 #include "host/bypass.h"
 #include "host/services.h"
-#include "system/executable.h"
+#include "host/shadowing.h"
 #include "system/programs.h"
 
 static void fingerprint(const bfw_host *host, const char *part, const char *value)
@@ -52,41 +51,6 @@ static bool fingerprint_files(const program_files *files, failure *why)
     return true;
 }
 
-/* The loader prefers that variable to a program's own path, so two builds may run the same code. */
-static void check_library_path(const bfw_host *host, const program_files *files,
-                               const program_place *place)
-{
-    if (!value_get(place->variables, "LD_LIBRARY_PATH") ||
-        value_get(value_get(current_hook.context, "case_env"), "LD_LIBRARY_PATH"))
-        return;
-    AUTO_JSON json_t *programs = json_copy(files->named);
-    value_push(programs, value_text(files->program));
-    json_array_extend(programs, files->scripts);
-    EACH_ITEM (program, programs) {
-        const char *path = json_string_value(program);
-        AUTO_FREE char *library =
-            executable_displaced_library(path, place->variables, place->directory);
-        if (library)
-            host->warn(host, host->format("your shell's LD_LIBRARY_PATH makes %s load %s in place "
-                                          "of its own library; unset it, or set it in `env` if "
-                                          "that is meant",
-                                          path_name(path), library));
-    }
-}
-
-/* A shell would take the one in `cwd`, while process_find() prefers the current directory's. */
-static void check_namesake(const bfw_host *host, const char *name, const char *cwd)
-{
-    if (!cwd || !name || *name == '/' || !strchr(name, '/'))
-        return;
-    AUTO_FREE char *namesake = path_join(cwd, name);
-    if (path_is_file(name) && path_is_file(namesake) && !path_same(name, namesake))
-        host->warn(host,
-                   host->format("%s runs from the current directory, and not from `cwd`, which "
-                                "has one too; write the path in full to choose",
-                                name));
-}
-
 static int32_t fingerprint_program(const bfw_host *host, const char *const *argv,
                                    const char **found)
 {
@@ -105,16 +69,10 @@ static int32_t fingerprint_program(const bfw_host *host, const char *const *argv
                            value_get_text(context, "work"), line,
                            json_array_size(line) - json_array_size(words)};
     bool known = programs_find(&files, argv, &place, &why) && fingerprint_files(&files, &why);
-    if (known) {
-        check_library_path(host, &files, &place);
-        if (value_get_text(build, "dir"))
-            bypass_warn(host, &files, &place, build);
-        check_namesake(host, value_text_at(line, 0), place.directory);
-        check_namesake(host, value_text_at(value_get(current_hook.params, "before"), 0),
-                       place.directory);
-        if (place.prefix_length)
-            check_namesake(host, argv[0], place.directory);
-    }
+    if (known)
+        shadowing_warn(host, &files, &place);
+    if (known && value_get_text(build, "dir"))
+        bypass_warn(host, &files, &place, build);
     hook_set_waiting(false);
     if (known && found)
         *found = arena_keep(text_copy(files.program));
