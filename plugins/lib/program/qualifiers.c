@@ -25,6 +25,9 @@
 #define PART_OF_FRACTION                                                                           \
     "is only part of a fraction; have the program print a decimal, or write the slash in the "     \
     "pattern if it parts two"
+#define PART_OF_CLOCK                                                                              \
+    "is only the start of a duration; have the program print it in one unit, or let the pattern "  \
+    "take the seconds"
 
 /* The regex looks at capture_surroundings(), and its groups are what the figure has lost. */
 typedef struct {
@@ -48,6 +51,9 @@ static const qualifier faults[] = {
     {AFTER("\\h?(?<multiplier>[kKMG]|B(?!/))\\h?") ITEMS UNITS_END, MULTIPLIER},
     {PAIR_START BEFORE("\\d+/(?=\\n\\d+\\n)") "(?!/\\d)", PART_OF_FRACTION},
     {AFTER("\\h?[\\x{bc}-\\x{be}\\x{2150}-\\x{215e}]"), PART_OF_FRACTION},
+    /* The seconds of 0:01.5 are all of it, but its zero is not. ps and Slurm write days as 1-. */
+    {"\\n0+\\n(?=[0:.]*[1-9])(?<after>(?::[0-5]\\d){1,2}(?!\\d)(?:\\.\\d+)?)", PART_OF_CLOCK},
+    {"(?<![\\w-])\\n\\d+\\n(?<after>-\\d\\d(?::[0-5]\\d){2})", PART_OF_CLOCK},
     {NULL},
 };
 
