@@ -7,6 +7,7 @@
 #define PER "\\s*(?:/|\\bper\\b|_per_)\\s*"
 #define OPENING "\\A(?:[\\s(\\[]|\\x1b\\[[\\d;]*m)*"
 #define LEADING_UNIT "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)"
+#define INVERTED "(?:(?:\\^|\\*\\*)?[({]?[-\\x{2212}]1|\\x{207b})"
 #define SIZE_PREFIX "(?i:[kmgt]\\pL{0,3})?"
 
 typedef enum { TIME, SIZE, OTHER_COST } cost;
@@ -72,7 +73,7 @@ static bool is_divided_by_time(const bfw_host *h, const char *unit)
         const char *time = scales[row].spellings;
         if (h->match(h->format("(?i)" PER "\\(?(?:[\\d.]+\\h?|\\w+[-_*.\\x{b7}]|\\w+\\h(?!min\\b))*"
                                "(?:%s)(?![\\pL\\d])"
-                               "|(?<!\\pL)(?:%s)(?:(?:\\^|\\*\\*)?[({]?[-\\x{2212}]1|\\x{207b})",
+                               "|(?<!\\pL)(?:%s)" INVERTED,
                                time, time),
                      unit))
             return true;
@@ -89,6 +90,8 @@ uint64_t units_direction(const bfw_host *h, const char *unit)
                        h->match("(?i)^(?:[kmgt]?(?:hz|flops|ops|bps)|[tfqri]ps|iops)$", unit)
                    ? BFW_HIGHER
                    : BFW_NEUTRAL;
+    if (h->match(OPENING "\\pL+" INVERTED, unit)) /* as in s^-1 */
+        return BFW_HIGHER;
     if (below == SCALES)
         return scales[above].kind == SIZE && is_divided_by_time(h, unit) ? BFW_HIGHER : BFW_LOWER;
     /* One cost for another: bytes in a second are a speed, and seconds for a byte its inverse. */
