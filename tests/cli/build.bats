@@ -165,3 +165,35 @@ CONFIG
     BFW_CACHE=$PWD/sr measure --set ref=.
     holds "$output" '.cases[0].series[0].metrics.speed.median == 130'
 }
+
+# hook NAME [OPTIONS]: a hook of src that measures, and leaves its report in report.json.
+hook() {
+    printf '#!/bin/sh\ncd "%s" && bfw -q -c t.cfg %s -r json >report.json\n' "$PWD" "$2" \
+        >"src/.git/hooks/$1"
+    chmod +x "src/.git/hooks/$1"
+}
+
+@test "a hook in a linked worktree builds whole commits, and leaves the worktree alone" {
+    # The engine is slower without a file that no commit changes.
+    echo 5 >src/boost
+    echo 'echo "echo speed $(($(cat speed) * $(cat boost || echo 1))).000" >"$1/engine"' >>src/make
+    commit 100
+    git -C src worktree add -q ../linked -b change
+    echo 50 >linked/speed
+    git -C linked commit -qam slower
+    sed -i 's|"./make|"sh '"$PWD"'/src/make|; s|command = "|command = "sh |' t.cfg
+    git init -q --bare remote
+    hook pre-push '--set ref=master,change'
+    git -C linked push -q ../remote change
+    holds "$(<report.json)" '[.cases[].series[0].metrics.speed.median] == [500, 250]'
+    [ "$(git -C linked status -sb)" = '## change' ]
+    [ "$(sort builds)" = "$(git -C src rev-parse master change | sort)" ]
+}
+
+@test "a hook of commit -a builds both sides, and leaves the commit alone" {
+    echo 50 >src/speed
+    hook pre-commit
+    git -C src commit -qam slower
+    holds "$(<report.json)" '[.cases[].series[0].metrics.speed.median] == [100, 50]'
+    [ "$(git -C src show HEAD:speed)" = 50 ]
+}

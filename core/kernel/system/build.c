@@ -146,6 +146,7 @@ static void show_progress(void *title, int stream, const char *line)
 /* Returns NULL, or {reason, command, log}. */
 static json_t *run_steps(const json_t *location, const json_t *steps, const char *title)
 {
+    AUTO_JSON json_t *variables = environment_for_any_repository();
     EACH_ITEM (step, steps) {
         AUTO_FREE const char **argv = value_to_words(step);
         AUTO_FREE char *line = words_quote(step);
@@ -159,6 +160,7 @@ static json_t *run_steps(const json_t *location, const json_t *steps, const char
         notice_activity(title, 0, 0, NULL);
         AUTO_PROCESS process_result result =
             process_run(&(process_request){.argv = argv,
+                                           .variables = variables,
                                            .directory = value_get_text(location, "source"),
                                            .on_line = show_progress,
                                            .user = (void *)title});

@@ -35,6 +35,25 @@ json_t *environment_all(void)
     return environment_matching(everything);
 }
 
+json_t *environment_for_any_repository(void)
+{
+    /* Of `git rev-parse --local-env-vars`, those that name a place. */
+    static const char *const names[] = {"GIT_DIR",
+                                        "GIT_COMMON_DIR",
+                                        "GIT_WORK_TREE",
+                                        "GIT_IMPLICIT_WORK_TREE",
+                                        "GIT_INDEX_FILE",
+                                        "GIT_PREFIX",
+                                        "GIT_OBJECT_DIRECTORY",
+                                        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                        "GIT_GRAFT_FILE",
+                                        "GIT_SHALLOW_FILE"};
+    json_t *variables = environment_all();
+    for (size_t i = 0; i < LENGTH(names); i++)
+        json_object_del(variables, names[i]);
+    return variables;
+}
+
 json_t *environment_base(void)
 {
     static const char *const names[] = {"PATH",           "HOME",

@@ -3,44 +3,44 @@
 #include "base/status.h"
 #include "system/environment.h"
 
-static const char **command_line(const char *directory, const char *const *words)
+static process_result run_git(const char *directory, const char *const *words, line_handler on_line,
+                              void *user)
 {
     const char *const prefix[] = {"git", "--no-optional-locks",     "-c", "core.quotePath=false",
                                   "-c",  "log.showSignature=false", "-C", directory};
-    const char **argv = NULL;
+    AUTO_FREE const char **argv = NULL;
     size_t count = 0;
     for (size_t i = 0; i < LENGTH(prefix); i++)
         APPEND(argv, count, prefix[i]);
     do
         APPEND(argv, count, *words);
     while (*words++);
-    return argv;
+    AUTO_JSON json_t *variables = environment_for_any_repository();
+    value_set_text(variables, "GIT_FLUSH", "0"); /* or it writes each line to the pipe by itself */
+    return process_run(
+        &(process_request){.argv = argv, .variables = variables, .on_line = on_line, .user = user});
 }
 
 char *git_ask(const char *directory, const char *const *words, failure *why)
 {
-    AUTO_FREE const char **argv = command_line(directory, words);
-    return process_output(argv, 0, why);
+    AUTO_PROCESS process_result result = run_git(directory, words, NULL, NULL);
+    return process_answer(&result, why);
 }
 
 bool git_each_line(const char *directory, const char *const *words, line_handler on_line,
                    void *user, failure *why)
 {
-    AUTO_FREE const char **argv = command_line(directory, words);
-    AUTO_JSON json_t *variables = environment_all();
-    value_set_text(variables, "GIT_FLUSH", "0"); /* or it writes each line to the pipe by itself */
-    AUTO_PROCESS process_result result = process_run(
-        &(process_request){.argv = argv, .variables = variables, .on_line = on_line, .user = user});
+    AUTO_PROCESS process_result result = run_git(directory, words, on_line, user);
     return result.status == BFW_OK || FAIL(why, "%s", result.reason);
 }
 
 char *git_resolve(const char *directory, const char *ref, failure *why)
 {
     AUTO_FREE char *commit = text_format("%s^{commit}", ref);
-    AUTO_FREE const char **argv =
-        command_line(directory, (const char *[]){"rev-parse", "--verify", "--quiet",
-                                                 "--end-of-options", commit, NULL});
-    AUTO_PROCESS process_result result = process_run(&(process_request){.argv = argv});
+    AUTO_PROCESS process_result result = run_git(
+        directory,
+        (const char *[]){"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL},
+        NULL, NULL);
     if (result.status == BFW_OK)
         return text_slice(result.out, strcspn(result.out, "\n"));
     /* A fault of the repository gives 128. */

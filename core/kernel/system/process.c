@@ -252,16 +252,21 @@ void process_result_free(process_result *result)
     free(result->err);
 }
 
+char *process_answer(const process_result *result, failure *why)
+{
+    if (result->status != BFW_OK) {
+        failure_set(why, "%s", result->reason);
+        return NULL;
+    }
+    size_t length = strlen(result->out);
+    while (length && result->out[length - 1] == '\n')
+        length--;
+    return text_slice(result->out, length);
+}
+
 char *process_output(const char *const *argv, double timeout_s, failure *why)
 {
     AUTO_PROCESS process_result result =
         process_run(&(process_request){.argv = argv, .timeout_s = timeout_s});
-    if (result.status != BFW_OK) {
-        failure_set(why, "%s", result.reason);
-        return NULL;
-    }
-    size_t length = strlen(result.out);
-    while (length && result.out[length - 1] == '\n')
-        length--;
-    return text_slice(result.out, length);
+    return process_answer(&result, why);
 }

@@ -50,6 +50,8 @@ char *process_new_output(process *running, int stream);
 
 /* The output of a helper that exits 0, without trailing newlines; else NULL. */
 char *process_output(const char *const *argv, double timeout_s, failure *why);
+/* The same, of a process that has run. */
+char *process_answer(const process_result *result, failure *why);
 
 /* Where the shell would find `name` with this PATH; NULL if nowhere. A relative path starts at
  * the current directory, or failing that at `directory`. */
