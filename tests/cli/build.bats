@@ -197,3 +197,22 @@ hook() {
     holds "$(<report.json)" '[.cases[].series[0].metrics.speed.median] == [100, 50]'
     [ "$(git -C src show HEAD:speed)" = 50 ]
 }
+
+@test "the working tree includes edits that git was told to pass over" {
+    for mark in assume-unchanged skip-worktree; do
+        git -C src update-index "--$mark" speed
+        measure --set ref=.
+        holds "$output" '.cases[0].series[0].metrics.speed.median == 100'
+        echo 50 >src/speed
+        measure --set ref=.
+        holds "$output" '.cases[0].series[0].metrics.speed.median == 50'
+        echo 100 >src/speed
+        git -C src update-index "--no-$mark" speed
+    done
+    # What a sparse checkout leaves out is not deleted.
+    git -C src update-index --skip-worktree speed
+    rm src/speed
+    measure --set ref=.
+    holds "$output" '.cases[0].series[0].metrics.speed.median == 100'
+    [ "$(builds)" = 2 ]
+}

@@ -124,6 +124,40 @@ static bool is_checkout(const char *path)
     return lstat(path, &file) == 0 && S_ISDIR(file.st_mode) && path_exists(git);
 }
 
+/* `git ls-files -v -s` prints "TAG MODE HASH STAGE\tNAME". The tag is in lower case for a file that
+ * is assumed unchanged, and S for one that git skips in the working tree. */
+static void add_unwatched(void *lines, int stream, const char *line)
+{
+    if (stream == BFW_STDOUT && *line && strchr("hsS", *line) && text_starts(line + 1, " 100") &&
+        strchr(line, '\t'))
+        value_push(lines, value_text(line));
+}
+
+/* The edited files that `git status` was told to pass over. */
+static bool list_unwatched_changes(const char *top, json_t *names, failure *why)
+{
+    AUTO_JSON json_t *lines = json_array();
+    if (!git_each_line(top, (const char *[]){"ls-files", "-v", "-s", NULL}, add_unwatched, lines,
+                       why))
+        return false;
+    EACH_ITEM (item, lines) {
+        const char *line = json_string_value(item), *printed = strchr(line, '\t') + 1;
+        AUTO_JSON json_t *quoted = *printed == '"' ? value_parse(printed) : NULL;
+        const char *name = text_or(json_string_value(quoted), printed);
+        AUTO_FREE char *path = path_join(top, name);
+        bool outside_sparse_checkout = *line != 'h' && !path_exists(path);
+        if (outside_sparse_checkout || is_bfws_own(path))
+            continue;
+        AUTO_FREE char *hash =
+            path_is_file(path)
+                ? git_ask(top, (const char *[]){"hash-object", "--", name, NULL}, why)
+                : NULL;
+        if (!hash || !text_starts(line + strlen("h 100644 "), hash))
+            value_push_once(names, value_text(name));
+    }
+    return true;
+}
+
 static bool list_changes(const char *top, bool in_git, json_t *names, failure *why)
 {
     listing tracked = {top, names, false}, untracked = {top, names, true};
@@ -135,7 +169,8 @@ static bool list_changes(const char *top, bool in_git, json_t *names, failure *w
                             add_status_line, &tracked, why) ||
              !git_each_line(top,
                             (const char *[]){"ls-files", "--others", "--exclude-standard", NULL},
-                            add_name, &untracked, why))
+                            add_name, &untracked, why) ||
+             !list_unwatched_changes(top, names, why))
         return false;
     return json_array_size(names) <= MOST_CHANGED ||
            FAIL(why, "%s has more than the limit of %d uncommitted files; commit or ignore them",
