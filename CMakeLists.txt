@@ -32,6 +32,9 @@ find_package(PkgConfig REQUIRED)
 # The build tree mirrors the installed one, so bfw finds its parts the same way in both.
 set(BFW_PRIVATE_DIR lib/bfw)
 set(BFW_PLUGIN_DIR ${BFW_PRIVATE_DIR}/plugins)
+# The plugins of 1.0. Add no name: a user's plugin may have had it before bfw did.
+set(BFW_RESERVED_NAMES
+    "command custom-engine docker-llama-bench html import-llama json native-llama-bench sql table")
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/share/bfw)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${CMAKE_BINARY_DIR}/share/bfw/examples SYMBOLIC)
 

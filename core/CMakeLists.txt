@@ -7,6 +7,7 @@ list(FILTER sources EXCLUDE REGEX "/keeper\\.c$")
 add_library(bfw-kernel STATIC ${sources})
 target_include_directories(bfw-kernel PUBLIC kernel)
 target_compile_definitions(bfw-kernel PUBLIC BFW_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(bfw-kernel PRIVATE BFW_RESERVED_NAMES="${BFW_RESERVED_NAMES}")
 target_link_libraries(bfw-kernel PUBLIC bfw_abi PkgConfig::KERNEL_LIBRARIES ${CMAKE_DL_LIBS} m)
 
 file(GLOB sources CONFIGURE_DEPENDS report/*.c)

@@ -34,16 +34,11 @@ static plugin *named(const plugin_list *list, const char *name)
 
 static plugin *load_bundled(const char *name);
 
-/* Only 1.0's names are reserved: a user's plugin may have had any other before bfw took it. */
 static const plugin *holder_of(const char *name)
 {
-    static const char *const reserved[] = {"command", "custom-engine",      "docker-llama-bench",
-                                           "html",    "import-llama",       "json",
-                                           "sql",     "native-llama-bench", "table"};
-    for (size_t i = 0; i < LENGTH(reserved); i++)
-        if (text_equal(name, reserved[i]) && load_bundled(name))
-            return named(&ours, name);
-    return named(&users_own, name);
+    AUTO_JSON json_t *reserved = words_split(BFW_RESERVED_NAMES, " ");
+    const plugin *bundled = value_has_text(reserved, name) ? load_bundled(name) : NULL;
+    return bundled ? bundled : named(&users_own, name);
 }
 
 static void load(const char *path, bool bundled)
