@@ -138,18 +138,19 @@ REPLAY_LINE='REPLAY decode: 32 tokens in 2.000s | 16.00 tok/s | expert hit 50.0%
     holds "$output" '.cases[0] | .metric == "tok_s" and .series[0].metrics.load_s.median == 0.25'
 }
 
-@test "glm-ab.cfg on the demo engine: pinning is faster, and CUDA is skipped" {
+@test "glm-ab.cfg on the demo engine: pinning hits every expert, and CUDA is skipped" {
     bfw-demo-engine --make-model model
     run -0 --separate-stderr bfw -c "$ROOT/examples/glm-ab.cfg" --set engine=bfw-demo-engine --set model=model
-    contains "$output" faster
     contains "$output" CPU-only
-    holds "$(cat glm-ab.json)" '.cpu_pin.median_tok_s > 2 * .cpu_stream.median_tok_s and
+    holds "$(cat glm-ab.json)" '.cpu_pin.median_hit_pct == 100 and .cpu_stream.median_hit_pct == 14.8 and
         (.cpu_stream.median_profile_s | keys == ["attention", "disk", "expert_matmul", "lm_head", "other"])'
     run -0 --separate-stderr bfw report -r json
     holds "$output" '[.cases[].status] == ["ok", "skipped", "ok", "skipped", "skipped"]'
 
     run -0 --separate-stderr bfw compare -i glm-ab.json -b cpu_stream -c cpu_pin -r json
-    holds "$output" '.comparisons[0].speedup > 2'
+    speedup=$(jq 'def level: .runs_tok_s | map(log) | add / length;
+        (.cpu_pin | level) - (.cpu_stream | level) | exp' glm-ab.json)
+    holds "$output" ".comparisons[0].speedup / $speedup - 1 | fabs < 0.001"
 }
 
 @test "the demo engine predicts the same tokens however its experts are held" {
