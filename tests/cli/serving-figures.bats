@@ -34,6 +34,14 @@ stream() {
     measure 0 'output = 40;'
     times_are_true
     contains "$warnings" 'several tokens in one event'
+    contains "$warnings" 'reasoning that the server hides'
+}
+
+@test "a few tokens without an event are not taken for hidden reasoning" {
+    start_slow_oracle --first-chunk 3
+    measure 0 'output = 20;'
+    contains "$warnings" 'several tokens in one event'
+    lacks "$warnings" 'reasoning'
 }
 
 @test "a short reply is counted as it was, with a warning" {

@@ -142,8 +142,10 @@ static void warn_of_timing(const session *s, const batch *b, const totals *sum)
     if (sum->unseen_tokens > 0.01 * sum->output_tokens)
         host->warn(host, "the server sent several tokens in one event, or tokens without text, so "
                          "tok_s may rest on an estimate of the first event's size; a longer "
-                         "`output` makes that matter less, but if the server hides its reasoning, "
-                         "tok_s is far too high");
+                         "`output` makes that matter less");
+    if (sum->unseen_tokens > 0.25 * sum->output_tokens)
+        host->warn(host, "over a quarter of the tokens had no event of their own; if they are "
+                         "reasoning that the server hides, tok_s is too high, so have it sent");
     if (b->load.output > 1 &&
         (sum->decoded_tokens < 0.5 * (sum->output_tokens - (double)b->count) ||
          sum->decoding_s < 0.005 * (double)b->count))
