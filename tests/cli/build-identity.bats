@@ -229,3 +229,22 @@ warned() {
     echo "import sys; sys.path.append('$top/lib/engine'[:-7])" >"${site[0]}/__editable___engine_finder.py"
     [[ $(warned 'editable install') == '[50,true,50,false]' ]]
 }
+
+@test "a name that means two commits is refused" {
+    built_by 'cat fast/speed'
+    git -C src branch release && git -C src tag -a -m release release
+    git -C src branch origin/master
+    [[ $(speed --set build.ref=release) == 100 ]]
+    echo 50 >src/fast/speed && commit src
+    git -C src branch -f release master
+    git -C src update-ref refs/remotes/origin/master master
+    run -1 bfw -c t.cfg --set build.ref=release
+    [[ $output == *'write refs/tags/release or refs/heads/release'* ]]
+    run -1 bfw -c t.cfg --set 'build.ref=origin/master~0'
+    [[ $output == *'write refs/heads/origin/master or refs/remotes/origin/master'* ]]
+    [[ $(speed --set build.ref=refs/tags/release) == 100 ]]
+    [[ $(speed --set build.ref=refs/heads/release) == 50 ]]
+    cd src
+    run -2 bfw compare ../bfw.sqlite -b release -c master
+    [[ $output == *'"release" names two commits'* ]]
+}

@@ -34,8 +34,50 @@ bool git_each_line(const char *directory, const char *const *words, line_handler
     return result.status == BFW_OK || FAIL(why, "%s", result.reason);
 }
 
+/* A line has a full name and an object, and then what that points to if it is an annotated tag. */
+static void add_meaning(void *meanings, int stream, const char *line)
+{
+    AUTO_FREE char *name = text_slice(line, strcspn(line, " "));
+    if (stream == BFW_STDOUT && value_get(meanings, name))
+        value_set_text(meanings, name, strrchr(line, ' ') + 1);
+}
+
+bool git_check_name(const char *directory, const char *ref, failure *why)
+{
+    AUTO_FREE char *name = text_slice(ref, strcspn(ref, "~^:"));
+    AUTO_FREE char *tag = text_format("refs/tags/%s", name);
+    AUTO_FREE char *branch = text_format("refs/heads/%s", name);
+    AUTO_FREE char *remote = text_format("refs/remotes/%s", name);
+    AUTO_JSON json_t *meanings = json_object();
+    const char *const names[] = {tag, branch, remote};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        value_set_text(meanings, names[i], "");
+    const char *format =
+        "--format=%(refname) %(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end)";
+    if (!text_equal(name, "HEAD")) {
+        /* A fault of the repository is left to the question that follows. */
+        AUTO_PROCESS process_result result =
+            run_git(directory, (const char *[]){"for-each-ref", format, tag, branch, remote, NULL},
+                    add_meaning, meanings);
+    }
+    const char *first = NULL;
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const char *commit = text_or(value_get_text(meanings, names[i]), "");
+        if (!*commit)
+            continue;
+        if (!first)
+            first = names[i];
+        else if (!text_equal(commit, value_get_text(meanings, first)))
+            return FAIL(why, "\"%s\" names two commits in %s; write %s or %s", name, directory,
+                        first, names[i]);
+    }
+    return true;
+}
+
 char *git_resolve(const char *directory, const char *ref, failure *why)
 {
+    if (!git_check_name(directory, ref, why))
+        return NULL;
     AUTO_FREE char *commit = text_format("%s^{commit}", ref);
     AUTO_PROCESS process_result result = run_git(
         directory,
