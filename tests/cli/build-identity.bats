@@ -230,7 +230,7 @@ warned() {
     [[ $(warned 'editable install') == '[50,true,50,false]' ]]
 }
 
-@test "a name that means two commits is refused" {
+@test "a name that means two commits gets a warning, and the one that git takes" {
     built_by 'cat fast/speed'
     git -C src branch release && git -C src tag -a -m release release
     git -C src branch origin/master
@@ -238,13 +238,14 @@ warned() {
     echo 50 >src/fast/speed && commit src
     git -C src branch -f release master
     git -C src update-ref refs/remotes/origin/master master
-    run -1 bfw -c t.cfg --set build.ref=release
-    [[ $output == *'write refs/tags/release or refs/heads/release'* ]]
-    run -1 bfw -c t.cfg --set 'build.ref=origin/master~0'
-    [[ $output == *'write refs/heads/origin/master or refs/remotes/origin/master'* ]]
+    [[ $(speed --set build.ref=release) == 100 ]]
+    run -0 bfw -q -c t.cfg --set build.ref=release
+    [[ $(grep -c 'git takes refs/tags/release; write that or refs/heads/release' <<<"$output") == 1 ]]
+    run -0 bfw -q -c t.cfg --set 'build.ref=origin/master~0'
+    contains "$output" 'git takes refs/heads/origin/master; write that or refs/remotes/origin/master'
     [[ $(speed --set build.ref=refs/tags/release) == 100 ]]
     [[ $(speed --set build.ref=refs/heads/release) == 50 ]]
     cd src
-    run -2 bfw compare ../bfw.sqlite -b release -c master
+    run bfw compare ../bfw.sqlite -b release -c master
     [[ $output == *'"release" names two commits'* ]]
 }

@@ -46,8 +46,6 @@ static json_t *resolve(const chooser *state, const char *typed, const char *side
 {
     bool exact = value_get(state->times, typed) != NULL;
     AUTO_FREE char *hash = exact || !state->here->refs ? NULL : git_resolve(".", typed, why);
-    if (!exact && !hash && state->here->refs && !git_check_name(".", typed, why))
-        return NULL;
     AUTO_JSON json_t *spellings = spellings_of(state, text_or(hash, typed)),
                      *known = value_keys(state->times);
     if (exact && !is_one_commit(spellings))

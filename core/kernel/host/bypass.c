@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "system/build.h"
 #include "system/executable.h"
+#include "system/git.h"
 #include "system/snapshot.h"
 
 enum { LARGEST_REDIRECT = 1 << 20 };
@@ -203,6 +204,9 @@ void bypass_warn(const bfw_host *host, const program_files *files, const program
     const char *top =
         value_get_text(snapshot_take(value_get_text(asked, "source"), ref, &reported), "top");
     AUTO_FREE char *root = path_directory(directory);
+    AUTO_FREE char *ambiguity = top && !text_equal(ref, ".") ? git_ambiguity(top, ref) : NULL;
+    if (ambiguity)
+        host->warn(host, ambiguity);
     check_built_namesake(host, files->program, directory, root);
     check_installed(host, files, top, root);
     check_python(host, files, place, text_equal(ref, ".") ? NULL : top, root);

@@ -1,5 +1,6 @@
 #include "system/git.h"
 
+#include "base/notice.h"
 #include "base/status.h"
 #include "system/environment.h"
 
@@ -42,14 +43,14 @@ static void add_meaning(void *meanings, int stream, const char *line)
         value_set_text(meanings, name, strrchr(line, ' ') + 1);
 }
 
-bool git_check_name(const char *directory, const char *ref, failure *why)
+char *git_ambiguity(const char *directory, const char *ref)
 {
     AUTO_FREE char *name = text_slice(ref, strcspn(ref, "~^:"));
     AUTO_FREE char *tag = text_format("refs/tags/%s", name);
     AUTO_FREE char *branch = text_format("refs/heads/%s", name);
     AUTO_FREE char *remote = text_format("refs/remotes/%s", name);
     AUTO_JSON json_t *meanings = json_object();
-    const char *const names[] = {tag, branch, remote};
+    const char *const names[] = {tag, branch, remote}; /* as git prefers them */
     for (size_t i = 0; i < LENGTH(names); i++)
         value_set_text(meanings, names[i], "");
     const char *format =
@@ -68,16 +69,17 @@ bool git_check_name(const char *directory, const char *ref, failure *why)
         if (!first)
             first = names[i];
         else if (!text_equal(commit, value_get_text(meanings, first)))
-            return FAIL(why, "\"%s\" names two commits in %s; write %s or %s", name, directory,
-                        first, names[i]);
+            return text_format("\"%s\" names two commits, and git takes %s; write that or %s", name,
+                               first, names[i]);
     }
-    return true;
+    return NULL;
 }
 
 char *git_resolve(const char *directory, const char *ref, failure *why)
 {
-    if (!git_check_name(directory, ref, why))
-        return NULL;
+    AUTO_FREE char *ambiguity = git_ambiguity(directory, ref);
+    if (ambiguity)
+        notice(NOTICE_WARNING, "%s", ambiguity);
     AUTO_FREE char *commit = text_format("%s^{commit}", ref);
     AUTO_PROCESS process_result result = run_git(
         directory,

@@ -9,9 +9,9 @@ char *git_ask(const char *directory, const char *const *words, failure *why);
 /* The same, a line at a time, for long outputs. */
 bool git_each_line(const char *directory, const char *const *words, line_handler on_line,
                    void *user, failure *why);
-/* Fails if a tag, a branch or a remote's branch share the name in `ref`, but not their commit. */
-bool git_check_name(const char *directory, const char *ref, failure *why);
-/* The full hash of a branch, tag or abbreviation, or NULL, as for a name that fails that check. */
+/* A warning if a tag and a branch share the name in `ref` but not their commit; or NULL. */
+char *git_ambiguity(const char *directory, const char *ref);
+/* The full hash of a branch, tag or abbreviation, or NULL. */
 char *git_resolve(const char *directory, const char *ref, failure *why);
 /* [{hash, subject}]: `good`, then the first-parent commits after it up to `bad`. */
 json_t *git_range(const char *directory, const char *good, const char *bad, failure *why);
