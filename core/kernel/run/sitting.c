@@ -150,6 +150,16 @@ static json_t *newest_of(const json_t *own, const json_t *earlier, const char *k
     return json_incref((json_t *)(value_get(earlier, key) ? value_get(earlier, key) : own));
 }
 
+/* Reused runs keep their warnings, and may have earned another since. */
+static json_t *all_warnings(const json_t *own, const json_t *earlier)
+{
+    json_t *all = json_array();
+    json_array_extend(all, value_get(earlier, "warnings"));
+    EACH_ITEM (warning, own)
+        value_push_once(all, value_share(warning));
+    return all;
+}
+
 outcome sitting_outcome(const sitting *in, player who)
 {
     const case_state *state = who.state;
@@ -166,7 +176,7 @@ outcome sitting_outcome(const sitting *in, player who)
         .params = newest_of(params, earlier, "params"),
         .command = newest_of(state->command, earlier, "command"),
         .details = newest_of(state->details, earlier, "details"),
-        .warnings = newest_of(state->warnings, earlier, "warnings"),
+        .warnings = all_warnings(state->warnings, earlier),
         .fingerprint = newest_of(state->fingerprint, row, "fingerprint"),
     };
 }
