@@ -55,12 +55,11 @@ char *git_ambiguity(const char *directory, const char *ref)
         value_set_text(meanings, names[i], "");
     const char *format =
         "--format=%(refname) %(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end)";
-    if (!text_equal(name, "HEAD")) {
-        /* A fault of the repository is left to the question that follows. */
-        AUTO_PROCESS process_result result =
-            run_git(directory, (const char *[]){"for-each-ref", format, tag, branch, remote, NULL},
-                    add_meaning, meanings);
-    }
+    failure reported; /* when the ref is resolved */
+    if (!text_equal(name, "HEAD"))
+        git_each_line(directory,
+                      (const char *[]){"for-each-ref", format, tag, branch, remote, NULL},
+                      add_meaning, meanings, &reported);
     const char *first = NULL;
     for (size_t i = 0; i < LENGTH(names); i++) {
         const char *commit = text_or(value_get_text(meanings, names[i]), "");
