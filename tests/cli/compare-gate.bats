@@ -48,7 +48,7 @@ both_say() {
 
 @test "a value of --only that no row has leaves the gate undecided" {
     engine '[[ $1 == 200 ]] && slow=50; echo "pp 100.000"; echo "tg ${slow:-100}.000"'
-    versus '100, 200' 'measure = { rounds = 4; };'
+    versus '100, 200' 'measure = { rounds = 4; seed = 1; };'
     speed_pattern '(?<test>..) (?<value>.+)'
     run -3 bfw -c t.cfg --gate 5
     run -0 bfw compare --gate 5 --only test=pp
@@ -62,7 +62,7 @@ both_say() {
 
 @test "rows that compare shows count for its gate, though the campaign no longer has them" {
     engine 'case $1.$SIZE in 200.2) echo "speed 50.000" ;; 200.3) exit 1 ;; *) echo "speed $1.000" ;; esac'
-    config 'matrix = { v = [100, 200]; size = [1, 2, 3]; }; compare = { axis = "v"; }; measure = { rounds = 4; };' \
+    config 'matrix = { v = [100, 200]; size = [1, 2, 3]; }; compare = { axis = "v"; }; measure = { rounds = 4; seed = 1; };' \
         'env = { SIZE = "${size}"; };'
     run -3 bfw -c t.cfg --gate 5
     measure --set size=1
