@@ -62,7 +62,7 @@ both_say() {
 
 @test "rows that compare shows count for its gate, though the campaign no longer has them" {
     engine 'case $1.$SIZE in 200.2) echo "speed 50.000" ;; 200.3) exit 1 ;; *) echo "speed $1.000" ;; esac'
-    config 'matrix = { v = [100, 200]; size = [1, 2, 3]; }; compare = { axis = "v"; }; measure = { rounds = 4; seed = 1; };' \
+    config 'matrix = { v = [100, 200]; size = [1, 2, 3]; }; compare = { axis = "v"; }; measure = { rounds = 4; seed = 10; };' \
         'env = { SIZE = "${size}"; };'
     run -3 bfw -c t.cfg --gate 5
     measure --set size=1
