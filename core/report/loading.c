@@ -90,11 +90,9 @@ static json_t *read_sittings(store *db, const campaign_query *query)
 {
     AUTO_JSON json_t *all = store_sittings(db);
     json_t *kept = json_array();
-    EACH_ITEM (one, all) {
-        sitting_kind kind = sitting_kind_of(one);
-        if (!query->without_searches || kind == SITTING_RUN || kind == SITTING_IMPORT)
+    EACH_ITEM (one, all)
+        if (!query->without_searches || !sitting_kind_is_search(sitting_kind_of(one)))
             value_push(kept, value_share(one));
-    }
     return kept;
 }
 

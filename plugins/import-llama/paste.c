@@ -237,13 +237,17 @@ bool paste_line(paste *reader, char *line, const bfw_value *columns, const bfw_v
     return true;
 }
 
+static bool has_side_caption(const bfw_host *host, const table *found)
+{
+    return found->caption && host->match("(?i)" SIDE_WORD, found->caption);
+}
+
 /* Tables that their commits keep apart need no setting `table`, and yet their captions may say
  * which is the change. */
 static bool captions_order_commits(const bfw_host *host, table *tables)
 {
     EACH_TABLE (found, tables)
-        if (text_at(host, found->shared, "build_commit") && found->caption &&
-            host->match("(?i)" SIDE_WORD, found->caption) &&
+        if (text_at(host, found->shared, "build_commit") && has_side_caption(host, found) &&
             !heading_names_change(host, found->caption))
             return true;
     return false;
@@ -274,7 +278,7 @@ void paste_finish(paste *reader)
     for (int changed = 0; changed < 2; changed++) {
         const char *caption = NULL; /* it also covers the further tables below it */
         EACH_TABLE (found, reader->tables) {
-            if (by_caption && found->caption && host->match("(?i)" SIDE_WORD, found->caption))
+            if (by_caption && has_side_caption(host, found))
                 caption = found->caption;
             const char *side = text_at(host, found->shared, "table");
             if (heading_names_change(host, side ? side : caption) == changed)

@@ -13,7 +13,7 @@ typedef struct checker {
     result_set *results;
     const compare_request *request;
     campaign_list campaigns; /* those that the sides come from, as they last ran */
-    campaign_list newest;    /* the same, or the searches that have followed them */
+    campaign_list newest;    /* the same again, or the searches after them, where there are any */
     json_t *variants;        /* the names of the sides' cases on their compared axes, as keys */
     json_t *judged;          /* the takes of matched rows, as keys */
 } checker;
@@ -21,6 +21,16 @@ typedef struct checker {
 static const char *side_name(const checker *state, int side)
 {
     return state->request->match.chosen->names[side];
+}
+
+static bool has_searches(store *db, const char *name)
+{
+    AUTO_JSON json_t *all = store_sittings(db);
+    EACH_ITEM (one, all)
+        if (sitting_kind_is_search(sitting_kind_of(one)) &&
+            (!name || text_equal(value_get_text(one, "name"), name)))
+            return true;
+    return false;
 }
 
 static bool load_campaigns(checker *state)
@@ -42,7 +52,8 @@ static bool load_campaigns(checker *state)
         if (!value_get(loaded, key) &&
             !(campaign_load(&state->campaigns, one->db,
                             &(campaign_query){name, .without_searches = true}, &why) &&
-              campaign_load(&state->newest, one->db, &(campaign_query){name}, &why))) {
+              (!has_searches(one->db, name) ||
+               campaign_load(&state->newest, one->db, &(campaign_query){name}, &why)))) {
             whole = false;
             gating_add_finding(state->results, (gate_finding){GATE_INCONCLUSIVE, why.text},
                                "the store is damaged:");
@@ -241,8 +252,7 @@ static void check_later_searches(const checker *state)
         return;
     EACH_OF (const campaign, loaded, state->newest.items, state->newest.count)
         EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
-            if (loaded->kind == SITTING_RUN || loaded->kind == SITTING_IMPORT ||
-                !stored->runs.count)
+            if (!sitting_kind_is_search(loaded->kind) || !stored->runs.count)
                 continue;
             AUTO_JSON json_t *searched = store_take(loaded->db, take_of_case(stored));
             check_searched_take(state, searched);

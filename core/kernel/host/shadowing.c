@@ -11,9 +11,7 @@ static void check_library_path(const bfw_host *host, const program_files *files,
     if (!value_get(place->variables, "LD_LIBRARY_PATH") ||
         value_get(value_get(current_hook.context, "case_env"), "LD_LIBRARY_PATH"))
         return;
-    AUTO_JSON json_t *programs = json_copy(files->named);
-    value_push(programs, value_text(files->program));
-    json_array_extend(programs, files->scripts);
+    AUTO_JSON json_t *programs = programs_all(files);
     EACH_ITEM (program, programs) {
         const char *path = json_string_value(program);
         AUTO_FREE char *library =

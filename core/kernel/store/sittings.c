@@ -169,6 +169,11 @@ static bool belong_together(const json_t *newest, const json_t *other)
            (share(newest, other, "machine") || value_get_integer(other, "shared"));
 }
 
+bool sitting_kind_is_search(sitting_kind kind)
+{
+    return kind == SITTING_TUNE || kind == SITTING_BISECT;
+}
+
 json_t *sittings_together(const json_t *all_sittings, const json_t *newest)
 {
     json_t *together = json_object();

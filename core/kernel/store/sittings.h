@@ -17,6 +17,7 @@ typedef enum sitting_kind {
 
 const char *sitting_kind_name(sitting_kind kind);
 sitting_kind sitting_kind_of(const json_t *row);
+bool sitting_kind_is_search(sitting_kind kind);
 /* The sittings, by id, that add up to one campaign with `newest`: those of its name and kind on
  * its machine, and the shards. */
 json_t *sittings_together(const json_t *all_sittings, const json_t *newest);

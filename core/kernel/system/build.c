@@ -234,19 +234,24 @@ bool build_is_reused(const json_t *location)
            !json_object_get(tried_builds, value_get_text(location, "root"));
 }
 
+bool build_contains(const char *root, const char *path)
+{
+    AUTO_FREE char *real_root = realpath(root, NULL);
+    return strstr(path, root) || (real_root && strstr(path, real_root));
+}
+
 static bool is_later(struct timespec a, struct timespec b)
 {
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
+/* By ctime, since `cp -p` and `tar` give what they install an older mtime. */
 static bool changed_during_build(const char *root, const char *path)
 {
-    AUTO_FREE char *start = path_join(root, "started"), *end = path_join(root, "complete"),
-                   *real = realpath(path, NULL), *real_root = realpath(root, NULL);
+    AUTO_FREE char *start = path_join(root, "started"), *end = path_join(root, "complete");
     struct stat started, ended, file, link;
-    if (!real || !real_root || strstr(path, root) || strstr(path, real_root) ||
-        stat(start, &started) != 0 || stat(end, &ended) != 0 || stat(path, &file) != 0 ||
-        lstat(path, &link) != 0)
+    if (build_contains(root, path) || stat(start, &started) != 0 || stat(end, &ended) != 0 ||
+        stat(path, &file) != 0 || lstat(path, &link) != 0)
         return false;
     struct timespec changed = is_later(link.st_ctim, file.st_ctim) ? link.st_ctim : file.st_ctim;
     return is_later(changed, started.st_mtim) && !is_later(changed, ended.st_mtim);

@@ -20,6 +20,9 @@ bool build_reads_variable(const char *name);
 /* Whether an earlier process made it. */
 bool build_is_reused(const json_t *location);
 
+/* Whether the path leads into the build at `root`, by that name or by its real one. */
+bool build_contains(const char *root, const char *path);
+
 /* One of `paths` outside the build that changed while its steps ran, or NULL. Borrowed. */
 const char *build_find_installed(const char *root, const json_t *paths);
 

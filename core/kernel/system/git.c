@@ -43,9 +43,8 @@ static void add_meaning(void *meanings, int stream, const char *line)
         value_set_text(meanings, name, strrchr(line, ' ') + 1);
 }
 
-char *git_ambiguity(const char *directory, const char *ref)
+static json_t *find_ambiguity(const char *directory, const char *name)
 {
-    AUTO_FREE char *name = text_slice(ref, strcspn(ref, "~^:"));
     AUTO_FREE char *tag = text_format("refs/tags/%s", name);
     AUTO_FREE char *branch = text_format("refs/heads/%s", name);
     AUTO_FREE char *remote = text_format("refs/remotes/%s", name);
@@ -68,15 +67,27 @@ char *git_ambiguity(const char *directory, const char *ref)
         if (!first)
             first = names[i];
         else if (!text_equal(commit, value_get_text(meanings, first)))
-            return text_format("\"%s\" names two commits, and git takes %s; write that or %s", name,
-                               first, names[i]);
+            return value_format("\"%s\" names two commits, and git takes %s; write that or %s",
+                                name, first, names[i]);
     }
-    return NULL;
+    return json_null();
+}
+
+const char *git_ambiguity(const char *directory, const char *ref)
+{
+    static json_t *known;
+    AUTO_FREE char *name = text_slice(ref, strcspn(ref, "~^:"));
+    AUTO_FREE char *key = text_format("%s\n%s", directory, name);
+    if (!known)
+        known = json_object();
+    if (!json_object_get(known, key))
+        value_set(known, key, find_ambiguity(directory, name));
+    return value_get_text(known, key);
 }
 
 char *git_resolve(const char *directory, const char *ref, failure *why)
 {
-    AUTO_FREE char *ambiguity = git_ambiguity(directory, ref);
+    const char *ambiguity = git_ambiguity(directory, ref);
     if (ambiguity)
         notice(NOTICE_WARNING, "%s", ambiguity);
     AUTO_FREE char *commit = text_format("%s^{commit}", ref);

@@ -288,6 +288,14 @@ bool programs_find(program_files *out, const char *const *argv, const program_pl
     return out->program != NULL;
 }
 
+json_t *programs_all(const program_files *files)
+{
+    json_t *all = json_copy(files->named);
+    value_push(all, value_text(files->program));
+    json_array_extend(all, files->scripts);
+    return all;
+}
+
 static void add_part(json_t *parts, const char *part, const json_t *paths, json_t *watched)
 {
     AUTO_JSON json_t *prints = json_array();

@@ -28,6 +28,8 @@ typedef struct program_files {
 /* False if there is no such program. *out is filled as far as possible, and is to be freed. */
 bool programs_find(program_files *out, const char *const *argv, const program_place *place,
                    failure *why);
+/* The program, its scripts and all that is `named`. */
+json_t *programs_all(const program_files *files);
 /* Adds the parts for `named`, its libraries and `packages`, where there is anything to them. */
 void programs_add_parts(const program_files *files, json_t *parts, json_t *watched);
 void program_files_free(program_files *files);

@@ -256,6 +256,8 @@ void metrics_line(metrics *all, const char *printed)
 /* Whether the pattern matches two drawings of one line, which carriage returns part. */
 static bool matches_redrawn(const bfw_host *h, const user_metric *metric, const char *stream)
 {
+    if (!strchr(stream, '\r'))
+        return false;
     size_t drawings = 0;
     for (const char *at = stream; *at && drawings < 2;) {
         size_t length = strcspn(at, "\r\n"), mark = h->mark();
