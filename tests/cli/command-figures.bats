@@ -45,6 +45,25 @@ load command
     lacks "$output" 'were averaged'
 }
 
+@test "averaging lines for different sizes gets a warning, but a counter or a time does not" {
+    local metric='metrics = ({ name = "x"; pattern = "(\d+) t/s"; unit = "t/s"; });' leads
+    averaged() {
+        IFS='|' read -ra leads <<<"$1"
+        prints "${leads[@]/%/ at 100 t/s}"
+        measure "$metric"
+        holds "$first" '.series[0].metrics.x.values == [100]'
+    }
+    for lines in 'pp512|pp1024' 'threads=1:|threads=2:|threads=4:' 'run 1 tg 32|run 2 tg 32|run 3 tg 128'; do
+        averaged "$lines"
+        contains "$output" 'x: lines for different sizes or counts were averaged'
+    done
+    for lines in 'run 1|run 2' 'run 1|run 2|run 3|run 4' 'pp512 run 0|pp512 run 1' '10:00:16|10:00:32' \
+        '128/256|256/256' '128 tokens|127 tokens' 'after 1.16 s|after 1.32 s'; do
+        averaged "$lines"
+        lacks "$output" 'were averaged'
+    done
+}
+
 @test "averaging the drawings of a progress line gets a warning" {
     local metric='metrics = ({ name = "x"; pattern = "elapsed (\d+) s"; unit = "s"; });'
     for stream in 1 2; do

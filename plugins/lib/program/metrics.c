@@ -4,12 +4,16 @@
 #include "program/definitions.h"
 #include "program/lookalikes.h"
 #include "program/qualifiers.h"
+#include "program/wording.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 enum { MAX_LABEL_SETS = 10000 };
+
+#define AVERAGED                                                                                   \
+    " were averaged; if they measure different things, narrow the pattern, or tell them apart "    \
+    "with a named group"
 
 typedef struct user_metric {
     const char *name, *pattern, *value_group, *unit;
@@ -110,34 +114,13 @@ static const char *labels_of(const bfw_host *h, const user_metric *metric)
     return h->to_json(labels, 0);
 }
 
-/* The letters with which each word before the figure begins, so without counters and times. */
-static const char *wording_before(const bfw_host *h, const char *line, place value)
-{
-    char *letters = h->alloc(value.start + 1), *next = letters;
-    bool after_digit = false;
-    for (size_t i = 0; i < value.start; i++) {
-        unsigned char c = (unsigned char)line[i];
-        after_digit = isdigit(c) || (after_digit && isalpha(c));
-        if (isalpha(c) && !after_digit)
-            *next++ = (char)c;
-    }
-    *next = '\0';
-    return letters;
-}
-
-/* A pattern for "eval rate" finds "prompt eval rate" too, and the two figures may be close. */
-static void check_wording(metrics *all, const user_metric *metric, const char *labels, place value)
+static bfw_value *wording_of(const metrics *all, const user_metric *metric, const char *labels)
 {
     const bfw_host *h = all->host;
-    const char *key = h->format("%s %s", metric->name, labels),
-               *own = wording_before(h, metric->matches.line, value),
-               *first = h->text(h->get(all->wordings, key));
-    if (!first)
-        h->put(all->wordings, key, h->new_text(own));
-    else if (!text_is(first, own))
-        warn_once(all, metric,
-                  "lines that are worded differently were averaged; if they measure different "
-                  "things, narrow the pattern, or tell them apart with a named group");
+    const char *key = h->format("%s %s", metric->name, labels);
+    if (!h->get(all->wordings, key))
+        h->put(all->wordings, key, h->new_map());
+    return (bfw_value *)h->get(all->wordings, key);
 }
 
 /* Counts a match that was found from the byte `from`. Returns why it cannot, or NULL. */
@@ -161,7 +144,7 @@ static const char *take(metrics *all, user_metric *metric, const char *labels, p
                              MAX_LABEL_SETS);
         h->put(all->tallies, labels, h->new_map());
     }
-    check_wording(all, metric, labels, value);
+    wording_add(h, wording_of(all, metric, labels), line, value.start);
     bfw_value *series = (bfw_value *)h->get(all->tallies, labels);
     tally old = tally_load(h, h->get(series, metric->name));
     h->put(series, metric->name, tally_add(h, old, h->number(h->new_text(text)), h->step(text)));
@@ -301,17 +284,21 @@ program_finding metrics_judge(const metrics *all)
     return (program_finding){BFW_OK, NULL};
 }
 
-static bfw_figure figure_of(const metrics *all, const user_metric *metric, tally sum)
+static bfw_figure figure_of(const metrics *all, const user_metric *metric, const char *labels,
+                            tally sum)
 {
     bfw_figure figure = {.metric = metric->name, .value = sum.mean, .step = sum.step};
     if (sum.n > 1) {
         figure.n = (uint64_t)sum.n;
         figure.stddev = sqrt(sum.squares / (sum.n - 1));
     }
+    const bfw_value *wording = wording_of(all, metric, labels);
+    if (wording_differs(all->host, wording))
+        warn_once(all, metric, "lines that are worded differently" AVERAGED);
+    if (wording_has_sizes(all->host, wording))
+        warn_once(all, metric, "lines for different sizes or counts" AVERAGED);
     if (figure.stddev > fabs(figure.value) / 2)
-        warn_once(all, metric,
-                  "lines with very different figures were averaged; if they measure different "
-                  "things, narrow the pattern, or tell them apart with a named group");
+        warn_once(all, metric, "lines with very different figures" AVERAGED);
     if (metric->redrawn && figure.stddev > 0)
         warn_once(all, metric,
                   "the readings of a progress line were averaged, though a terminal shows only the "
@@ -334,7 +321,7 @@ static int32_t record_series(const metrics *all, const char *labels)
     bfw_figure *figures = h->alloc((all->count + 1) * sizeof *figures), *next = figures;
     for (const user_metric *metric = all->list; metric->name; metric++)
         if (h->get(series, metric->name))
-            *next++ = figure_of(all, metric, tally_load(h, h->get(series, metric->name)));
+            *next++ = figure_of(all, metric, labels, tally_load(h, h->get(series, metric->name)));
     bfw_record record = {sizeof record, .figures = figures, .labels = h->parse_json(labels)};
     return h->record(h, &record);
 }

@@ -13,7 +13,7 @@ typedef struct {
     bfw_value *warned;   /* the warnings given, as keys */
     bfw_value *tallies;  /* by labels as JSON: a map of metrics to their tallies */
     bfw_value *faults;   /* by metric: why its first bad line cannot be read */
-    bfw_value *wordings; /* of the first line that counted, by metric and labels */
+    bfw_value *wordings; /* of the lines that counted, by metric and labels */
 } metrics;
 
 metrics metrics_start(const bfw_host *);
