@@ -246,6 +246,26 @@ warned() {
     [[ $(speed --set build.ref=refs/tags/release) == 100 ]]
     [[ $(speed --set build.ref=refs/heads/release) == 50 ]]
     cd src
-    run bfw compare ../bfw.sqlite -b release -c master
-    [[ $output == *'"release" names two commits'* ]]
+    run -0 --separate-stderr bfw compare ../bfw.sqlite -b release -c master -r json
+    contains "$stderr" '"release" names two commits'
+    holds "$output" '.comparisons[0] | .baseline_median == 100 and .variant_median == 50'
+}
+
+@test "reused runs keep the warnings that they were measured with, and lose a later one with its cause" {
+    ambiguous() { bfw -q -c t.cfg --set build.ref=release -r json "$@" | grep -c 'names two commits'; }
+    built_by 'cat fast/speed'
+    git -C src tag release
+    echo 50 >src/fast/speed && commit src
+    run -1 ambiguous
+    git -C src branch release
+    run -0 ambiguous
+    git -C src branch -D release
+    run -1 ambiguous
+
+    git -C src branch release
+    run -0 ambiguous --fresh
+    git -C src branch -D release
+    run -0 ambiguous
+    run -0 ambiguous
+    run -1 ambiguous --fresh
 }

@@ -150,14 +150,23 @@ static json_t *newest_of(const json_t *own, const json_t *earlier, const char *k
     return json_incref((json_t *)(value_get(earlier, key) ? value_get(earlier, key) : own));
 }
 
-/* Reused runs keep their warnings, and may have earned another since. */
-static json_t *all_warnings(const json_t *own, const json_t *earlier)
+static json_t *without(const json_t *warnings, const json_t *unwanted)
 {
-    json_t *all = json_array();
-    json_array_extend(all, value_get(earlier, "warnings"));
-    EACH_ITEM (warning, own)
-        value_push_once(all, value_share(warning));
-    return all;
+    json_t *rest = json_array();
+    EACH_ITEM (warning, warnings)
+        if (!value_has_text(unwanted, json_string_value(warning)))
+            value_push(rest, value_share(warning));
+    return rest;
+}
+
+/* Reused runs keep the warnings that they were measured with, since mending the cause does not
+ * mend them. One that has arisen since stays only as long as its cause. */
+static void add_warnings(outcome *now, const json_t *own, const json_t *earlier)
+{
+    now->warnings = without(value_get(earlier, "warnings"), value_get(earlier, "later_warnings"));
+    AUTO_JSON json_t *further = without(own, now->warnings);
+    json_array_extend(now->warnings, further);
+    now->later_warnings = earlier && json_array_size(further) ? json_incref(further) : NULL;
 }
 
 outcome sitting_outcome(const sitting *in, player who)
@@ -166,7 +175,7 @@ outcome sitting_outcome(const sitting *in, player who)
     const json_t *row = who.take->row,
                  *earlier = state->prepared ? NULL : sitting_stored_state(in, who);
     AUTO_JSON json_t *params = recipe_shown_params(state->recipe);
-    return (outcome){
+    outcome now = {
         .status = state->status,
         .reason = text_copy(state->reason),
         .log = state->log_run,
@@ -176,9 +185,10 @@ outcome sitting_outcome(const sitting *in, player who)
         .params = newest_of(params, earlier, "params"),
         .command = newest_of(state->command, earlier, "command"),
         .details = newest_of(state->details, earlier, "details"),
-        .warnings = all_warnings(state->warnings, earlier),
         .fingerprint = newest_of(state->fingerprint, row, "fingerprint"),
     };
+    add_warnings(&now, state->warnings, earlier);
+    return now;
 }
 
 bool sitting_publish(sitting *in, const player *players, size_t count, failure *why)

@@ -15,6 +15,8 @@ json_t *outcome_write(const outcome *one)
         one->finished, "command", value_share(one->command), "details", value_share(one->details),
         "warnings", value_share(one->warnings), "fingerprint", value_share(one->fingerprint),
         "machine", value_text(identifier_text(&one->machine)), "stale", value_text(one->stale));
+    if (one->later_warnings)
+        value_set(stored, "later_warnings", value_share(one->later_warnings));
     if (outcome_has_failed(one)) {
         value_set_text(stored, "status", status_name(one->status));
         value_set_text(stored, "reason", one->reason);
@@ -37,12 +39,14 @@ outcome outcome_read(const json_t *stored)
         .details = json_incref(value_get(stored, "details")),
         .warnings = json_incref(value_get(stored, "warnings")),
         .fingerprint = json_incref(value_get(stored, "fingerprint")),
+        .later_warnings = json_incref(value_get(stored, "later_warnings")),
     };
 }
 
 void outcome_free(outcome *one)
 {
-    json_t *values[] = {one->params, one->command, one->details, one->warnings, one->fingerprint};
+    json_t *values[] = {one->params,   one->command,     one->details,
+                        one->warnings, one->fingerprint, one->later_warnings};
     for (size_t i = 0; i < LENGTH(values); i++)
         json_decref(values[i]);
     free(one->reason);

@@ -13,6 +13,7 @@ typedef struct outcome {
     char *stale; /* why it is stale, where --keep-stale has kept it */
     identifier machine;
     json_t *params, *command, *details, *warnings, *fingerprint;
+    json_t *later_warnings; /* those of `warnings` that arose while its runs were reused; or NULL */
 } outcome;
 
 bool outcome_has_failed(const outcome *one);
