@@ -172,7 +172,7 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     versus '100, 200'
     run -1 bfw -q -c t.cfg
     for report in json,layout=medians json,layout=cases json,layout=rows; do
-        run --separate-stderr bfw report -r "$report"
+        run -0 --separate-stderr bfw -q report -r "$report"
         contains "$stderr" 'some cases went wrong (1 failed)'
     done
     run -0 bfw report

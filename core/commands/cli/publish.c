@@ -88,7 +88,7 @@ static void tell_wrong_cases(const result_set *results)
         buffer_format(&told, "%lld %s", json_integer_value(count), status);
     }
     if (told.length)
-        notice(NOTICE_INFO, "some cases went wrong (%s); `-r table` says why", buffer_view(&told));
+        notice(NOTICE_ERROR, "some cases went wrong (%s); `-r table` says why", buffer_view(&told));
 }
 
 /* A sheet or an engine's own rows have no place for what casts doubt on their figures. */
