@@ -31,6 +31,24 @@ void gating_add_comparison(result_set *results, const comparison *pair)
             "a loss in only some runs");
 }
 
+static const char *ref_of(const json_t *params)
+{
+    const json_t *build = value_get(params, "build");
+    return build ? text_or(value_get_text(build, "ref"), ".") : NULL;
+}
+
+void gating_note_reversed_refs(result_set *results, const json_t *baseline, const json_t *variant)
+{
+    const char *first = ref_of(baseline), *other = ref_of(variant);
+    if (other && !text_equal(other, ".") && !text_equal(other, first) &&
+        (text_equal(first, ".") || text_equal(first, "HEAD")))
+        gating_add_finding(
+            results,
+            (gate_finding){GATE_PASS, "is your checkout, so a loss there shows as a gain; put the "
+                                      "ref that it must keep up with first"},
+            "the baseline");
+}
+
 void gating_check_labels(result_set *results, const json_t *wanted, size_t first)
 {
     AUTO_JSON json_t *seen = json_array();

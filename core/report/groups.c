@@ -111,9 +111,11 @@ static void report_variant(const section *part, const judged_group *group, size_
                                     "results; running the configuration gives it some");
     note_equal_commands(part, baseline, variant);
     AUTO_FREE char *title = title_of(part, variant);
-    if (gated)
-        gating_add_finding(part->results, gate_check_sides(&a, &b, metric, labels, compared),
-                           title);
+    if (!gated)
+        return;
+    gating_note_reversed_refs(part->results, part->loaded->cases[baseline].outcome.params,
+                              part->loaded->cases[variant].outcome.params);
+    gating_add_finding(part->results, gate_check_sides(&a, &b, metric, labels, compared), title);
 }
 
 static void report_group(const section *part, const judged_group *group, const group_rules *rules)

@@ -107,7 +107,7 @@ gate_fails_on() {
     echo 'runner = "command"; matrix = { ref = ["master"]; }; compare = { axis = "ref"; };
         params = { build = { ref = "${ref}"; steps = ("true"); }; command = "cat ${build.source}/figure";
                    metrics = ({ name = "speed"; pattern = "speed (.+)"; unit = "tok/s"; }); };
-        measure = { rounds = 4; };' >refs.cfg
+        measure = { rounds = 4; seed = 1; };' >refs.cfg
     run -3 bfw -c refs.cfg --set "ref=$1" --gate 5
 }
 
@@ -141,4 +141,34 @@ gate_fails_on() {
     contains "$output" "is older than the baseline"
     run -3 bfw compare --gate 20 -b master~1
     run -0 bfw compare --gate 20 -b master
+}
+
+@test "a gate whose baseline is the checkout says that it passes a loss there" {
+    tagged 100
+    tagged 50
+    gate_fails_on v100,.
+    lacks "$output" 'the baseline is your checkout'
+    for own in . HEAD; do
+        run -0 bfw -c refs.cfg --set "ref=$own,v100" --gate 5
+        contains "$output" 'the baseline is your checkout, so a loss there shows as a gain'
+        for command in report compare; do
+            run -0 bfw "$command" --gate 5
+            contains "$output" 'the baseline is your checkout'
+        done
+    done
+    run -0 bfw -c refs.cfg --set ref=HEAD,. --set measure.rounds=12 --gate 5
+    lacks "$output" 'the baseline is your checkout'
+}
+
+@test "two files that are given newest first get a note" {
+    row aaaaaaa 100 '{"build_number": 7423}' >old.jsonl
+    row bbbbbbb 50 '{"build_number": 9222}' >new.jsonl
+    for by in revision file; do
+        run -0 bfw compare new.jsonl old.jsonl --by "$by" --gate 5
+        contains "$output" 'the baseline is the newer side (build_number 9222 against 7423)'
+        run -3 bfw compare old.jsonl new.jsonl --by "$by" --gate 5
+        lacks "$output" 'the newer side'
+    done
+    run -0 bfw compare new.jsonl old.jsonl -b bbbbbbb --gate 5
+    lacks "$output" 'the newer side'
 }

@@ -233,6 +233,7 @@ static bool choose_sides(comparing *state, failure *why)
 {
     const char *typed[] = {value_get_text(state->given, "baseline"),
                            value_get_text(state->given, "compare")};
+    state->chosen.named_baseline = typed[BASELINE] != NULL;
     const char *by = value_get_text(state->given, "by");
     bool by_revision =
         !by || text_equal(by, REVISION_COLUMN) || catalog_search(has_as_revision, by);

@@ -303,6 +303,27 @@ static bool compare_row(comparer *state, const matched_row *row, const json_t *a
     return comparable;
 }
 
+/* As after `bfw compare new.json old.json`. A number that follows the revision counts upwards. */
+static void note_reversed_sides(const comparer *state, const matched_row *row, const char *tool)
+{
+    const match_request *match = &state->request->match;
+    if (match->chosen->named_baseline ||
+        !(text_equal(match->by, REVISION_COLUMN) || text_equal(match->by, "file")))
+        return;
+    EACH_ITEM (item, value_get(value_get(match->list->tools, tool), "follows")) {
+        const char *column = json_string_value(item);
+        long long first = value_get_integer(row->members[BASELINE][0]->columns, column),
+                  other = value_get_integer(row->members[VARIANT][0]->columns, column);
+        AUTO_FREE char *note = text_format(
+            "the baseline is the newer side (%s %lld against %lld), so a loss since the older one "
+            "shows as a gain; name the baseline with -b",
+            column, first, other);
+        if (other > 0 && first > other &&
+            !value_has_text(results_list(state->results, "notes"), note))
+            note_doubt(state, note);
+    }
+}
+
 static bool compare_tool(comparer *state, const matching *found, failure *why)
 {
     const compare_request *request = state->request;
@@ -314,6 +335,8 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
         if (compared)
             value_push(rows, json_pack("{s:O, s:I}", "settings", row->columns, "comparison",
                                        (json_int_t)state->results->pair_count - 1));
+        if (compared)
+            note_reversed_sides(state, row, found->tool);
         imported |= compared && !observation_is_own(row->members[BASELINE][0]);
     }
     EACH_MEMBER (name, note, found->assumed)

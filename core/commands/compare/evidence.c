@@ -84,6 +84,11 @@ static bool is_finished(const checker *state, const char *take)
     return !stored || stored->outcome.finished;
 }
 
+static const json_t *params_of(const matched_row *row, int side)
+{
+    return value_get(value_get(row->members[side][0]->take, "definition"), "params");
+}
+
 /* Judges the sides that bfw measured by all runs of their takes, warm-ups included. */
 static void check_takes(const checker *state, const matched_row *row, const char *metric)
 {
@@ -108,6 +113,9 @@ static void check_takes(const checker *state, const matched_row *row, const char
         gating_add_finding(state->results,
                            gate_check_sides(&of[BASELINE], &of[VARIANT], metric, labels, true),
                            side_name(state, VARIANT));
+    if (!state->request->match.chosen->named_baseline)
+        gating_note_reversed_refs(state->results, params_of(row, BASELINE),
+                                  params_of(row, VARIANT));
     for (int side = 0; side < SIDES; side++) {
         if (own[side] && !own[SIDES - 1 - side])
             gating_add_finding(state->results, gate_check_alone(&of[side]), side_name(state, side));

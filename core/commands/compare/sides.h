@@ -11,7 +11,8 @@ enum { BASELINE, VARIANT, SIDES };
 typedef struct sides {
     json_t *values[SIDES]; /* lists: one commit may be spelt with hashes of several lengths */
     char *names[SIDES];
-    bool in_order;  /* as in `bfw compare old new`, which says more than when each was measured */
+    bool in_order; /* as in `bfw compare old new`, which says more than when each was measured */
+    bool named_baseline;
     bool guessed;   /* bfw chose the compared commit */
     bool backwards; /* it chose both, and the compared commit is older history of the baseline */
 } sides;
