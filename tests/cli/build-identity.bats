@@ -269,3 +269,28 @@ warned() {
     run -0 ambiguous
     run -1 ambiguous --fresh
 }
+
+@test "what an earlier make left in the checkout is not taken for up to date" {
+    echo 'int puts(const char *); int main(void) { return !puts("100"); }' >src/main.c
+    printf 'run: main.o\n\tcc main.o -o run\n' >src/Makefile
+    commit src
+    make -s -C src
+    sed -i s/100/50/ src/main.c
+    built_by 'make -s && ./run'
+    [[ $(speed) == 50 ]]
+    git -C src commit -qam slower
+    [[ $(speed) == 50 ]]
+    rm -rf src/.git
+    touch src/main.o src/run
+    [[ $(speed) == 50 ]]
+}
+
+@test "a generated file in the checkout is made again from its newer source" {
+    printf 'made: fast/speed\n\tcp fast/speed made\n' >src/Makefile
+    commit src
+    make -s -C src
+    touch -d '1 hour ago' src/made
+    echo 70 >src/fast/speed
+    built_by 'make -s && cat made'
+    [[ $(speed) == 70 ]]
+}

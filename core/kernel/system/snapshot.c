@@ -3,10 +3,12 @@
 #include "base/files.h"
 #include "base/status.h"
 #include "system/cache.h"
+#include "system/executable.h"
 #include "system/fingerprint.h"
 #include "system/git.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -196,7 +198,9 @@ static json_t *describe_change(const char *path)
     }
     if (!path_is_file(path) || !fingerprint_file(path, PRINT_CONTENT, NULL, &print, &deleted))
         return json_null();
-    return value_format("%s%s", print.hex, access(path, X_OK) == 0 ? " executable" : "");
+    /* Release 1.1 let compiled files pass for up to date, so they have to give another build. */
+    return value_format("%s%s%s", print.hex, access(path, X_OK) == 0 ? " executable" : "",
+                        executable_is_machine_code(path) ? " compiled" : "");
 }
 
 static json_t *dirty_suffix(const char *top, const json_t *changed)
@@ -249,11 +253,23 @@ const json_t *snapshot_take(const char *source, const char *ref, failure *why)
     return value_get(taken, key);
 }
 
+/* make takes a fresh copy for up to date. So a file that the commit lacks keeps its time, and what
+ * was compiled in the checkout, perhaps with other flags, is older than any source. */
+static bool keep_age(const char *from, const char *to, failure *why)
+{
+    struct stat file;
+    struct timespec time = {.tv_sec = 1};
+    if (!executable_is_machine_code(from) && stat(from, &file) == 0)
+        time = file.st_mtim;
+    return utimensat(AT_FDCWD, to, (struct timespec[]){time, time}, 0) == 0 ||
+           FAIL(why, "cannot set the time of %s: %s", to, strerror(errno));
+}
+
 static bool copy_change(const char *from, const char *to, failure *why)
 {
     char link[PATH_MAX] = {0};
     AUTO_FREE char *directory = path_directory(to);
-    bool is_link = readlink(from, link, sizeof link - 1) > 0;
+    bool is_link = readlink(from, link, sizeof link - 1) > 0, is_new = !path_is_file(to);
     /* What has become a directory is deleted as a file, and may hold its new files already. */
     if (!path_is_directory(to) || !path_is_directory(from) || is_checkout(from) || is_link)
         files_remove_tree(to);
@@ -269,7 +285,7 @@ static bool copy_change(const char *from, const char *to, failure *why)
         return false;
     if (is_link)
         return symlink(link, to) == 0 || FAIL(why, "cannot create %s: %s", to, strerror(errno));
-    return files_copy(from, to, why);
+    return files_copy(from, to, why) && (!is_new || keep_age(from, to, why));
 }
 
 static bool fetch_submodule(const char *top, const char *target, const char *name, failure *why)
