@@ -66,6 +66,13 @@ CONFIG
     [[ $(calls) == 0 && $output == "$first" ]]
 }
 
+@test "an aim below zero keeps its order on the front" {
+    tuning 'aims = ["speed", "loss"];' 'v = ["300 -1.5 1", "100 -3.5 1", "200 -0.5 1", "400 0 1"];'
+    search tune
+    [[ $status == 0 ]]
+    holds "$output" '(.best[0].front | sort) == [0, 1, 3]'
+}
+
 @test "one slow run does not take a case off the front" {
     sed -i '3a [[ $1 == 200* ]] && (($(grep -c ^200 calls) == 1)) && set -- 50 0.1 1' engine
     tuning 'aims = ["speed", "loss"];' 'v = ["100 0 1", "300 0.5 1", "200 0.1 1", "290 0.4 1"];'

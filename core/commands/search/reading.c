@@ -14,6 +14,13 @@ static double median_of(const measurements *metric)
     return stats_median(values, metric->count);
 }
 
+/* The log, continued below 0 so that an aim such as a log-likelihood keeps its order. */
+static double level_of(double value)
+{
+    double size = log(fmax(SMALLEST_FIGURE, fabs(value)));
+    return value < 0 ? 2 * log(SMALLEST_FIGURE) - size : size;
+}
+
 /* NULL for a series that does not decide. Where none that decides has the metric, all do. */
 static const measurements *deciding(const series_set *figures, const series *one,
                                     const bench_case *planned, const char *metric)
@@ -34,7 +41,7 @@ reading reading_of(const series_set *figures, const bench_case *planned, const c
         const measurements *own = deciding(figures, one, planned, metric);
         if (!own)
             continue;
-        sum += log(fmax(SMALLEST_FIGURE, median_of(own)));
+        sum += level_of(median_of(own));
         sign = measurements_lower_is_better(own) ? -1 : 1;
         aimed = series_matches(one->labels, planned->labels);
         value_set_text(tests, identifier_of_value(one->labels).hex, own->unit);
