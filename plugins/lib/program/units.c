@@ -4,13 +4,15 @@
 
 #define SECOND "s(?:ec(?:ond)?s?)?"
 #define BYTE "i?(?:b|bytes?|bits?)"
+#define JOULE "j(?:oules?)?"
+#define WATT "w(?:atts?)?"
 #define PER "\\s*(?:/|\\bper\\b|_per_)\\s*"
 #define OPENING "\\A(?:[\\s(\\[]|\\x1b\\[[\\d;]*m)*"
 #define LEADING_UNIT "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)"
 #define INVERTED "(?:(?:\\^|\\*\\*)?[({]?[-\\x{2212}]1|\\x{207b})"
 #define SIZE_PREFIX "(?i:[kmgt]\\pL{0,3})?"
 
-typedef enum { TIME, SIZE, OTHER_COST } cost;
+typedef enum { TIME, SIZE, ENERGY, POWER, OTHER_COST } cost;
 
 /* Each row is one scale. Powers of 1000 and of 1024 are not told apart, since programs mix them. */
 static const struct {
@@ -29,7 +31,17 @@ static const struct {
     {SIZE, "(?:m|mega|mebi)" BYTE},
     {SIZE, "(?:g|giga|gibi)" BYTE},
     {SIZE, "(?:t|tera|tebi)" BYTE},
-    {OTHER_COST, "[mk]?(?:j|joules?|wh?|watts?)|cycles?|ticks?"},
+    {ENERGY, "(?:u|\\x{b5}|\\x{3bc}|micro)" JOULE},
+    {ENERGY, "(?:m|milli)" JOULE},
+    {ENERGY, JOULE},
+    {ENERGY, "(?:k|kilo)" JOULE},
+    {ENERGY, "mwh"},
+    {ENERGY, "wh"},
+    {ENERGY, "kwh"},
+    {POWER, "(?:m|milli)" WATT},
+    {POWER, WATT},
+    {POWER, "(?:k|kilo)" WATT},
+    {OTHER_COST, "cycles?|ticks?"},
 };
 
 enum { SCALES = sizeof scales / sizeof *scales };
@@ -126,7 +138,9 @@ const char *units_inverse(const bfw_host *h, const char *unit, const char *print
 static const char *other_multiple(const bfw_host *h, const char *unit, const char *printed)
 {
     const char *regex = "(?i)\\A([kmgt]?) ?(\\pL.*)\\n\\h*+(?!\\1 ?\\2)([kmgt]? ?\\2)(?!\\pL)";
-    const bfw_value *found = h->match(regex, h->format("%s\n%s", unit, printed));
+    const char *flops = "(?i)\\A([kmgtp]?)(flop).*\\n\\h*+(?!\\1\\2)([kmgtp]?\\2[\\pL/]*)";
+    const char *both = h->format("%s\n%s", unit, printed);
+    const bfw_value *found = h->match(h->match(flops, both) ? flops : regex, both);
     return h->text(h->get(found, "3"));
 }
 
