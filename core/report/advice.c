@@ -26,7 +26,7 @@ static const char *setting_to_raise(const comparison *pair, const group_rules *r
 /* The interval narrows with the root of the rounds, until it clears 1 or fits the margin. */
 char *advice_for(const comparison *pair, const group_rules *rules)
 {
-    if (pair->verdict != VERDICT_INCONCLUSIVE ||
+    if (pair->verdict != VERDICT_INCONCLUSIVE || pair->lacks_zeros ||
         (pair->gated && (pair->gate != GATE_INCONCLUSIVE || pair->too_early)))
         return NULL;
     if (pairing_is_exact(pair))

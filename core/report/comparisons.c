@@ -132,6 +132,11 @@ reported_pair *comparisons_add(result_set *results, const comparison *pair,
     write_figures(&reported, pair);
     /* A higher limit settles nothing where a case has dropped out or has rounds to come. */
     bool both_ok = text_equal(value_get_text(baseline, "status"), "ok") && cases_is_done(variant);
+    if (pair->lacks_zeros)
+        results_note(results,
+                     "%s is 0 or less in some runs, which give no ratio; the speedup leaves them "
+                     "out, so its interval is open on their side",
+                     pair->metric);
     reported.advice = keep_text(json, "advice", both_ok ? advice_for(pair, rules) : NULL);
     add_notes(results, &reported, pair);
     APPEND(results->pairs, results->pair_count, reported);

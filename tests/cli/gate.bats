@@ -118,3 +118,21 @@ all_give() {
     run -4 bfw -c t.cfg --gate 3 --set compare.metric=tok_j
     contains "$output" 'the stored runs have no figure of tok_j'
 }
+
+@test "stored runs whose figure is 0 are not dropped to pass a gate" {
+    engine 'echo "speed 100.000 served $(($1 == 120 && n % 3 == 0 ? 0 : 50)).000"'
+    sed -i 's/metrics = ( .* }/&, { name = "served"; pattern = "served (\\S+)"; better = "higher"; }/' t.cfg
+    bfw -q -c t.cfg --set measure.rounds=20
+    all_give 4 --set compare.metric=served --set measure.max_rounds=20
+    contains "$output" 'served is 0 or less in some runs'
+    holds "$(bfw report -r json)" '.comparisons[0] | .verdict == "inconclusive" and .ci[0] == null'
+}
+
+@test "imported times of 0 leave the interval open on their side" {
+    echo '{"results": [{"command": "a", "times": [0, 0, 0, 0, 0.001, 0.001, 0.001, 0.001]},
+        {"command": "b", "times": [0.001, 0.001, 0.001, 0.001]},
+        {"command": "c", "times": [0.002, 0.002, 0.002, 0.002]}]}' >h.json
+    run -4 --separate-stderr bfw compare h.json -b a -c b --gate 15 -r json
+    holds "$output" '.comparisons[0] | .speedup == 1 and .ci[0] == null and .verdict == "inconclusive"'
+    run -3 bfw compare h.json -b a -c c --gate 15
+}

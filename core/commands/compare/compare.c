@@ -228,7 +228,7 @@ static group_rules judge_row(const comparer *state, const matched_row *row, comp
     if (pair->paired || pairing_is_exact(pair))
         return rules;
     note_drift(state, between, pair->alpha, row->members[BASELINE][0]->tool);
-    if (!isfinite(pair->speedup.low))
+    if (!isfinite(pair->speedup.low) && !pair->lacks_zeros)
         results_note(state->results, "a side with a single repetition gives no interval, and so no "
                                      "verdict; repeat the measurement");
     results_note(state->results, "an unpaired speedup is the ratio of geometric means, so it can "

@@ -86,6 +86,26 @@ static void judge_unpaired(comparison *pair, const group_rules *rules)
     pair->speedup = measurements_lower_is_better(pair->a) ? stats_invert(ratio) : ratio;
 }
 
+/* An import may have one, and so may runs that were stored while another metric was compared. */
+static bool has_zero(const measurements *metric)
+{
+    EACH_OF (const point, one, metric->points, metric->count)
+        if (one->value <= 0 && one->origin->status == BFW_OK)
+            return true;
+    return false;
+}
+
+/* Without its zeros, a side seems higher than it is. */
+static void allow_for_zeros(comparison *pair)
+{
+    bool lower = measurements_lower_is_better(pair->a);
+    bool may_be_worse = has_zero(lower ? pair->a : pair->b),
+         may_be_better = has_zero(lower ? pair->b : pair->a);
+    pair->speedup.low = may_be_worse ? -INFINITY : pair->speedup.low;
+    pair->speedup.high = may_be_better ? INFINITY : pair->speedup.high;
+    pair->lacks_zeros = may_be_worse || may_be_better;
+}
+
 static bool ended_by_budget(const comparison_list *pairs)
 {
     EACH_COMPARISON (pair, *pairs)
@@ -122,6 +142,7 @@ static void judge_one(comparison *pair, const group_rules *rules)
         exact_judge(pair);
     } else {
         (pair->paired ? judge_rounds : judge_unpaired)(pair, rules);
+        allow_for_zeros(pair);
         pair->verdict = stats_verdict(pair->speedup, pair->margin);
         pair->gate = stats_gate(pair->speedup, pair->margin);
     }

@@ -30,6 +30,7 @@ typedef struct comparison {
     verdict verdict;
     quality quality;
     bool cold, carry_over; /* as in ab_result */
+    bool lacks_zeros;      /* some figures give no ratio, so the interval is open on their side */
     bool gated, too_early; /* the second: a gate that would pass has not had enough rounds */
     gate gate;
     double alpha, margin;
