@@ -198,7 +198,7 @@ static json_t *describe_change(const char *path)
     }
     if (!path_is_file(path) || !fingerprint_file(path, PRINT_CONTENT, NULL, &print, &deleted))
         return json_null();
-    /* Release 1.1 let compiled files pass for up to date, so they have to give another build. */
+    /* Release 1.0 let compiled files pass for up to date, so they have to give another build. */
     return value_format("%s%s%s", print.hex, access(path, X_OK) == 0 ? " executable" : "",
                         executable_is_machine_code(path) ? " compiled" : "");
 }
