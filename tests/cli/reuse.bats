@@ -317,3 +317,46 @@ setup() {
     [[ $(shell '"sh", "-c", "true"' '') == 0 ]]
     [[ $(shell '"echo", "-c", "512"') == 0 ]]
 }
+
+# set_up_by SCRIPT [SETTINGS] [PARAMS]: the case reports what the script has left in ${work}/data/m.
+set_up_by() {
+    config "${2:-vars = { v = 1; \};} setup = ( { command = [\"sh\", \"-c\", \"$1\"]; } );" "${3:-}"
+    sed -i 's|"./engine ${v}"|"sed -n 1,${v}p ${work}/data/m"|' t.cfg
+    mkdir -p data
+    echo speed 100 >data/m
+}
+
+@test "a setup runs again, in an empty directory, whenever the runs start afresh" {
+    set_up_by 'cp -r data ${work}/data'
+    [[ $(median) == 100 ]]
+    echo speed 50 >data/m
+    [[ $(median --fresh) == 50 ]]
+    echo speed 25 >data/m
+    [[ $(median --store other.sqlite) == 25 ]]
+    run -0 bfw -c t.cfg --fresh
+}
+
+@test "a changed input of a setup replaces its old copy" {
+    set_up_by 'cp -r data ${work}/data' '' 'inputs = ["data"];'
+    [[ $(median) == 100 ]]
+    echo speed 50 >data/m
+    [[ $(median) == 50 ]]
+}
+
+@test "two projects with one configuration do not share a setup's files" {
+    set_up_by 'cp -r data ${work}/data'
+    mkdir -p other/data && cp t.cfg other && echo speed 50 >other/data/m
+    [[ $(median) == 100 && $(cd other && median) == 50 ]]
+    [[ $(median --set measure.rounds=3) == 100 ]]
+}
+
+@test "a changed setup runs again where the baseline is skipped" {
+    local settings='matrix = { v = [1, 2]; }; compare = { axis = "v"; }; measure = { rounds = 1; };
+                    skip = ( { v = 1; reason = "too slow"; } );'
+    for speed in 100 50; do
+        set_up_by "mkdir -p \${work}/data; echo speed $speed >\${work}/data/m" "$settings"
+        measure
+        [[ $status == 0 ]]
+        holds "$output" "[.cases[].series[].metrics.speed.median | numbers] == [$speed]"
+    done
+}

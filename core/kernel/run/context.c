@@ -1,5 +1,6 @@
 #include "run/context.h"
 
+#include "base/files.h"
 #include "base/secrets.h"
 #include "base/status.h"
 #include "judge/series.h"
@@ -13,8 +14,10 @@
 char *context_work_directory(const sitting *in, size_t group)
 {
     const bench_case *leader = &in->plan->cases[in->plan->groups[group].leader];
-    AUTO_FREE char *identity =
-        text_format("%s %s", value_get_text(machine_facts(), "id"), leader->recipe.key.hex);
+    /* The same setup makes other files in another project's directory. */
+    AUTO_FREE char *project = in->plan->groups[group].setup_count ? path_absolute(".") : NULL;
+    AUTO_FREE char *identity = text_format("%s %s%s", value_get_text(machine_facts(), "id"),
+                                           leader->recipe.key.hex, text_or(project, ""));
     return cache_path("work", identifier_of_text(identity).hex);
 }
 

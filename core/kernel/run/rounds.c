@@ -36,7 +36,7 @@ static bool get_ready(sitting *in, player who, failure *why)
         if (!case_prepare(in, state, why))
             return false;
     }
-    return state->status != BFW_OK || setup_group(in, state->planned->group, why);
+    return state->status != BFW_OK || setup_group(in, who, why);
 }
 
 bool rounds_get_ready(sitting *in, const player *players, size_t count, failure *why)

@@ -1,6 +1,7 @@
 #include "run/setup.h"
 
 #include "base/files.h"
+#include "base/notice.h"
 #include "base/status.h"
 #include "plan/references.h"
 #include "run/context.h"
@@ -32,15 +33,29 @@ static void fail_group(sitting *in, const case_group *group, const case_state *s
     }
 }
 
-static bool run_setups(sitting *in, const case_group *group, const char *work, failure *why)
+/* Over old files, `cp -r` or `>>` would leave the old data in place, and `mkdir` would fail. */
+static void empty_work(const char *work)
 {
+    failure why;
+    if (!files_remove_tree(work) || !files_make_directory(work, &why))
+        notice(NOTICE_WARNING, "cannot empty %s, so `setup` runs over its earlier files", work);
+}
+
+static bool run_setups(sitting *in, player who, const char *work, failure *why)
+{
+    const case_group *group = &in->plan->groups[who.state->planned->group];
+    const case_state *leader = &in->cases[group->leader];
     if (!case_settle(in, &in->cases[group->leader], why))
         return false;
-    identifier wanted = identifier_of_value(in->cases[group->leader].fingerprint);
+    /* A skipped baseline has no fingerprint, and that of any member covers the setups too. */
+    identifier wanted =
+        identifier_of_value((leader->status == BFW_OK ? leader : who.state)->fingerprint);
     AUTO_FREE char *marker = path_join(work, ".set-up-for"), *done_for = files_read_small(marker);
-    if (text_equal(done_for, wanted.hex))
+    /* bfw cannot see all that a setup reads, so only runs that go on may keep its files. */
+    if (who.take->runs.count && text_equal(done_for, wanted.hex))
         return true;
     unlink(marker);
+    empty_work(work);
     for (size_t i = 0; i < group->setup_count; i++) {
         CLEANUP(case_state_free)
         case_state setup = {&in->plan->cases[group->leader], &group->setups[i], group->leader,
@@ -59,8 +74,9 @@ static bool run_setups(sitting *in, const case_group *group, const char *work, f
     return true;
 }
 
-bool setup_group(sitting *in, size_t group, failure *why)
+bool setup_group(sitting *in, player who, failure *why)
 {
+    size_t group = who.state->planned->group;
     const case_group *members = &in->plan->groups[group];
     if (in->set_up[group] || !needs_work(in->plan, members))
         return true;
@@ -72,7 +88,7 @@ bool setup_group(sitting *in, size_t group, failure *why)
     if (lock >= 0 && !path_exists(work))
         cache_own("work", work, in->plan->settings.name, 0, NULL);
     if (lock >= 0 && files_make_directory(work, &cause))
-        return !members->setup_count || run_setups(in, members, work, why);
+        return !members->setup_count || run_setups(in, who, work, why);
     if (!interrupt_signal())
         fail_group(in, members, &(case_state){.status = BFW_FAILED, .reason = cause.text});
     return !interrupt_signal();

@@ -3,8 +3,9 @@
 
 #include "run/sitting.h"
 
-/* Creates a group's ${work} and runs its setups, unless that has been done for the group as it
- * now is. A failure becomes the status of the group's cases. False if the sitting has to stop. */
-bool setup_group(sitting *in, size_t group, failure *why);
+/* Creates the ${work} of a player's group and runs its setups, unless the player goes on from runs
+ * for which that was done. A failure becomes the status of the group's cases. False if the sitting
+ * has to stop. */
+bool setup_group(sitting *in, player who, failure *why);
 
 #endif
