@@ -360,3 +360,13 @@ set_up_by() {
         holds "$output" "[.cases[].series[].metrics.speed.median | numbers] == [$speed]"
     done
 }
+
+@test "work that a setup or before leaves in the background gets a warning" {
+    steady_engine
+    config 'vars = { v = 100; }; setup = ( { command = ["sh", "-c", "sleep 600 &"]; } );'
+    run -0 bfw -q -c t.cfg
+    contains "$output" '`setup` left work in the background'
+    config 'vars = { v = 100; };' 'before = ["sh", "-c", "sleep 600 &"];'
+    run -0 bfw -q -c t.cfg
+    contains "$output" '`before` left work in the background'
+}

@@ -20,6 +20,9 @@ static bool run_before(const case_state *state, run *ended, process_logs *proces
                                        .variables = value_get(state->context, "env"),
                                        .directory = value_get_text(state->params, "cwd"),
                                        .timeout_s = ended->limit_s});
+    if (result.left_work)
+        value_push(ended->warnings, value_text("`before` left work in the background, which bfw "
+                                               "killed before the run"));
     if (result.status == BFW_OK)
         return true;
     run_set_status(ended, result.status, "`before` failed: %s", result.reason);
@@ -84,6 +87,18 @@ static void measure(sitting *in, case_state *state, sharing *shared, run *ended,
             state->command = json_incref(log->argv);
 }
 
+/* No report shows a setup's own run. */
+static void warn_of_left_work(sitting *in, const case_state *setup, const process_logs *processes)
+{
+    const case_group *group = &in->plan->groups[setup->planned->group];
+    EACH_PROCESS (log, *processes)
+        for (size_t i = 0; i < group->count && log->left_work; i++)
+            if (in->cases[group->members[i]].described)
+                value_push_once(in->cases[group->members[i]].warnings,
+                                value_text("`setup` left work in the background, which bfw killed "
+                                           "before the first run"));
+}
+
 static run begin_run(const sitting *in, const case_state *state, const turn *when)
 {
     run begun = commit_begin_run(in, when->role);
@@ -125,6 +140,8 @@ bool execute_run(sitting *in, player who, turn when, failure *why)
         measure(in, state, when.shared, &ended, &processes);
     if (interrupt_signal())
         return false;
+    if (state->is_setup)
+        warn_of_left_work(in, state, &processes);
 
     in->last_ended_s = clock_steady();
     ended.schedule.over_budget = when.deadline_s > 0 && in->last_ended_s >= when.deadline_s;
