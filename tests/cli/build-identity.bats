@@ -294,3 +294,17 @@ warned() {
     built_by 'make -s && cat made'
     [[ $(speed) == 70 ]]
 }
+
+@test "a committed generated file is made again from a newer source, new or edited" {
+    printf 'made: $(wildcard fast/*)\n\tcat $^ | sort -n | head -1 >made\n' >src/Makefile
+    make -s -C src
+    commit src
+    touch -d '3 hours ago' src/fast/speed src/made
+    echo 70 >src/fast/new
+    built_by 'make -s && cat made'
+    [[ $(speed) == 70 ]]
+    make -s -C src
+    touch -d '2 hours ago' src/fast/new src/made
+    echo 60 >src/fast/speed
+    [[ $(speed) == 60 ]]
+}

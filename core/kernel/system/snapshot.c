@@ -253,16 +253,32 @@ const json_t *snapshot_take(const char *source, const char *ref, failure *why)
     return value_get(taken, key);
 }
 
-/* make takes a fresh copy for up to date. So a file that the commit lacks keeps its time, and what
- * was compiled in the checkout, perhaps with other flags, is older than any source. */
-static bool keep_age(const char *from, const char *to, failure *why)
+/* make takes a fresh copy for up to date. So each file keeps its time, and what was compiled in the
+ * checkout, perhaps with other flags, is older than any source. */
+static bool keep_age(const char *from, const char *to, bool is_new, failure *why)
 {
     struct stat file;
     struct timespec time = {.tv_sec = 1};
-    if (!executable_is_machine_code(from) && stat(from, &file) == 0)
+    if (!(is_new && executable_is_machine_code(from)) && stat(from, &file) == 0)
         time = file.st_mtim;
-    return utimensat(AT_FDCWD, to, (struct timespec[]){time, time}, 0) == 0 ||
+    return utimensat(AT_FDCWD, to, (struct timespec[]){time, time}, AT_SYMLINK_NOFOLLOW) == 0 ||
            FAIL(why, "cannot set the time of %s: %s", to, strerror(errno));
+}
+
+/* Or a generated file of the commit would be newer than a changed source of it. */
+static bool keep_committed_ages(const char *top, const char *target, failure *why)
+{
+    AUTO_JSON json_t *names = json_array();
+    if (!git_each_line(target, (const char *[]){"ls-files", NULL}, add_name, &(listing){top, names},
+                       why))
+        return false;
+    EACH_ITEM (name, names) {
+        AUTO_FREE char *from = path_join(top, json_string_value(name));
+        AUTO_FREE char *to = path_join(target, json_string_value(name));
+        if (path_is_file(from) && path_is_file(to) && !keep_age(from, to, false, why))
+            return false;
+    }
+    return true;
 }
 
 static bool copy_change(const char *from, const char *to, failure *why)
@@ -285,7 +301,7 @@ static bool copy_change(const char *from, const char *to, failure *why)
         return false;
     if (is_link)
         return symlink(link, to) == 0 || FAIL(why, "cannot create %s: %s", to, strerror(errno));
-    return files_copy(from, to, why) && (!is_new || keep_age(from, to, why));
+    return files_copy(from, to, why) && keep_age(from, to, is_new, why);
 }
 
 static bool fetch_submodule(const char *top, const char *target, const char *name, failure *why)
@@ -343,6 +359,8 @@ bool snapshot_restore(const json_t *snapshot, const char *target, failure *why)
     if (commit ? !clone_commit(top, commit, target, why) : !files_make_directory(target, why))
         return false;
     const json_t *changed = value_get(snapshot, "changed");
+    if (commit && json_array_size(changed) && !keep_committed_ages(top, target, why))
+        return false;
     EACH_ITEM (name, changed) {
         AUTO_FREE char *from = path_join(top, json_string_value(name));
         AUTO_FREE char *to = path_join(target, json_string_value(name));
