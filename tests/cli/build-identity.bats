@@ -308,3 +308,12 @@ warned() {
     echo 60 >src/fast/speed
     [[ $(speed) == 60 ]]
 }
+
+@test "an edited database that git tracks counts" {
+    sqlite3 src/data.sqlite 'CREATE TABLE t AS SELECT 100 AS speed'
+    commit src
+    built_by "sqlite3 data.sqlite 'SELECT speed FROM t'"
+    [[ $(speed) == 100 ]]
+    sqlite3 src/data.sqlite 'UPDATE t SET speed = 50'
+    [[ $(speed) == 50 ]]
+}

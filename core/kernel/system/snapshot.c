@@ -27,11 +27,17 @@ void snapshot_ignore(const char *path)
 
 static bool is_bfws_own(const char *path)
 {
-    bool own = path_is_below(path, cache_directory()) || text_ends(path, ".sqlite") ||
-               fnmatch("*.sqlite-*", path_name(path), 0) == 0 || text_ends(path, ".draft");
+    bool own = path_is_below(path, cache_directory());
     EACH_ITEM (output, ignored)
         own |= path_same(path, json_string_value(output));
     return own;
+}
+
+/* Another store of bfw's, unless git tracks it: then it is the project's data. */
+static bool looks_like_a_store(const char *path)
+{
+    return text_ends(path, ".sqlite") || fnmatch("*.sqlite-*", path_name(path), 0) == 0 ||
+           text_ends(path, ".draft");
 }
 
 /* Results and notes that gather in a checkout would otherwise force a rebuild each time. */
@@ -66,7 +72,7 @@ static void add_name(void *user, int stream, const char *printed)
     AUTO_JSON json_t *quoted = *printed == '"' ? value_parse(printed) : NULL;
     const char *name = text_or(json_string_value(quoted), printed);
     AUTO_FREE char *path = path_join(list->top, name);
-    if (stream != BFW_STDOUT || is_bfws_own(path))
+    if (stream != BFW_STDOUT || is_bfws_own(path) || (list->untracked && looks_like_a_store(path)))
         return;
     if (list->untracked && looks_stray(path))
         value_push(left_out = left_out ? left_out : json_array(), value_text(name));
