@@ -13,11 +13,20 @@ static const char FEW_VARIABLES[] = "the commands get few of your variables, bes
 
 static const char HIDDEN_FAILURE[] =
     "a shell gives the exit code of its last command alone, so a failure before a | or ; goes "
-    "unseen, and may look fast; --set expect=PATTERN checks each run's output";
+    "unseen, as does one before a & or a newline, and may look fast; --set expect=PATTERN checks "
+    "each run's output";
 
-/* A | or ; outside quotes. */
+#define QUOTED "'[^']*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|\\\\."
+
+/* What ends a command outside quotes, but for &&, which passes a failure on. */
 static const char SEVERAL_COMMANDS[] =
-    "(?s)\\A(?:'[^']*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|\\\\.|[^'\"\\\\|;])*+[|;]";
+    "(?s)\\A\\s*+(?:" QUOTED "|&&\\s*+|[<>]&|[^'\"\\\\|;&\\n])*+(?:[|;&]|\\n\\s*\\S)";
+
+/* What bash understands outside quotes, and where a plain sh does something else and succeeds. */
+static const char BASH_SYNTAX[] =
+    "(?s)\\A(?:" QUOTED
+    "|[^'\"\\\\])*?((?<!\\$)\\{[^\\s{}'\"]*(?:,|\\.\\.)[^\\s{}'\"]*\\}|&>|\\*\\*/"
+    "|\\$\\{?(?:RANDOM|SECONDS)\\b\\}?|(?<![^\\s;&|(])(?:\\[\\[(?=\\s)|\\(\\(|\\$'))";
 
 /* What only a shell understands, outside quotes that mean the same to bfw. */
 static const char SHELL_SYNTAX[] =
@@ -84,6 +93,12 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
                               host->format("a quote is never closed in: %s", *word));
         needs_shell |= host->match(SHELL_SYNTAX, *word) != NULL;
         hides_failures |= host->match(SEVERAL_COMMANDS, *word) != NULL;
+        const char *of_bash = text_at(host, host->match(BASH_SYNTAX, *word), "1");
+        if (of_bash)
+            host->warn(host,
+                       host->format("%s may not work as in bash, since ab uses sh or no shell; "
+                                    "put each command in bash -c '...'",
+                                    of_bash));
         add_variables(host, *word, variables);
         host->push(commands, lines_literal(host, *word));
     }

@@ -102,3 +102,30 @@ ab() { run -0 --separate-stderr bfw ab --set measure.rounds=2 --set measure.warm
     contains "$output" '--set env.NAME=VALUE'
     ab --set env.MODE=fast 'printenv MODE'
 }
+
+@test "ab warns of what only bash understands" {
+    while IFS='|' read -r command named; do
+        run -0 bfw ab "$command" --set measure.rounds=1
+        contains "$output" "$named may not work as in bash"
+    done <<'TABLE'
+for i in {1..20}; do true; done|{1..20}
+echo "it's" f.{c,h}|{c,h}
+true &>/dev/null|&>
+if [[ -e x ]]; then true; fi|[[
+echo $RANDOM|$RANDOM
+TABLE
+    for command in "bash -c 'for i in {1..20}; do echo \$i; done >turns'" 'echo "{1,2}" {} $((1 + (2))) [[:digit:]] 2>&1'; do
+        run -0 bfw ab "$command" --set measure.rounds=1
+        lacks "$output" 'as in bash'
+    done
+    [[ $(wc -l <turns) == 20 ]]
+}
+
+@test "ab says that a failure before a newline or an & goes unseen" {
+    for command in $'false\ntrue' 'false & wait'; do
+        run -0 bfw ab "$command" --set measure.rounds=1
+        contains "$output" 'goes unseen'
+    done
+    run -0 bfw ab $'\ntrue &&\n true \\\n 2>&1\n' --set measure.rounds=1
+    lacks "$output" 'goes unseen'
+}
