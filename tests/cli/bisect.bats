@@ -127,3 +127,17 @@ killed_bisection() {
     holds "$output" '.first_bad[0].value == 2 and any(.notes[]; contains("followed test=pp, but the ends also differ by -30.0% at test=tg"))'
     holds "$output" 'any(.notes[]; contains("lacks a series"))'
 }
+
+@test "a range keeps its zeros, and a hyphen in its prefix is no sign" {
+    versus '0'
+    while read -r range values; do
+        run -0 --separate-stderr bfw plan -c t.cfg --range "$range" -r json
+        holds "$output" "[.cases[].axes[]] == $values"
+    done <<'TABLE'
+r08..r10 ["r08", "r09", "r10"]
+099..100 ["099", "100"]
+build-9..build-10 ["build-9", "build-10"]
+0..1 [0, 1]
+-1..1 [-1, 0, 1]
+TABLE
+}

@@ -33,10 +33,11 @@ static json_t *commit_values(plan *out, const json_t *build, const char *good, c
     return values;
 }
 
-/* Build numbers may carry a prefix, as in b9000..b9100, which the values then keep. */
+/* Build numbers may carry a prefix and zeros, as in b-0900..b-1100, which the values then keep. */
 static json_t *integer_values(const char *good, const char *bad, failure *why)
 {
-    int prefix = (int)strcspn(good, "-0123456789");
+    int prefix = *good == '-' ? 0 : (int)strcspn(good, "0123456789");
+    int width = good[prefix] == '0' ? (int)strlen(good + prefix) : 1;
     int64_t first, last;
     if (strncmp(good, bad, prefix) != 0 || !text_to_integer(good + prefix, &first) ||
         !text_to_integer(bad + prefix, &last))
@@ -49,9 +50,9 @@ static json_t *integer_values(const char *good, const char *bad, failure *why)
     else {
         json_t *values = json_array();
         for (int64_t step = 0; step <= last - first; step++)
-            value_push(values, prefix
-                                   ? value_format("%.*s%lld", prefix, good, (long long)first + step)
-                                   : json_integer(first + step));
+            value_push(values, prefix || width > 1 ? value_format("%.*s%0*lld", prefix, good, width,
+                                                                  (long long)first + step)
+                                                   : json_integer(first + step));
         return values;
     }
     return NULL;
