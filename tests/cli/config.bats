@@ -164,6 +164,16 @@ repeated() { head -c "$1" /dev/zero | tr '\0' "$2"; }
         '.cases[0].params | .args == ["-u", "A", "-u", "B", "-u", "C", "-0"] and .env == {A: "1", B: "2", C: "3"} and .cwd == "/tmp"'
 }
 
+@test "a second --set args adds to the first, and a second --set env warns" {
+    words 'params = { command = "echo"; args = "a"; };'
+    holds "$(planned --set 'args=b "c d"' --set 'args=["e f"]' --set params.args=g)" \
+        '.cases[0].command == ["echo", "a", "b", "c d", "e f", "g"]'
+    run -0 bfw plan -c t.cfg --set env=A=1 --set env=B=2
+    contains "$output" '--set env replaces the variables of an earlier --set'
+    run -0 bfw plan -c t.cfg --set env.A=1 --set env.B=2
+    lacks "$output" replaces
+}
+
 @test "a matrix is a product with the first axis outermost, and a list of them their union" {
     for sizes in '1 1' '2 3' '4 1' '3 5'; do
         read -r outer inner <<<"$sizes"

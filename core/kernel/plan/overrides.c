@@ -1,6 +1,7 @@
 #include "plan/overrides.h"
 
 #include "base/files.h"
+#include "base/notice.h"
 #include "base/words.h"
 #include "plan/matrix.h"
 #include "plan/references.h"
@@ -153,6 +154,33 @@ static const char *without_prefix(const char *name, const char *prefix)
     return text_starts(name, prefix) ? name + strlen(prefix) : name;
 }
 
+static json_t *words_of(const json_t *args, failure *why)
+{
+    return json_is_string(args) ? words_split_command(json_string_value(args), why)
+                                : value_as_list(args);
+}
+
+/* Every --set goes into one layer, so what layers would add up must be added up here. */
+static bool set_parameter(const assignment *set, const char *name)
+{
+    json_t *overlay = set->file->overlay;
+    AUTO_JSON json_t *earlier = json_incref(value_get(overlay, name));
+    if (!set_dotted(set, overlay, "--set", name, value_get(set->file->tree, "params"), false))
+        return false;
+    if (earlier && text_equal(name, "env"))
+        notice(NOTICE_WARNING, "--set env replaces the variables of an earlier --set; write --set "
+                               "env.NAME=VALUE for each");
+    if (!earlier || !text_equal(name, "args"))
+        return true;
+    AUTO_JSON json_t *words = words_of(earlier, set->why),
+                     *more = words_of(value_get(overlay, name), set->why);
+    if (!words || !more)
+        return FAIL(set->why, "%s: %s", set->place, set->why->text);
+    json_array_extend(words, more);
+    json_object_set(overlay, name, words);
+    return true;
+}
+
 static bool set_named(const assignment *set)
 {
     config *file = set->file;
@@ -182,8 +210,7 @@ static bool set_named(const assignment *set)
     bool is_parameter = text_equal(head, "params") || !settings_has(head);
     if (!is_parameter)
         return set_dotted(set, file->tree, "", set->name, file->tree, false);
-    return set_dotted(set, file->overlay, "--set", without_prefix(set->name, "params."),
-                      value_get(file->tree, "params"), false);
+    return set_parameter(set, without_prefix(set->name, "params."));
 }
 
 bool overrides_apply(config *file, const char *text, failure *why)
