@@ -35,6 +35,27 @@ CONFIG
     holds "$output" '[.cases[].misses[0].metric] == [null, "loss", "memory", null]'
 }
 
+@test "a size limits a metric without a unit by the unit in its name, or else with a warning" {
+    tuning 'limits = { peak_mb = "<= 2G"; };' 'v = ["100 0 1000", "200 0 2048", "300 0 2049"];'
+    sed -i 's/name = "memory"/name = "peak_mb"/; s/unit = "MiB"; //' t.cfg
+    search tune
+    [[ $status == 0 ]]
+    holds "$output" '.best[0].case == 1'
+    lacks "$stderr" 'has no unit'
+    sed -i s/peak_mb/peak/ t.cfg
+    run -0 bfw tune -c t.cfg
+    contains "$output" 'peak has no unit, so its limit "<= 2G" is read as 2147483648'
+}
+
+@test "a limit that refers to an axis warns that it takes the variable's default" {
+    tuning 'limits = { memory = "<= ${cap}"; };' 'v = ["100 0 1000", "200 0 2000"];'
+    echo 'vars = { cap = 1500; };' >>t.cfg
+    run -0 bfw plan -c t.cfg
+    lacks "$output" 'from vars'
+    run -0 bfw tune -c t.cfg --set matrix.cap=1500,5000 --over v
+    contains "$output" '${cap} there has its value from vars, and not from the axis'
+}
+
 @test "a case that met a noisy limit by luck loses in the fresh rounds" {
     sed -i '3a [[ $1 == 200* ]] && (($(grep -c ^200 calls) > 2)) && set -- 200 0 1500' engine
     tuning 'limits = { memory = "<= 1000"; };' 'v = ["100 0 900", "200 0 900"];'

@@ -4,6 +4,7 @@
 #include "base/units.h"
 
 #include <math.h>
+#include <strings.h>
 
 #define LEAST_EXCESS 1e-9
 
@@ -15,15 +16,20 @@ static bool read_size(const char *text, double *bytes)
     return read;
 }
 
-/* A metric without a unit may have it in its name, as in ttft_ms. Else a size is in bytes. */
+/* A metric without a unit may have it in its name, as in ttft_ms or peak_mb. Else NULL. */
 static const char *implied_unit(const char *metric)
 {
-    return text_ends(metric, "_ms") ? "ms" : text_ends(metric, "_s") ? "s" : "B";
+    static const char *const units[] = {"ms",  "s",  "sec", "min", "kb",
+                                        "kib", "mb", "mib", "gb",  "gib"};
+    const char *last = strrchr(metric, '_');
+    for (size_t i = 0; last && i < LENGTH(units); i++)
+        if (strcasecmp(last + 1, units[i]) == 0)
+            return units[i];
+    return text_ends(metric, "bytes") ? "B" : NULL;
 }
 
-static bool read_bound(const char *text, const char *metric, const char *unit, double *bound)
+static bool read_bound(const char *text, const char *unit, double *bound)
 {
-    unit = unit && *unit ? unit : implied_unit(metric);
     size_t length = strlen(text) - (text_ends(text, unit) ? strlen(unit) : 0);
     while (length && text[length - 1] == ' ')
         length--;
@@ -60,7 +66,9 @@ bool limit_read(limit *out, const char *metric, const char *unit, const char *te
     while (length && rest[length - 1] == ' ')
         length--;
     AUTO_FREE char *bound = text_slice(rest, length);
-    return read_bound(bound, metric, unit, &out->bound) ||
+    const char *known = unit && *unit ? unit : implied_unit(metric);
+    out->assumes_bytes = !known && !text_to_number(bound, &out->bound);
+    return read_bound(bound, text_or(known, "B"), &out->bound) ||
            FAIL(why, "\"%s\" is no limit for %s; write a number%s%s, with a point for decimals",
                 bound, metric, unit && *unit ? " in " : "", text_or(unit, ""));
 }

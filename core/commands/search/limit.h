@@ -8,7 +8,8 @@ typedef struct limit {
     const char *metric, *text; /* borrowed */
     double bound;              /* in the metric's unit */
     bool at_most, strict;
-    bool exact; /* the metric is the same on every run */
+    bool exact;         /* the metric is the same on every run */
+    bool assumes_bytes; /* the bound is a size, and the metric has no unit */
 } limit;
 
 /* `unit` may be NULL. The failure names no place. */

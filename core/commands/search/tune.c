@@ -1,6 +1,7 @@
 #include "search/tune.h"
 
 #include "base/clock.h"
+#include "base/notice.h"
 #include "base/words.h"
 #include "run/prepare.h"
 #include "search/confirmation.h"
@@ -72,6 +73,12 @@ bool tune_check(const plan *whole, const json_t *over, failure *why)
         goal aim;
         if (!goal_read(&aim, whole, part->cases, part->count, why))
             return false;
+        EACH_OF (const limit, rule, aim.limits, part == parts.items ? aim.limit_count : 0)
+            if (rule->assumes_bytes)
+                notice(NOTICE_WARNING,
+                       "%s has no unit, so its limit \"%s\" is read as %.0f; give the metric a "
+                       "unit, such as \"MiB\"",
+                       rule->metric, rule->text, rule->bound);
         varies |= part->count + part->skipped_count > 1;
     }
     return varies || FAIL(why,

@@ -206,6 +206,22 @@ static void warn_of_idle_axes(const plan *out)
                    axis);
 }
 
+/* These are read once for all cases, so an axis cannot reach them as it does other strings. */
+static void warn_of_axes_in_settings(const plan *out)
+{
+    AUTO_JSON json_t *names = json_object();
+    const json_t *compare = value_get(out->file.tree, "compare");
+    for (const char *const *key = (const char *[]){"metric", "limits", "margin", NULL}; *key; key++)
+        references_collect(value_get(compare, *key), names);
+    references_collect(value_get(out->file.tree, "measure"), names);
+    EACH_MEMBER (name, unused, names)
+        if (value_has_text(out->matrix.axis_names, name))
+            notice(NOTICE_WARNING,
+                   "compare and measure hold for all cases, so ${%s} there has its value from "
+                   "vars, and not from the axis",
+                   name);
+}
+
 static bool check_cases(plan *out, failure *why)
 {
     AUTO_JSON json_t *warned = json_array();
@@ -218,6 +234,7 @@ static bool check_cases(plan *out, failure *why)
         if (!check_shared_metric(out, group, why) || !add_setups(out, group, warned, why))
             return false;
     warn_of_idle_axes(out);
+    warn_of_axes_in_settings(out);
     return true;
 }
 
