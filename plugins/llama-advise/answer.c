@@ -161,6 +161,38 @@ static void note_warnings(const answer *self, const bfw_value *reported)
                 note(self, host->text(warning));
 }
 
+/* What --set put around the program was measured too, but is no part of the line. */
+static void note_surroundings(const answer *self, const bfw_value *reported)
+{
+    const bfw_host *host = self->host;
+    const bfw_value *params = host->get(reported, "params"), *env = host->get(params, "env");
+    bfw_value *words = host->new_list();
+    EACH_MEMBER (name, env)
+        if (!text_is(text_at(host, env, name), "false"))
+            words_add(host, words, host->format("%s=%s", name, text_at(host, env, name)), NULL);
+    words_extend(host, words, host->words(host->get(params, "wrap")));
+    if (host->count(words))
+        note(self, host->format("the figures hold with this before the line: env %s",
+                                words_quote(host, words)));
+}
+
+/* --set args come after the search's own flags, and so win. */
+static void note_overridden(const answer *self, const bfw_value *searched)
+{
+    const bfw_host *host = self->host;
+    bfw_value *seen = host->new_list();
+    EACH_ITEM (word, host->get(host->get(searched, "params"), "args")) {
+        const flag *known = flags_find(host->text(word));
+        if (known && words_have(host, seen, known->name))
+            note(self,
+                 host->format("--set args overrides the search's %s, in the defaults too; the "
+                              "table's flags and the estimates of memory do not show that",
+                              known->name));
+        if (known)
+            words_add(host, seen, known->name, NULL);
+    }
+}
+
 /* The case of that index becomes best[0], with the rest of what the search found. */
 static void recommend(const answer *self, const pace *sizes, const bfw_value *index,
                       const bfw_value *line)
@@ -178,6 +210,8 @@ static void recommend(const answer *self, const pace *sizes, const bfw_value *in
     host->put(self->members, "best", list);
     host->put(self->members, "tables", front_tables(self->in, sizes, pick));
     note_warnings(self, reported);
+    note_surroundings(self, reported);
+    note_overridden(self, findings_case(host, pick));
     say(self, host->format("For %" PRId64 " user%s with %" PRId64 " tokens of context%s, serve:",
                            self->in->users, self->in->users == 1 ? "" : "s", self->in->context,
                            self->in->users == 1 ? "" : " each"));

@@ -81,6 +81,19 @@ planned() {
     contains "$(said)" 'no probe could tell whether they keep to --memory'
 }
 
+@test "the answer names the variables and the prefix that its line was measured with" {
+    rm gpu/llama-perplexity
+    advise 0 gpu/small.gguf --set env.GGML_CUDA_FORCE_MMQ=1 --set 'wrap=nice -n 1'
+    contains "$(said)" 'the figures hold with this before the line: env GGML_CUDA_FORCE_MMQ=1 nice -n 1'
+    lacks "$(said)" overrides
+}
+
+@test "the answer says where --set args overrides what the search varies" {
+    rm gpu/llama-perplexity
+    advise 0 gpu/small.gguf --set 'args=--cache-type-k q4_0'
+    contains "$(said)" "--set args overrides the search's -ctk"
+}
+
 @test "where no server starts, nothing is recommended" {
     rm gpu/llama-perplexity
     change_gpu '.server_needs = 17000 * 1048576'
