@@ -114,3 +114,19 @@ directions() {
         { name = "y"; pattern = "(5)"; unit = "MiB"; better = "lower"; });'
     holds "$first" '.status == "ok" and .fingerprint.direction == null'
 }
+
+@test "a rate of money or of mishaps is not taken for a speed in silence" {
+    prints 5
+    for unit in '$/hour' 'USD per hour' '€/h' errors/s 'page faults/s' 'cache-misses/s'; do
+        measure "metrics = ({ name = \"x\"; pattern = \"(5)\"; unit = \"$unit\"; });"
+        contains "$output" 'bfw assumes that a higher x is better'
+    done
+    measure 'metrics = ({ name = "x"; pattern = "(5)"; unit = "images/s"; });'
+    lacks "$output" 'bfw assumes'
+}
+
+@test "colours hide no line from reject" {
+    prints $'\e[33mWARNING\e[0m: using the CPU'
+    measure 'reject = "^WARNING: using";'
+    holds "$first" '.status == "invalid"'
+}

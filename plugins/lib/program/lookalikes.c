@@ -1,10 +1,11 @@
 #include "program/lookalikes.h"
 
 #include "kit/kit.h"
+#include "program/colours.h"
 
 #include <string.h>
 
-enum { EARLIER_LINES = 64, LONGEST_LINE = 500 };
+enum { EARLIER_LINES = 64, LONGEST_LINE = 500, MOST_MODELS = 32 };
 
 #define UNIT "(?:it/s|s/it|[num\\x{b5}\\x{3bc}]?s|min|[mh]|[kKMGT]?i?B|[kKMGT]i?)(?!\\pL)"
 
@@ -27,31 +28,37 @@ static const char *shape_of(lookalikes *all, const char *line)
     return shape ? shape : line;
 }
 
-void lookalikes_matched(lookalikes *all, const char *line, place lead)
+static bool resembles(lookalikes *all, const bfw_value *model, const char *line)
+{
+    const char *shape = text_at(all->host, model, "shape");
+    /* The lead tells "tg128: 50" from "tg256: 40", which a pattern may leave out on purpose. */
+    return strncmp(line, shape, strcspn(shape, "#")) == 0 &&
+           strstr(line, text_at(all->host, model, "lead")) && text_is(shape_of(all, line), shape);
+}
+
+void lookalikes_matched(lookalikes *all, const char *labels, const char *line, place lead)
 {
     const bfw_host *host = all->host;
-    if (host->count(all->model))
+    if (host->get(all->models, labels) || host->count(all->models) == MOST_MODELS)
         return;
     while (lead.end > lead.start && line[lead.end - 1] == ' ')
         lead.end--;
-    host->put(all->model, "lead",
-              host->new_text(lead.end > lead.start ? place_text(host, line, lead) : ""));
-    host->put(all->model, "shape", host->new_text(shape_of(all, line)));
+    const char *text = lead.end > lead.start ? place_text(host, line, lead) : "";
+    bfw_value *model = host->new_map();
+    host->put(model, "lead", host->new_text(colours_drop(host, text)));
+    host->put(model, "shape", host->new_text(shape_of(all, colours_drop(host, line))));
+    host->put(all->models, labels, model);
     EACH_MEMBER (key, all->earlier)
-        lookalikes_missed(all, text_at(host, all->earlier, key));
+        all->found |= resembles(all, model, text_at(host, all->earlier, key));
 }
 
 void lookalikes_missed(lookalikes *all, const char *line)
 {
-    const bfw_host *h = all->host;
+    const bfw_host *host = all->host;
     if (all->found || strlen(line) > LONGEST_LINE)
         return;
-    const char *shape = text_at(h, all->model, "shape");
-    if (!shape)
-        h->put(all->earlier, h->format("%zu", all->earlier_count++ % EARLIER_LINES),
-               h->new_text(line));
-    /* The lead tells "tg128: 50" from "tg256: 40", which a pattern may leave out on purpose. */
-    else if (strncmp(line, shape, strcspn(shape, "#")) == 0 &&
-             strstr(line, text_at(h, all->model, "lead")))
-        all->found = text_is(shape_of(all, line), shape);
+    host->put(all->earlier, host->format("%zu", all->earlier_count++ % EARLIER_LINES),
+              host->new_text(line));
+    EACH_MEMBER (labels, all->models)
+        all->found |= resembles(all, host->get(all->models, labels), line);
 }

@@ -1,4 +1,4 @@
-/* Lines that a pattern passes over although they look like its first match, such as "took 1.2 s"
+/* Lines that a pattern passes over although they look like a match, such as "took 1.2 s"
  * after "took 950 ms". A mean without them would be wrong. */
 #ifndef PROGRAM_LOOKALIKES_H
 #define PROGRAM_LOOKALIKES_H
@@ -8,8 +8,8 @@
 typedef struct {
     const bfw_host *host;
     search quantities;
-    bfw_value *model;   /* of the first match: its line's shape, and its text up to the figure */
-    bfw_value *earlier; /* the last lines before the first match, as a ring */
+    bfw_value *models;  /* by labels, of the first match: its line's shape, and its lead */
+    bfw_value *earlier; /* the last lines that were passed over, as a ring */
     size_t earlier_count;
     bool found;
 } lookalikes;
@@ -17,7 +17,7 @@ typedef struct {
 lookalikes lookalikes_start(const bfw_host *);
 void lookalikes_free(lookalikes *);
 /* `lead` is the part of the match before its figure. */
-void lookalikes_matched(lookalikes *, const char *line, place lead);
+void lookalikes_matched(lookalikes *, const char *labels, const char *line, place lead);
 void lookalikes_missed(lookalikes *, const char *line);
 
 #endif

@@ -1,10 +1,10 @@
 #include "program/metrics.h"
 
 #include "kit/kit.h"
+#include "program/colours.h"
 #include "program/definitions.h"
 #include "program/lookalikes.h"
 #include "program/qualifiers.h"
-#include "program/wording.h"
 
 #include <math.h>
 #include <string.h>
@@ -58,8 +58,10 @@ metrics metrics_start(const bfw_host *h)
     all.list = h->alloc((all.count + 1) * sizeof *all.list);
     for (size_t i = 0; i < all.count; i++)
         all.list[i] = start_metric(h, h->at(list, i));
-    if (all.count)
+    if (all.count) {
         all.numbers = numbers_start(h);
+        all.wording = wording_start(h);
+    }
     return all;
 }
 
@@ -71,6 +73,7 @@ void metrics_free(metrics *all)
         lookalikes_free(&metric->skipped);
     }
     numbers_free(&all->numbers);
+    wording_free(&all->wording);
 }
 
 /* `doubt` holds no figure, so that all runs give the same warning and a report shows it once. */
@@ -144,7 +147,7 @@ static const char *take(metrics *all, user_metric *metric, const char *labels, p
                              MAX_LABEL_SETS);
         h->put(all->tallies, labels, h->new_map());
     }
-    wording_add(h, wording_of(all, metric, labels), line, value.start);
+    wording_add(&all->wording, wording_of(all, metric, labels), line, value);
     bfw_value *series = (bfw_value *)h->get(all->tallies, labels);
     tally old = tally_load(h, h->get(series, metric->name));
     h->put(series, metric->name, tally_add(h, old, h->number(h->new_text(text)), h->step(text)));
@@ -164,8 +167,8 @@ static const char *take_matches(metrics *all, user_metric *metric, const char *l
             continue;
         metric->matched = true;
         search_group(&metric->matches, "0", &match);
-        lookalikes_matched(&metric->skipped, line, (place){match.start, value.start});
         const char *labels = labels_of(h, metric);
+        lookalikes_matched(&metric->skipped, labels, line, (place){match.start, value.start});
         if (!h->get(taken, labels))
             why = take(all, metric, labels, value, from);
         else if (strpbrk(place_text(h, line, value), "0123456789"))
@@ -222,16 +225,22 @@ static const char *near_miss(metrics *all, user_metric *metric, const char *line
 void metrics_line(metrics *all, const char *printed)
 {
     const bfw_host *h = all->host;
-    const char *line = all->count ? h->text(h->new_text(printed)) : NULL; /* now valid UTF-8 */
+    const char *valid = all->count ? h->text(h->new_text(printed)) : ""; /* as UTF-8 */
+    const char *plain = colours_drop(h, valid);
     for (user_metric *metric = all->list; metric->name; metric++) {
         if (h->get(all->faults, metric->name))
             continue;
-        const char *why = NULL;
+        /* A pattern may spell the colours out. */
+        bool in_colour = plain != valid && h->match(metric->pattern, valid) &&
+                         !finds_more(h, metric, plain, valid);
+        const char *why = NULL, *line = in_colour ? valid : plain;
         if (h->match(metric->pattern, line))
             why = take_matches(all, metric, line);
         else
             lookalikes_missed(&metric->skipped, line);
-        if (why || (why = near_miss(all, metric, line)))
+        if (!why && in_colour)
+            why = near_miss(all, metric, valid);
+        if (why || (why = near_miss(all, metric, plain)))
             h->put(all->faults, metric->name, h->new_text(why));
     }
 }
@@ -245,8 +254,10 @@ static bool matches_redrawn(const bfw_host *h, const user_metric *metric, const 
     for (const char *at = stream; *at && drawings < 2;) {
         size_t length = strcspn(at, "\r\n"), mark = h->mark();
         bool overwritten = at[length] == '\r' && at[length + 1] != '\n';
+        const char *line = h->format("%.*s", (int)length, at);
         if (overwritten || drawings)
-            drawings += h->match(metric->pattern, h->format("%.*s", (int)length, at)) != NULL;
+            drawings +=
+                h->match(metric->pattern, line) || h->match(metric->pattern, colours_drop(h, line));
         h->release(mark);
         if (!overwritten && drawings < 2)
             drawings = 0;
@@ -292,10 +303,10 @@ static bfw_figure figure_of(const metrics *all, const user_metric *metric, const
         figure.n = (uint64_t)sum.n;
         figure.stddev = sqrt(sum.squares / (sum.n - 1));
     }
-    const bfw_value *wording = wording_of(all, metric, labels);
-    if (wording_differs(all->host, wording))
+    const bfw_value *seen = wording_of(all, metric, labels);
+    if (wording_differs(all->host, seen))
         warn_once(all, metric, "lines that are worded differently" AVERAGED);
-    if (wording_has_sizes(all->host, wording))
+    if (wording_has_sizes(all->host, seen))
         warn_once(all, metric, "lines for different sizes or counts" AVERAGED);
     if (figure.stddev > fabs(figure.value) / 2)
         warn_once(all, metric, "lines with very different figures" AVERAGED);

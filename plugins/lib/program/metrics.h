@@ -4,12 +4,14 @@
 
 #include "program/numbers.h"
 #include "program/program.h"
+#include "program/wording.h"
 
 typedef struct {
     const bfw_host *host;
     size_t count;
     struct user_metric *list;
     numbers numbers;
+    wording wording;
     bfw_value *warned;   /* the warnings given, as keys */
     bfw_value *tallies;  /* by labels as JSON: a map of metrics to their tallies */
     bfw_value *faults;   /* by metric: why its first bad line cannot be read */

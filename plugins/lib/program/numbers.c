@@ -68,6 +68,14 @@ static const struct {
     {EITHER_PART("(?:(?<![6-9]\\d)" LARGE_UNIT "|" SECONDS ")", " ", SMALL_UNIT), PART_OF_DURATION},
     {EITHER_PART(MILLISECONDS, " ", MICROSECONDS "|" NANOSECONDS), PART_OF_DURATION},
     {EITHER_PART(MICROSECONDS, " ", NANOSECONDS), PART_OF_DURATION},
+    /* ISO 8601's PT1M30S. */
+    {"\\bP(?:T|\\d+DT?)(?:\\d+[HM])*(?<=[1-9][HM]|[1-9]0[HM]|[1-9]DT)(?:0+[HM])*\\n.*\\n[HMS]|"
+     "\\bP[\\dDTH]*\\n\\d+\\n(?:DT|[HM])(?:0+[HM])*[0.]*[1-9]",
+     PART_OF_DURATION},
+    /* Days before a clock, as Python, ps and Slurm write them. */
+    {"(?<![\\w.-])[1-9]\\d*(?: days?,? +|-(?=\\n?\\d\\d\\n?:\\n?\\d\\d\\n?:))"
+     "(?:[\\d:]+:\\n.*\\n|\\n\\d+\\n:\\d\\d)|\\n\\d+\\n days?,? +\\d+:\\d\\d",
+     PART_OF_DURATION},
 };
 
 /* What a pattern may have left out on purpose, by the first that is found in the number. */

@@ -1,5 +1,7 @@
 #include "program/patterns.h"
 
+#include "program/colours.h"
+
 /* In order of precedence. */
 static const struct {
     const char *param;
@@ -49,10 +51,12 @@ patterns patterns_start(const bfw_host *h)
 void patterns_line(patterns *all, const char *line)
 {
     const bfw_host *h = all->host;
+    const char *plain = colours_drop(h, line);
     for (int kind = 0; kind < PATTERN_KINDS; kind++)
         for (const char *const *regex = all->regexes[kind]; *regex; regex++)
-            if (!h->get(all->first_lines, *regex) && h->match(*regex, line))
-                h->put(all->first_lines, *regex, h->new_text(line));
+            if (!h->get(all->first_lines, *regex) &&
+                (h->match(*regex, line) || (plain != line && h->match(*regex, plain))))
+                h->put(all->first_lines, *regex, h->new_text(plain));
 }
 
 program_finding patterns_judge(const patterns *all)

@@ -166,12 +166,35 @@ const char *qualifiers_fault(const bfw_host *h, const capture *figure, const cha
                : NULL;
 }
 
+/* The unit at the end of a name such as time_ms or ms_per_token, if it is not `unit`. */
+static const char *other_unit_in_name(const bfw_host *h, const char *around, const char *unit)
+{
+    const char *regex =
+        "(?:(?<![\\pL\\d/]|[\\d%]\\h|\\d\\h\\h|\\dm\\h|per[_ "
+        "]|\\pL\\((?=s\\)))|(?<=[a-z])(?=[A-Z]))"
+        "(?<unit>(?i:(?<clear>\\pL+(?:/|[_ ]per[_ ])\\pL+|[num\\x{b5}\\x{3bc}]s)|s|millis|"
+        "(?:milli|micro|nano|[num])?sec(?:ond)?s?|minutes|hours|[kmgt]i?b|bytes))"
+        "[)\\]\"']*\\h*[:=|]?\\h*\"?" FIGURE "(?!\\h*[(\\[]?[\\pL/]++(?!\\w*\\h*[:=]))";
+    const bfw_value *name = h->match(regex, around);
+    const char *named = text_at(h, name, "unit");
+    /* The s of tok_s is no time. */
+    return named && (units_mismatch(h, unit, named) ||
+                     (h->get(name, "clear") && units_inverse(h, unit, named)))
+               ? named
+               : NULL;
+}
+
 const char *qualifiers_doubt(const bfw_host *h, const capture *figure, const char *unit)
 {
-    const char *printed = units_mismatch(h, unit, printed_unit(h, capture_surroundings(h, figure)));
+    const char *around = capture_surroundings(h, figure);
+    const char *printed = units_mismatch(h, unit, printed_unit(h, around));
     if (printed)
         return h->format(
             "a figure followed by %s was counted as %s; if that is its unit, " UNITS_REMEDY,
+            printed, unit);
+    if ((printed = other_unit_in_name(h, around, unit)))
+        return h->format(
+            "a figure whose name ends in %s was counted as %s; if that is its unit, " UNITS_REMEDY,
             printed, unit);
     const char *doubt = first_lost(h, doubts, figure, unit);
     return doubt || unit ? doubt : first_lost(h, changing_units, figure, unit);

@@ -11,6 +11,10 @@
 #define LEADING_UNIT "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)"
 #define INVERTED "(?:(?:\\^|\\*\\*)?[({]?[-\\x{2212}]1|\\x{207b})"
 #define SIZE_PREFIX "(?i:[kmgt]\\pL{0,3})?"
+/* A rate of money or of mishaps is no speed. */
+#define NO_WORK                                                                                    \
+    "(?i)\\A[^/]*?(?:\\p{Sc}|(?<!\\pL)(?:usd|eur|gbp|(?:dollar|euro|cent|cost|err(?:or)?|fail"     \
+    "(?:ure)?|fault|timeout|drop|stall|eviction)s?|miss(?:es)?|retries))" PER
 
 typedef enum { TIME, SIZE, ENERGY, POWER, OTHER_COST } cost;
 
@@ -97,6 +101,8 @@ uint64_t units_direction(const bfw_host *h, const char *unit)
 {
     const char *spelt;
     size_t above = scale_of(h, unit, &spelt), below = divisor_of(h, unit);
+    if (above == SCALES && h->match(NO_WORK, unit))
+        return BFW_NEUTRAL;
     if (above == SCALES)
         return below < SCALES ||
                        h->match("(?i)^(?:[kmgt]?(?:hz|flops|ops|bps)|[tfqri]ps|iops)$", unit)

@@ -1,26 +1,38 @@
 #include "program/wording.h"
 
 #include "kit/kit.h"
+#include "program/colours.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NUMBERS = 16, LEAST_SIZE = 4 };
+enum { MOST_NUMBERS = 16, LEAST_SIZE = 4, LETTERS_AFTER = 24 };
 
-/* The letters with which each word begins, so without counters and times. */
-static const char *letters_of(const bfw_host *h, const char *line, size_t length)
+#define PERCENTILE                                                                                 \
+    "(?i)(?<![a-z\\d])p\\d\\d[\\d.]*(?![a-z\\d])|"                                                 \
+    "[\\d.]+(?:th|%)(?=[ _-]?(?:percentile|ile|latency))"
+
+wording wording_start(const bfw_host *h)
 {
-    char *letters = h->alloc(length + 1), *next = letters;
-    bool after_digit = false;
-    for (size_t i = 0; i < length; i++) {
-        unsigned char c = (unsigned char)line[i];
-        after_digit = isdigit(c) || (after_digit && isalpha(c));
-        if (isalpha(c) && !after_digit)
-            *next++ = (char)c;
-    }
-    *next = '\0';
-    return letters;
+    /* Before the figure, counters and times do not count. After it, neither do hashes, nor the
+     * units of other numbers, which change with their size. */
+    return (wording){h,
+                     search_compile("(?:" PERCENTILE ")(*SKIP)(*F)|\\d[[:alnum:]]*|[^[:alpha:]]"),
+                     search_compile("(?:" PERCENTILE ")(*SKIP)(*F)|\\b[a-f]*\\d\\w*(?: ?[\\pL/]++)?"
+                                    "|[^[:alpha:]]")};
+}
+
+void wording_free(wording *all)
+{
+    search_free(&all->noise_before);
+    search_free(&all->noise_after);
+}
+
+static const char *without(const bfw_host *h, search *noise, const char *text)
+{
+    const char *rest = search_replace(h, noise, "0", text, "");
+    return rest ? rest : text;
 }
 
 /* The number of `digits` digits at `at` if it may be a size, or else 0. */
@@ -34,13 +46,13 @@ static int64_t size_at(const char *line, size_t at, size_t digits)
 }
 
 /* Keeps the least and the greatest size at each place among a line's numbers. */
-static void add_sizes(const bfw_host *h, bfw_value *seen, const char *line, size_t length)
+static void add_sizes(const bfw_host *h, bfw_value *seen, const char *line)
 {
     size_t at = strcspn(line, "0123456789");
-    for (size_t place = 0; at < length && place < MOST_NUMBERS; place++) {
+    for (size_t nth = 0; line[at] && nth < MOST_NUMBERS; nth++) {
         size_t digits = strspn(line + at, "0123456789");
         int64_t size = size_at(line, at, digits);
-        const char *least = h->format("least %zu", place), *most = h->format("most %zu", place);
+        const char *least = h->format("least %zu", nth), *most = h->format("most %zu", nth);
         if (!h->get(seen, least) || size < h->integer(h->get(seen, least)))
             h->put(seen, least, h->new_integer(size));
         if (size > h->integer(h->get(seen, most)))
@@ -49,14 +61,19 @@ static void add_sizes(const bfw_host *h, bfw_value *seen, const char *line, size
     }
 }
 
-void wording_add(const bfw_host *h, bfw_value *seen, const char *line, size_t length)
+void wording_add(wording *all, bfw_value *seen, const char *line, place figure)
 {
-    const char *letters = letters_of(h, line, length), *first = text_at(h, seen, "letters");
+    const bfw_host *h = all->host;
+    const char *before = colours_drop(h, h->format("%.*s", (int)figure.start, line)),
+               *after = colours_drop(h, line + figure.end);
+    const char *letters = h->format("%s %.*s", without(h, &all->noise_before, before),
+                                    LETTERS_AFTER, without(h, &all->noise_after, after));
+    const char *first = text_at(h, seen, "letters");
     if (!first)
         h->put(seen, "letters", h->new_text(letters));
     else if (!text_is(first, letters))
         h->put(seen, "differs", h->new_bool(1));
-    add_sizes(h, seen, line, length);
+    add_sizes(h, seen, h->format("%s %s", before, after));
 }
 
 bool wording_differs(const bfw_host *h, const bfw_value *seen)
@@ -66,9 +83,9 @@ bool wording_differs(const bfw_host *h, const bfw_value *seen)
 
 bool wording_has_sizes(const bfw_host *h, const bfw_value *seen)
 {
-    for (size_t place = 0; place < MOST_NUMBERS && !wording_differs(h, seen); place++) {
-        int64_t least = h->integer(h->get(seen, h->format("least %zu", place))),
-                most = h->integer(h->get(seen, h->format("most %zu", place)));
+    for (size_t nth = 0; nth < MOST_NUMBERS && !wording_differs(h, seen); nth++) {
+        int64_t least = h->integer(h->get(seen, h->format("least %zu", nth))),
+                most = h->integer(h->get(seen, h->format("most %zu", nth)));
         if (least > 0 && most > least && most >= LEAST_SIZE)
             return true;
     }

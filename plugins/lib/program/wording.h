@@ -1,13 +1,19 @@
-/* Whether the lines that are averaged into one figure measure one thing, by what precedes it. */
+/* Whether the lines that are averaged into one figure measure one thing, by the words around it. */
 #ifndef PROGRAM_WORDING_H
 #define PROGRAM_WORDING_H
 
-#include <bfw/plugin.h>
-#include <stdbool.h>
+#include "program/search.h"
 
-/* `seen` starts as an empty map, and does not grow with the lines. `length` bytes precede the
- * figure. */
-void wording_add(const bfw_host *, bfw_value *seen, const char *line, size_t length);
+typedef struct {
+    const bfw_host *host;
+    search noise_before, noise_after;
+} wording;
+
+wording wording_start(const bfw_host *);
+void wording_free(wording *);
+
+/* `seen` starts as an empty map, and does not grow with the lines. */
+void wording_add(wording *, bfw_value *seen, const char *line, place figure);
 /* A pattern for "eval rate" finds "prompt eval rate" too, and the two figures may be close. */
 bool wording_differs(const bfw_host *, const bfw_value *seen);
 /* As with "pp512" and "pp1024", or 1, 2 and 4 threads: some number differs, and is a power of two
