@@ -52,6 +52,7 @@ static void read_header(csv_reader *reader, char *line, char separator)
         *at = (char)tolower((unsigned char)*at);
     csv_set_delim(&reader->parser, (unsigned char)separator);
     reader->sheet.decimal_comma = separator != ',';
+    reader->sheet.tabs = separator == '\t';
     split_line(reader, line);
     host->put(reader->header, "columns", reader->fields);
 }

@@ -89,13 +89,19 @@ static const char *restore_text(spreadsheet *sheet, const char *name, const char
     return text;
 }
 
-/* Where a point groups thousands, 780.206824 is read as 780206824. The mean time gives it away. */
-static bool lost_its_point(const bfw_host *host, const bfw_value *row)
+/* The row's speed as a multiple of what its mean time gives. NaN without that. */
+static double excess_of(const bfw_host *host, const bfw_value *row)
 {
     double tokens = (double)(host->integer(host->get(row, "n_prompt")) +
                              host->integer(host->get(row, "n_gen")));
-    double rate = host->number(host->get(row, "avg_ts"));
-    double excess = rate / (1e9 * tokens / host->number(host->get(row, "avg_ns")));
+    return host->number(host->get(row, "avg_ts")) /
+           (1e9 * tokens / host->number(host->get(row, "avg_ns")));
+}
+
+/* Where a point groups thousands, 780.206824 is read as 780206824. The mean time gives it away. */
+static bool lost_its_point(const bfw_host *host, const bfw_value *row)
+{
+    double rate = host->number(host->get(row, "avg_ts")), excess = excess_of(host, row);
     const char *text = text_at(host, row, "avg_ts");
     if (isnan(rate))
         return text && host->match("^[0-9]{1,3}([.,][0-9]{3}){2,}$", text);
@@ -114,6 +120,7 @@ const char *spreadsheet_restore(spreadsheet *sheet, bfw_value *row)
     if (is_empty(host, row, "model_filename") && is_empty(host, row, "model_type"))
         return "it names no model, like a spreadsheet's row of totals";
     restore_time(sheet, row);
+    const char *speed = host->format("%s", member_text(host, row, "avg_ts"));
     EACH_MEMBER (name, row) {
         const char *text = text_at(host, row, name), *restored = text;
         column_type type = column_find(name)->type;
@@ -131,6 +138,12 @@ const char *spreadsheet_restore(spreadsheet *sheet, bfw_value *row)
         if (restored != text)
             host->put(row, name, host->new_text(restored));
     }
+    /* The mean time shows if 1,358 is no fraction. Between tabs nothing else can tell. */
+    double excess = excess_of(host, row);
+    if (host->match("^[1-9][0-9]{0,2}[.,][0-9]{3}$", speed) &&
+        (excess < 2e-3 || (isnan(excess) && sheet->tabs && strchr(speed, ','))))
+        return host->format(
+            "avg_ts is \"%s\", where a spreadsheet's mark may part thousands (" REMEDY ")", speed);
     if (lost_its_point(host, row))
         return host->format("avg_ts is %s: a spreadsheet took its decimal point for a mark "
                             "between thousands (" REMEDY ")",

@@ -7,6 +7,7 @@
 typedef struct spreadsheet {
     source *from;
     bool decimal_comma; /* the file's separator leaves the comma free for numbers */
+    bool tabs;          /* which any locale uses */
     bfw_value *warned;  /* the columns that have had their one warning */
 } spreadsheet;
 

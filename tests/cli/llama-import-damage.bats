@@ -201,3 +201,15 @@ loses_line() {
     contains "$output" "cut.sqlite"
     contains "$output" malformed
 }
+
+@test "a speed that a spreadsheet rounded and grouped is not read as a thousandth of it" {
+    local head='model_filename n_prompt n_gen avg_ns avg_ts'
+    printf '%s\n' "$head" 'm 512 0 377025037 1,358' 'm 0 1 736377025 1,358' | tr ' ' '\t' >tabs.csv
+    printf '%s\n' "$head" 'm 512 0 377025037 1.358' 'm 0 1 736377025 1,358' | tr ' ' ';' >german.csv
+    printf '%s\n' "${head/avg_ns /}" 'm 512 0 1,358' 'm 0 1 1.358' | tr ' ' '\t' >timeless.csv
+    for file in tabs.csv german.csv timeless.csv; do
+        read_rows "$file"
+        holds "$output" 'map([.n_gen, .avg_ts]) == [[1, 1.358]]'
+        contains "$stderr" "$file:2: avg_ts is"
+    done
+}
