@@ -171,9 +171,10 @@ static void warn_if_unread(const paste *reader, const char *line)
 {
     const bfw_host *host = reader->from->host;
     if (strstr(line, "t/s") && host->match(UNRULED_HEADER, line))
-        source_warn(reader->from, reader->from->number,
-                    "this table is not read, since only blanks part its cells; paste it with bars "
-                    "or tabs");
+        source_warn_partial(
+            reader->from, reader->from->number,
+            "this table is not read, since only blanks part its cells; paste it with bars "
+            "or tabs");
 }
 
 static void note_text(paste *reader, const char *line)
@@ -267,7 +268,8 @@ void paste_finish(paste *reader)
             source_warn_partial(from, (*link)->line,
                                 "this table has more than the limit of 64 columns");
         else if ((*link)->rows && host->match(TEST_CELL, (*link)->rows->text))
-            source_warn(from, (*link)->line, "this table is not read, since no column is in t/s");
+            source_warn_partial(from, (*link)->line,
+                                "this table is not read, since no column is in t/s");
         *link = (*link)->next;
     }
     builds_assign(from, reader->tables, reader->builds);

@@ -78,16 +78,19 @@ static bool tells_rows_apart(const bfw_host *host, const table *found, const hea
 static void see_cells(const bfw_host *host, table *found)
 {
     const char *cells[MOST_COLUMNS] = {0};
-    const table_row *leader = NULL;
+    const table_row *above = NULL;
     for (table_row *row = found->rows; row && found->width; row = row->next) {
         size_t mark = host->mark();
         if (!table_split_row(host, found, row, cells)) {
             EACH_COLUMN (column, found)
                 heading_see_cell(host, column, cells[column - found->headings]);
-            if (!text_is(cells[0], ""))
-                leader = row;
-            else
-                row->leader = leader;
+            while (row->left_out < found->width && text_is(cells[row->left_out], ""))
+                row->left_out++;
+            /* The nearest that has more, so that no chain is longer than the table is wide. */
+            while (above && above->left_out >= row->left_out)
+                above = above->leader;
+            row->leader = above;
+            above = row;
         }
         host->release(mark);
     }

@@ -13,6 +13,7 @@ typedef struct table_row {
     const char *text;
     const char *side;               /* what a diff, a remark or a subheading calls it, or NULL */
     const struct table_row *leader; /* the row above whose first cells it leaves out, or NULL */
+    size_t left_out;                /* how many of its first cells are empty */
 } table_row;
 
 typedef struct table {

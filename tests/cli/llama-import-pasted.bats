@@ -185,3 +185,17 @@ TEXT
     speeds_are '[50]'
     contains "$stderr" 'post.md:4: this table has more than the limit of 64 columns'
 }
+
+@test "empty cells repeat the row right above, at every level" {
+    printf '%s\n' '| model | quant | test | t/s |' '| A | Q4 | pp512 | 100.00 |' '| | | tg128 | 50.00 |' \
+        '| | Q8 | pp512 | 90.00 |' '| | | tg128 | 48.00 |' '| B | Q4 | pp512 | 20.00 |' '| | | tg128 | 10.00 |' >post.md
+    read_rows post.md
+    holds "$output" 'sort_by(-.avg_ts) | map(.model_type + .quant) == ["AQ4", "AQ8", "AQ4", "AQ8", "BQ4", "BQ4"]'
+}
+
+@test "no gate passes over a table of tests that was not read" {
+    for file in a b; do table 200.00 >$file.md; done
+    run -0 bfw compare a.md b.md --by file --gate 20%
+    printf '%s\n' 'model   test   t/s' 'm   tg128   5.00 ± 0.10' >>b.md
+    run -4 bfw compare a.md b.md --by file --gate 20%
+}
