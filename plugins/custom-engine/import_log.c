@@ -13,6 +13,7 @@ typedef struct {
     const bfw_input *input;
     engine_log log;
     size_t line, result_line; /* the current one, and the first with a result of this run */
+    size_t banner_line;       /* of this run, or 0 */
     size_t runs;
 } reading;
 
@@ -51,16 +52,26 @@ bool import_log_recognise(const bfw_host *h, const bfw_input *input)
         make_plain(head));
 }
 
+static void warn_if_broken_off(const reading *at)
+{
+    const bfw_host *h = at->log.host;
+    if (at->banner_line && !at->result_line)
+        import_warn_partial(h, h->format("%s:%zu: this run gave no result, and its notices may be "
+                                         "taken for those of the next; cut it out of the log",
+                                         at->input->name, at->banner_line));
+}
+
 static int32_t finish_run(reading *at)
 {
     const bfw_host *h = at->log.host;
+    warn_if_broken_off(at);
     if (!at->result_line)
         return BFW_OK;
     program_finding finding = judge_log(&at->log);
     bfw_record record = figures_record(&at->log);
     if (finding.status == BFW_FAILED || (!finding.status && !record.figures->metric)) {
-        h->warn(h, h->format("%s:%zu: %s", at->input->name, at->result_line,
-                             finding.why ? finding.why : "the line holds no figure"));
+        import_warn_partial(h, h->format("%s:%zu: %s", at->input->name, at->result_line,
+                                         finding.why ? finding.why : "the line holds no figure"));
         return BFW_OK;
     }
     record.status = finding.status;
@@ -77,7 +88,11 @@ static int32_t read_line(reading *at, const char *line)
     if (log_is_next_run(&at->log, kind)) {
         status = finish_run(at);
         log_start(&at->log, h);
-        at->result_line = 0;
+        at->result_line = at->banner_line = 0;
+    }
+    if (kind & LINE_BANNER) {
+        warn_if_broken_off(at);
+        at->banner_line = at->line;
     }
     log_line(&at->log, BFW_STDOUT, line, kind);
     if (!at->result_line && at->log.seen & (LINE_SPEED | LINE_PROFILE | LINE_DETAIL))

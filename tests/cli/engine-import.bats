@@ -173,3 +173,18 @@ END
     [ "$status" -eq 2 ]
     contains "$stderr" 'cut off'
 }
+
+@test "no gate passes over a run of a log that broke off or is damaged" {
+    local name=real-G3c-5dd1ebb-stream
+    for seconds in 2.000 2.001 2.002 2.003 2.004; do
+        log $name stdout | head -1
+        echo "REPLAY decode: 32 tokens in ${seconds}s | 16.0 tok/s | expert hit 50.0%"
+    done >a.log
+    sed 's/2\.00/2.01/' a.log >good.log
+    run -0 bfw compare a.log good.log --by file --gate 20%
+    for edit in 2d 10d '2s/2\.01/2,01/'; do
+        sed "$edit" good.log >b.log
+        run -4 bfw compare a.log b.log --by file --gate 20%
+        contains "$output" 'b.log:'
+    done
+}
