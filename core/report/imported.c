@@ -12,9 +12,7 @@ static const char *own_metric(const json_t *tool, const run *one)
     return NULL;
 }
 
-/* The file of each sitting. One that was written anew between two imports is another file, and so
- * gets a number. */
-static json_t *files_of(const json_t *sittings)
+json_t *imported_files(const json_t *sittings)
 {
     AUTO_JSON json_t *newest_first = value_keys(sittings), *counts = json_object();
     json_t *files = json_object();
@@ -108,7 +106,7 @@ void imported_load(campaign_list *list, store *db, const json_t *newest, const j
                    const char *only_sitting)
 {
     AUTO_JSON json_t *takes = store_takes_of_sittings(db, sittings), *tools = store_tools(db),
-                     *by_tool = json_object(), *files = files_of(sittings);
+                     *by_tool = json_object(), *files = imported_files(sittings);
     EACH_ITEM (take, takes)
         value_push(
             value_list_at(by_tool,

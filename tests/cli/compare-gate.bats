@@ -44,6 +44,7 @@ both_say() {
     measure --only size=1
     both_say inconclusive
     run -0 bfw compare --gate 5 --only size=1
+    run -4 bfw compare --gate 5 --only size=1,22
 }
 
 @test "a value of --only that no row has leaves the gate undecided" {
@@ -213,4 +214,52 @@ CFG
     [[ $output == *'compares these sides ('@(kept, lost|lost, kept)')'* ]]
     run -0 bfw compare --gate 5 --name kept
     lacks "$output" 'each configuration'
+}
+
+# commit_speed SPEED: commits an engine with that speed, and measures it.
+commit_speed() {
+    git init -q -b main
+    engine "echo speed $1.000"
+    git add engine
+    git -c user.name=test -c user.email=test@localhost commit -q -m "$1"
+    config 'vars = { v = 1; }; measure = { rounds = 4; };' \
+        'build = { ref = "HEAD"; steps = ( "cp engine ${build.dir}/engine" ); };'
+    sed -i 's#"./engine#"${build.dir}/engine#' t.cfg
+    bfw -q -c t.cfg >/dev/null
+}
+
+@test "a store is set against its earlier copy as it now stands" {
+    commit_speed 100
+    cp bfw.sqlite before.sqlite
+    commit_speed 50
+    run -3 --separate-stderr bfw compare before.sqlite bfw.sqlite --by file --gate 10 -r json
+    holds "$output" '[.comparisons[] | .baseline_median, .variant_median] == [100, 50]'
+}
+
+@test "commits that ran on different hardware under one host name do not pass" {
+    export BFW_SYSROOT=$PWD/root
+    mkdir -p root/proc
+    printf 'processor\t: 0\nmodel name\t: Slow\n' >root/proc/cpuinfo
+    commit_speed 100
+    sed -i s/Slow/Fast/ root/proc/cpuinfo
+    commit_speed 150
+    local sides=(-b HEAD~ -c HEAD --gate 10)
+    run -4 bfw compare "${sides[@]}"
+    contains "$output" "ran on different hardware under one host name"
+    run -0 bfw compare "${sides[@]}" --ignore host
+    run -0 bfw compare --by sitting
+    contains "$output" "ran on different hardware under one host name"
+}
+
+@test "a sitting that only added rounds does not pass against the one that began them" {
+    engine 'echo "speed 100.000"'
+    config 'vars = { v = 1; }; measure = { rounds = 4; };'
+    measure
+    engine 'echo "speed 50.000"'
+    measure
+    measure --set measure.rounds=8
+    run -4 bfw compare --by sitting --gate 10
+    contains "$output" "the newer sitting only added rounds to the other"
+    run -3 bfw compare --by sitting --gate 10 -b "$(bfw history -r json | jq -r '.sittings[0].id')"
+    contains "$output" "(speedup 0.50"
 }

@@ -221,3 +221,27 @@ two_commits() {
     run -2 bfw compare --name nighty
     contains "$output" 'did you mean "nightly"'
 }
+
+@test "a file that has grown does not pass against its earlier copy" {
+    row aaaa111 50 >before.jsonl
+    { cat before.jsonl && row bbbb222 25; } >after.jsonl
+    run -4 bfw compare before.jsonl after.jsonl --by file --gate 10
+    contains "$output" "also holds the baseline's own rows"
+    run -3 bfw compare before.jsonl after.jsonl "${AB[@]}" --gate 10
+    contains "$output" "(speedup 0.50"
+}
+
+@test "a file that was rewritten between two imports is compared as it stood last" {
+    row aaaa111 100 >before.jsonl
+    row aaaa111 101 >after.jsonl
+    bfw import before.jsonl after.jsonl
+    row aaaa111 97 >after.jsonl
+    bfw import after.jsonl
+    compare --by file
+    speedups_are '[97]'
+    contains "$output" "1 older are left out"
+    row aaaa111 99 >>after.jsonl
+    bfw import after.jsonl
+    compare --by file
+    speedups_are '[98]'
+}

@@ -324,6 +324,45 @@ static void note_reversed_sides(const comparer *state, const matched_row *row, c
     }
 }
 
+static bool has_replaced_take(const observations *list)
+{
+    EACH_OF (const observation, one, list->items, list->count)
+        if (value_get_flag(one->take, "replaced"))
+            return true;
+    return false;
+}
+
+/* Results are always the same as themselves, which hides the change that was meant. A campaign that
+ * was resumed is in two sittings, and a file that has grown still has the rows of its copy. */
+static void note_shared_results(const comparer *state, const matching *found)
+{
+    const match_request *match = &state->request->match;
+    bool resumed = false, copied = false, grown = false;
+    EACH_OF (const matched_row, row, found->rows, found->count) {
+        grown |= row->counts[VARIANT] > row->counts[BASELINE];
+        if (!is_matched(row))
+            continue;
+        const run *a = &row->members[BASELINE][0]->run, *b = &row->members[VARIANT][0]->run;
+        if (observation_is_own(row->members[BASELINE][0]))
+            resumed |= identifier_equal(a->take, b->take);
+        else /* without a time, two rows may be equal by chance */
+            copied |= *a->started && identifier_equal(a->id, b->id);
+    }
+    if (resumed && text_equal(match->by, "sitting") && !match->chosen->named_baseline &&
+        has_replaced_take(match->list))
+        note_doubt(state, "the newer sitting only added rounds to the other, so no change lies "
+                          "between them; name an earlier one of `bfw history` with -b");
+    else if (copied && grown && text_equal(match->by, "file"))
+        note_doubt(state, "the compared file also holds the baseline's own rows, so those are set "
+                          "against themselves; compare by commit, or save only the new rows");
+    else
+        return;
+    if (!isnan(state->request->gate_margin))
+        gating_add_finding(state->results,
+                           (gate_finding){GATE_INCONCLUSIVE, "are parts of one measurement"},
+                           "the two sides");
+}
+
 static bool compare_tool(comparer *state, const matching *found, failure *why)
 {
     const compare_request *request = state->request;
@@ -339,6 +378,7 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
             note_reversed_sides(state, row, found->tool);
         imported |= compared && !observation_is_own(row->members[BASELINE][0]);
     }
+    note_shared_results(state, found);
     EACH_MEMBER (name, note, found->assumed)
         note_doubt(state, json_string_value(note));
     EACH_ITEM (note, found->notes)
@@ -434,11 +474,11 @@ result_set *compare_make(const compare_request *request, failure *why)
     if (list->unseen)
         note_doubt(&state, list->unseen);
     bool gated = made && !isnan(request->gate_margin);
+    if (gated)
+        evidence_check(results, request, found, count);
     if (gated && list->unseen)
         gating_add_finding(results, (gate_finding){GATE_INCONCLUSIVE, "is in no row"},
                            "a value of --only");
-    if (gated)
-        evidence_check(results, request, found, count);
     made = made &&
            (state.rows_so_far || results->gate == GATE_FAIL ||
             (gated && json_array_size(unmeasured)) || refuse_unmatched(request, found, count, why));

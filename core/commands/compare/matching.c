@@ -279,6 +279,23 @@ static void note_merged(const matcher *state, const matched_row *row, int side)
     }
 }
 
+/* A host's name may outlast its hardware, or be that of all the machines of a CI service. */
+static void note_other_hardware(const matcher *state, const matched_row *row)
+{
+    if (!row->counts[BASELINE] || !row->counts[VARIANT] || value_get(state->dropped, "host"))
+        return;
+    const json_t *a = row->members[BASELINE][0]->take, *b = row->members[VARIANT][0]->take;
+    if (!value_equal(value_get(a, "host"), value_get(b, "host")) ||
+        value_equal(value_get(a, "hardware"), value_get(b, "hardware")))
+        return;
+    json_t *note = value_text("the two sides ran on different hardware under one host name, so the "
+                              "comparison includes its effect");
+    if (text_equal(state->request->by, REVISION_COLUMN))
+        value_set(state->out->assumed, "host", note);
+    else
+        value_push_once(state->out->notes, note);
+}
+
 static bool outranks(const json_t *take, const json_t *other)
 {
     bool current = value_get_flag(take, "current");
@@ -305,6 +322,25 @@ static size_t keep_newest_take(matched_row *row, int side)
     return before - kept;
 }
 
+static const json_t *imported_file(const observation *one)
+{
+    return value_get(value_get(one->sitting, "settings"), "file");
+}
+
+/* A file that was written anew between two imports stands for what it held last. */
+static size_t keep_newest_edition(matched_row *row, int side)
+{
+    size_t kept = 0, before = row->counts[side];
+    for (size_t i = 0; i < before; i++) {
+        const observation *one = row->members[side][i], *last = row->members[side][before - 1];
+        if (!json_equal(imported_file(one), imported_file(last)) ||
+            json_equal(value_get(one->sitting, "edition"), value_get(last->sitting, "edition")))
+            row->members[side][kept++] = one;
+    }
+    row->counts[side] = kept;
+    return before - kept;
+}
+
 static void form_rows(matcher *state)
 {
     matching *out = state->out;
@@ -325,8 +361,12 @@ static void form_rows(matcher *state)
     for (size_t i = 0; i < out->count; i++)
         for (int side = 0; side < SIDES; side++) {
             older += keep_newest_take(&out->rows[i], side);
+            if (text_equal(state->request->by, "file"))
+                older += keep_newest_edition(&out->rows[i], side);
             note_merged(state, &out->rows[i], side);
         }
+    EACH_OF (const matched_row, row, out->rows, out->count)
+        note_other_hardware(state, row);
     if (older)
         value_push(out->notes, value_format("where a case was measured more than once, its newest "
                                             "results count; %zu older are left out",

@@ -24,7 +24,7 @@ typedef struct matching {
     size_t count;
     json_t *notes;
     json_t *differing; /* the columns in which no value is on both sides, and that still count */
-    /* By column: a note that one side lacks it, and the other is not at its default. */
+    /* By column: a note that the sides may differ in it, although their rows were matched. */
     json_t *assumed;
 } matching;
 

@@ -4,6 +4,7 @@
 #include "compare/standing.h"
 #include "judge/series.h"
 #include "plan/selection.h"
+#include "report/imported.h"
 #include "store/sittings.h"
 
 #include <math.h>
@@ -32,6 +33,7 @@ static json_t *take_of(const loader *job, const run *one)
                                         : NULL;
         if (take) {
             value_set(take, "host", value_share(value_get(machine, "host")));
+            value_set(take, "hardware", value_share(value_get(machine, "summary")));
             standing_mark(&job->now, take, name_of(job, one));
         }
         value_set(job->takes, one->take.hex, take);
@@ -105,11 +107,15 @@ static void add_record(const loader *job, const run *whole, json_t *take, const 
         add_observation(job, &part, take, NULL);
 }
 
-/* Whether cases or machines are compared as they now stand, and no past results are asked for. */
-static bool wants_the_present(const observation_filter *filter, const json_t *definition)
+/* Whether cases, machines or stores are compared as they now stand, and no past results are asked
+ * for. */
+static bool wants_the_present(const loader *job, const run *one, const json_t *definition)
 {
+    const observation_filter *filter = job->filter;
+    const char *revision = value_get_text(value_get(job->list->tools, one->tool), "revision");
     return (value_get(value_get(definition, "axes"), filter->by) ||
-            text_equal(filter->by, "host")) &&
+            text_equal(filter->by, "host") ||
+            (text_equal(filter->by, "file") && !value_get(filter->only, revision))) &&
            !value_get(filter->only, "sitting") && !value_get(filter->only, REVISION_COLUMN);
 }
 
@@ -122,7 +128,7 @@ static void add_run(const loader *job, const run *one, json_t *take)
     if (repeated || !take || !named)
         return;
     if (value_get_flag(take, "replaced") &&
-        wants_the_present(filter, value_get(take, "definition"))) {
+        wants_the_present(job, one, value_get(take, "definition"))) {
         job->list->replaced += one->records.count > 0;
         return;
     }
@@ -169,6 +175,9 @@ void observations_load(observations *list, store *db, const char *file,
     json_object_update(list->tools, tools);
     EACH_ITEM (row, rows)
         value_set(sittings, text_or(value_get_text(row, "id"), ""), value_share(row));
+    AUTO_JSON json_t *files = imported_files(sittings);
+    EACH_MEMBER (id, row, sittings)
+        value_set(row, "edition", value_share(value_get(files, id)));
     loader job = {list, db, file, filter, takes, sittings, standing_read(db, rows, filter->name)};
     CLEANUP(run_list_free) run_list runs = store_runs_of_revisions(db, filter->revisions);
     EACH_RUN (one, runs) {
