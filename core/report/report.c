@@ -39,6 +39,21 @@ static void note_hidden_machines(result_set *results, const campaign *loaded)
                      json_string_value(host), loaded->name);
 }
 
+/* A store may keep the results of former hosts, but a gate is asked about each named input. */
+static void note_other_hosts(result_set *results, const campaign *loaded, bool gated)
+{
+    AUTO_FREE char *hosts = words_join(value_get(loaded->settings, "other_hosts"), ", ");
+    if (!*hosts)
+        return;
+    results_note(results,
+                 "with -c only the newest machine counts, which leaves out what %s measured; "
+                 "without it, each machine does",
+                 hosts);
+    if (gated && value_get_flag(loaded->settings, "of_inputs"))
+        gating_add_finding(results, (gate_finding){GATE_INCONCLUSIVE, "is left out"},
+                           "a machine of these inputs");
+}
+
 static void add_cases(const section *part)
 {
     for (size_t i = 0; i < part->loaded->count; i++)
@@ -83,6 +98,11 @@ static void add_campaign(result_set *results, const campaign *loaded, double gat
     EACH_ITEM (finding, loaded->findings)
         (loaded->kind == SITTING_TUNE ? tune_report_add : bisection_report_add)(&part, finding);
     note_hidden_machines(results, loaded);
+    note_other_hosts(results, loaded, !isnan(gate_margin));
+    if (!isnan(gate_margin) && loaded->kind != SITTING_RUN)
+        gating_add_finding(
+            results, (gate_finding){GATE_PASS, "is left unchecked, being a search or an import"},
+            loaded->name);
     bool bisected = loaded->kind == SITTING_BISECT;
     if (!bisected && !by_model)
         tables_add_figures(results, first_case,

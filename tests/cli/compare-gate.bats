@@ -263,3 +263,40 @@ commit_speed() {
     run -3 bfw compare --by sitting --gate 10 -b "$(bfw history -r json | jq -r '.sittings[0].id')"
     contains "$output" "(speedup 0.50"
 }
+
+@test "report -c does not pass one machine's input for another's" {
+    engine 'echo "speed $(($1 == 2 ? $(cat speed) : 100)).000"'
+    versus '1, 2' 'measure = { rounds = 4; seed = 1; };'
+    echo 50 >speed
+    BFW_HOST=slow measure --store slow.sqlite
+    echo 100 >speed
+    BFW_HOST=fine measure --store fine.sqlite
+    run -3 bfw report slow.sqlite fine.sqlite --gate 5
+    run -4 bfw report -c t.cfg slow.sqlite fine.sqlite --gate 5
+    bfw import slow.sqlite fine.sqlite
+    run -0 bfw report -c t.cfg --gate 5
+    contains "$output" "leaves out what slow measured"
+}
+
+@test "report -c says when it does not show the sitting or the search that was asked for" {
+    steady_engine
+    config 'matrix = { v = [100, 200]; }; measure = { seed = 1; };'
+    search tune
+    run -0 bfw report -c t.cfg
+    [[ $output != *"other cases"* ]]
+    run -0 bfw report -c t.cfg --set v=100,400 -r table,format=csv
+    contains "$output" "the stored search had other cases than the configuration has now"
+    run -0 bfw report -c t.cfg --sitting "$(bfw history -r json | jq -r '.sittings[0].id')"
+    contains "$output" "--sitting and --name have no effect with -c"
+}
+
+@test "a gate names the configuration whose comparison a later tune hides" {
+    steady_engine
+    versus '200, 100' 'measure = { rounds = 4; seed = 1; };'
+    measure
+    search tune
+    sed 's/200, 100/300, 400/' t.cfg >other.cfg
+    bfw -q -c other.cfg
+    run -0 bfw report --gate 5
+    contains "$output" "in the gate, t is left unchecked"
+}

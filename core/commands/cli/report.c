@@ -1,5 +1,6 @@
 /* bfw report */
 #include "report/report.h"
+#include "base/notice.h"
 #include "bundle/bundle.h"
 #include "cli/bundling.h"
 #include "cli/commands.h"
@@ -13,6 +14,57 @@
 static bool is_judged(const arguments *given)
 {
     return value_get(given, "exit-code") || value_get(given, "gate");
+}
+
+static json_t *keys_of(const json_t *definitions)
+{
+    json_t *keys = json_object();
+    EACH_ITEM (definition, definitions)
+        value_set(keys, text_or(value_get_text(definition, "key"), ""), json_true());
+    return keys;
+}
+
+/* A search is reported with the cases that it had. Those of a --range are in no configuration. */
+static bool is_of_other_cases(const json_t *search, const plan *now, store *db)
+{
+    AUTO_JSON json_t *as_run = store_config(db, value_get_text(search, "id")),
+                     *before = store_plan(db, value_get_text(search, "plan")),
+                     *present = plan_definitions(now), *searched = keys_of(before),
+                     *wanted = keys_of(present);
+    return !value_get(as_run, "range") && !json_equal(searched, wanted);
+}
+
+/* The hosts that measured the campaign by themselves, and not as its shards. */
+static json_t *other_hosts(const json_t *sittings, const json_t *around, bool of_inputs)
+{
+    json_t *hosts = json_array();
+    AUTO_JSON json_t *together = sittings_together(sittings, around);
+    EACH_ITEM (one, sittings)
+        if (sitting_kind_of(one) == SITTING_RUN &&
+            !value_get(together, value_get_text(one, "id")) &&
+            value_equal(value_get(one, "name"), value_get(around, "name")) &&
+            (of_inputs || !value_equal(value_get(one, "host"), value_get(around, "host"))))
+            value_push_once(hosts, value_share(value_get(one, "host")));
+    return hosts;
+}
+
+static json_t *notes_for(const job *wanted, const arguments *given, const json_t *around, store *db)
+{
+    json_t *notes = json_array();
+    if (value_get(given, "sitting") || value_get(given, "name"))
+        value_push(notes, value_text("--sitting and --name have no effect with -c, so these are "
+                                     "the configuration's newest results"));
+    if (sitting_kind_of(around) != SITTING_RUN && is_of_other_cases(around, &wanted->plan, db))
+        value_push(notes, value_format("the stored search had other cases than the configuration "
+                                       "has now; `bfw %s` searches those",
+                                       value_get_text(around, "kind")));
+    /* A report that the user chose may go to a file, or have no place for notes. */
+    EACH_ITEM (note, wanted->has_default_report ? NULL : notes)
+        notice(NOTICE_WARNING, "%s", json_string_value(note));
+    if (value_get(given, "gate"))
+        value_push(notes, value_text("this gate judges stored runs, whether or not their engine "
+                                     "has changed since; `bfw run` checks that"));
+    return notes;
 }
 
 /* The configuration's cases and reports, with whatever the store has for them. */
@@ -35,12 +87,13 @@ static int report_configured(const arguments *given, const json_t *inputs)
         around = json_pack("{s:s, s:s}", "name", wanted.plan.settings.name, "kind", "run");
     if (sitting_kind_of(around) == SITTING_RUN) {
         value_set(around, "definitions", plan_definitions(&wanted.plan));
-        value_set(around, "settings", plan_report_settings(&wanted.plan));
+        json_t *configured = plan_report_settings(&wanted.plan);
+        bool of_inputs = json_array_size(inputs) > 1;
+        value_set(configured, "other_hosts", other_hosts(sittings, around, of_inputs));
+        value_set(configured, "of_inputs", json_boolean(of_inputs));
+        value_set(around, "settings", configured);
     }
-    AUTO_JSON json_t *notes = json_array();
-    if (value_get(given, "gate"))
-        value_push(notes, value_text("this gate judges stored runs, whether or not their engine "
-                                     "has changed since; `bfw run` checks that"));
+    AUTO_JSON json_t *notes = notes_for(&wanted, given, around, db);
     return job_report(&wanted, given, db, around, notes, is_judged(given));
 }
 
