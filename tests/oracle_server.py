@@ -279,6 +279,9 @@ class Oracle:
             "completion_tokens": total,
             "total_tokens": len(words) + total,
         }
+        if options.reasoned:
+            usage["completion_tokens_details"] = {"reasoning_tokens": options.reasoned}
+            usage["completion_tokens"] += 0 if options.reasoning else options.reasoned
         if options.cache == "reported":
             usage["prompt_tokens_details"] = {"cached_tokens": truth.cached_tokens}
         if not stream:
@@ -326,6 +329,7 @@ def parse_options() -> argparse.Namespace:
         choices=["reasoning_content", "reasoning"],
         help="put chat text in this field",
     )
+    add("--reasoned", type=count, metavar="N", help="count reasoning; hidden without --reasoning")
     add("--no-usage", action="store_true", help="never report token counts")
     add(
         "--cache",

@@ -44,6 +44,19 @@ stream() {
     lacks "$warnings" 'reasoning'
 }
 
+@test "reasoning that the server counts and hides is not taken for decoded after the first event" {
+    start_slow_oracle --reasoned 60
+    measure 0
+    true_to_log tok_s .decode_tok_s
+    holds "$figures" '.[0] | .output_tokens == 80 and .prefill_tok_s == null'
+    contains "$warnings" 'hides its reasoning, so ttft_ms includes it'
+    lacks "$warnings" 'too high'
+    start_slow_oracle --reasoned 20 --reasoning reasoning --chunk 4
+    measure 0 'api = "chat"; output = 41;'
+    times_are_true
+    lacks "$warnings" 'hides its reasoning'
+}
+
 @test "a short reply is counted as it was, with a warning" {
     start_slow_oracle --stop-at 20
     measure 0 'output = 100;'

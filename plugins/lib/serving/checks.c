@@ -146,8 +146,11 @@ static void warn_of_timing(const session *s, const batch *b, const totals *sum)
     if (sum->unseen_tokens > 0.25 * sum->output_tokens)
         host->warn(host, "over a quarter of the tokens had no event of their own; if they are "
                          "reasoning that the server hides, tok_s is too high, so have it sent");
+    if (sum->hidden_tokens > 0)
+        host->warn(host, "the server hides its reasoning, so ttft_ms includes it and tok_s is that "
+                         "of the answer alone; have it sent");
     if (b->load.output > 1 &&
-        (sum->decoded_tokens < 0.5 * (sum->output_tokens - (double)b->count) ||
+        (sum->decoded_tokens < 0.5 * (sum->output_tokens - sum->hidden_tokens - (double)b->count) ||
          sum->decoding_s < 0.005 * (double)b->count))
         host->warn(host, "replies arrived in bursts too short to time well; raise `output`, and "
                          "turn off the buffering of any proxy in front of the server");

@@ -19,26 +19,34 @@ static double known_part(int64_t part, int64_t whole)
 
 /* The tokens that came with the first event took no time that the client saw. Where the server
  * does not count them, their share of the text stands in, within what the counts allow. */
-static double opening_tokens(const reply *got, double unseen)
+static double opening_tokens(const reply *got, double hidden, double unseen)
 {
-    double share =
-        round((double)got->output_tokens * (double)got->opening_bytes / (double)got->bytes);
+    double shown = (double)got->output_tokens - hidden;
+    double share = round(shown * (double)got->opening_bytes / (double)got->bytes);
     double least = (double)got->opening_events;
     return got->opening_tokens > 0 ? (double)got->opening_tokens
-                                   : fmin(fmax(share, least), least + unseen);
+                                   : hidden + fmin(fmax(share, least), least + unseen);
+}
+
+/* Reasoning that the server counts and does not send. It was over before the first event. */
+static double hidden_tokens(const reply *got)
+{
+    bool fits = got->output_tokens - got->reasoning_tokens >= got->events;
+    return fits && !got->thought ? (double)got->reasoning_tokens : 0;
 }
 
 static void add_output(const reply *got, totals *sum)
 {
     /* Fewer tokens than events is no count to rely on. */
     double tokens = got->output_tokens >= got->events ? (double)got->output_tokens : NAN;
-    double surplus = tokens - (double)got->events;
+    double hidden = hidden_tokens(got), surplus = tokens - hidden - (double)got->events;
     double unseen = surplus - (got->stopped && surplus > 0); /* an end token has no text */
     sum->output_tokens += tokens;
     sum->unseen_tokens += unseen;
+    sum->hidden_tokens += hidden;
     if (got->last_s == got->first_s)
         return;
-    sum->decoded_tokens += tokens - opening_tokens(got, unseen);
+    sum->decoded_tokens += tokens - opening_tokens(got, hidden, unseen);
     sum->decoding_s +=
         (surplus > 0 ? fmax(got->finished_s, got->last_s) : got->last_s) - got->first_s;
 }
@@ -92,6 +100,8 @@ static const char uncounted[] = "The server gave no token counts that fit its re
 static bfw_figure prefill_figure(const session *s, const batch *b, const totals *sum)
 {
     const char *name = "prefill_tok_s";
+    if (sum->hidden_tokens > 0)
+        return figure(name, NAN, "Hidden reasoning leaves the end of the prefill unknown.", NULL);
     if (!isnan(sum->cached_tokens) || isnan(sum->prompt_tokens))
         return figure(name, (sum->prompt_tokens - sum->cached_tokens) / sum->waiting_s, uncounted,
                       NULL);

@@ -8,6 +8,7 @@
 typedef struct totals {
     double prompt_tokens, cached_tokens, output_tokens;
     double unseen_tokens; /* that had no event of their own */
+    double hidden_tokens; /* reasoning that was counted and not sent; not among the unseen */
     double decoded_tokens, decoding_s;
     double waiting_s, pause_s;
     double drafted, accepted; /* 0 if there were no drafts */

@@ -64,12 +64,15 @@ static void read_counts(const bfw_host *host, const bfw_value *event, reply *got
     read_count(host, usage, "completion_tokens", 1, &got->output_tokens);
     read_count(host, host->get(usage, "prompt_tokens_details"), "cached_tokens", 0,
                &got->cached_tokens);
+    read_count(host, host->get(usage, "completion_tokens_details"), "reasoning_tokens", 0,
+               &got->reasoning_tokens);
     if (evaluated != UNKNOWN && got->prompt_tokens >= evaluated)
         got->cached_tokens = got->prompt_tokens - evaluated;
 }
 
 /* `text` gets the text, if one field has all of it. */
-static size_t text_size(const bfw_host *host, const bfw_value *choice, const char **text)
+static size_t text_size(const bfw_host *host, const bfw_value *choice, const char **text,
+                        reply *got)
 {
     const bfw_value *delta = host->get(choice, "delta");
     const char *thought = member_text(host, delta, "reasoning_content");
@@ -77,6 +80,7 @@ static size_t text_size(const bfw_host *host, const bfw_value *choice, const cha
                                  member_text(host, delta, "content"),
                                  *thought ? thought : member_text(host, delta, "reasoning")};
     size_t size = strlen(parts[0]) + strlen(parts[1]) + strlen(parts[2]);
+    got->thought |= *parts[2] || strstr(parts[0], "think>") || strstr(parts[1], "think>");
     EACH_ITEM (call, host->get(delta, "tool_calls"))
         size += 1 + strlen(member_text(host, host->get(call, "function"), "arguments"));
     for (size_t i = 0; i < 3 && size; i++)
@@ -144,7 +148,7 @@ static const char *read_json(const bfw_host *host, stream *s, double now_s)
     read_counts(host, event, got);
     const bfw_value *choice = host->at(host->get(event, "choices"), 0);
     const char *text = NULL;
-    size_t size = text_size(host, choice, &text);
+    size_t size = text_size(host, choice, &text, got);
     if (size)
         count_text(got, size, now_s);
     if (text)

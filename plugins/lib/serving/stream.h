@@ -13,12 +13,14 @@ typedef struct reply {
     double finished_s;              /* the event with a finish_reason */
     double pause_s;                 /* the longest time between events with text */
     bool finished, stopped;         /* `stopped`: the model ended it, not the limit */
+    bool thought;                   /* some of the text was reasoning */
 
     /* Events with text, and their text's size. The opening is all that arrived at first_s. */
     int64_t events, bytes, opening_events, opening_bytes;
 
     /* The server's own counts, or UNKNOWN. */
     int64_t prompt_tokens, cached_tokens, output_tokens, opening_tokens, drafted, accepted;
+    int64_t reasoning_tokens; /* among the output; 0 if the server does not say */
 } reply;
 
 /* Bytes that grow, followed by a NUL once there are any. The owner frees `data`. */
