@@ -113,6 +113,20 @@ teardown() { stop_hub; }
     same_runs "$first" "$output"
 }
 
+@test "files of one name in two folders of a repository stay apart" {
+    publish "$TINY" acme/Tiny-GGUF/v1/Tiny-F16.gguf
+    publish "$OTHER" acme/Tiny-GGUF/v2/Tiny-F16.gguf
+    models=hf:acme/Tiny-GGUF/v1/Tiny-F16.gguf,hf:acme/Tiny-GGUF/v2/Tiny-F16.gguf
+    measure $models --set models_dir=models
+    [[ $status == 0 ]]
+    cmp "$TINY" "$(jq -r '.cases[0].command[5]' <<<"$output")"
+    cmp "$OTHER" "$(jq -r '.cases[1].command[5]' <<<"$output")"
+    first=$output
+    stop_hub
+    measure $models --set models_dir=models
+    same_runs "$first" "$output"
+}
+
 @test "two repositories' files of one name and size stay apart" {
     publish "$TINY" acme/Tiny-GGUF/Tiny-F16.gguf
     publish "$OTHER" other/Tiny-GGUF/Tiny-F16.gguf

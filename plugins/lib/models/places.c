@@ -151,7 +151,7 @@ int32_t places_locate(const bfw_host *host, const remote_spec *spec, const char 
         return BFW_OK;
     }
     const char *obstacle = look_in(host, &places.items[0], listing->files, out).obstacle;
-    if (obstacle)
+    if (obstacle || listing->namesake) /* or each download would replace the other */
         obstacle = look_in(host, &places.items[1], listing->files, out).obstacle;
     if (!obstacle)
         return BFW_OK;

@@ -127,7 +127,8 @@ static bool recall(const bfw_host *host, const char *key, remote_listing *out)
     const bfw_value *memo = host->memo_get(host, key);
     *out = (remote_listing){host->get(memo, "files"), host->text(host->get(memo, "commit")),
                             host->text(host->get(memo, "error")),
-                            host->integer(host->get(memo, "answered")) != 0};
+                            host->integer(host->get(memo, "answered")) != 0,
+                            host->integer(host->get(memo, "namesake")) != 0};
     return memo != NULL;
 }
 
@@ -142,6 +143,7 @@ static int32_t remember(const bfw_host *host, const char *key, int32_t status,
     host->put(memo, "commit", host->new_text(listing->commit));
     host->put(memo, "error", host->new_text(listing->error));
     host->put(memo, "answered", host->new_bool(listing->answered));
+    host->put(memo, "namesake", host->new_bool(listing->namesake));
     host->memo_put(host, key, memo);
     return status;
 }
@@ -159,6 +161,14 @@ static name_choice choose(const bfw_host *host, const remote_spec *spec, const b
     return names_choose(host, names, spec->quant);
 }
 
+static bool has_namesake(const bfw_host *host, const bfw_value *tree, const char *name)
+{
+    EACH_MEMBER (other, tree)
+        if (!text_is(other, name) && text_is(names_base(other), names_base(name)))
+            return true;
+    return false;
+}
+
 static int32_t list_from_hub(const bfw_host *host, const remote_spec *spec, remote_listing *out)
 {
     const char *key = host->format("repository %s", spec->repo);
@@ -171,6 +181,7 @@ static int32_t list_from_hub(const bfw_host *host, const remote_spec *spec, remo
     out->answered = !choice.name;
     if (!choice.name)
         return fail(out, BFW_FAILED, choice.error);
+    out->namesake = has_namesake(host, out->files, choice.name);
 
     bfw_value *files = host->new_list();
     for (const char *const *name = host->words(names_of_shards(host, choice.name)); *name; name++) {

@@ -18,6 +18,7 @@ typedef struct remote_listing {
     const char *commit;     /* of a repository */
     const char *error;
     bool answered; /* the hub gave its listing, and the fault lies with the name */
+    bool namesake; /* another folder of the repository has a file of the same name */
 } remote_listing;
 
 /* Returns what http_get() does; BFW_FAILED also where no single whole model matches. */
