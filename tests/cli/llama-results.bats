@@ -215,3 +215,14 @@ EOF
         and .[1].metrics.energy_j.median == null'
     contains "$output" "use -r 30"
 }
+
+@test "so does a backend that a distribution's package adds, wherever it keeps them" {
+    answers 2026-08/ok-verbose.stdout "-p 0 -n 8"
+    for place in lib/x86_64-linux-gnu/ggml/backends0 libexec/x86_64-linux-gnu/ggml lib64/ggml; do
+        llama_report 0 run
+        mkdir -p $place
+        echo $place >$place/libggml-vulkan.so
+        llama_report 0 plan
+        holds "$output" '.cases[0].stale | contains("libggml-vulkan.so")'
+    done
+}

@@ -4,6 +4,7 @@
 #include "llama/engine.h"
 #include "llama/libraries.h"
 #include "llama/runner.h"
+#include "models/disk.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -51,25 +52,35 @@ static bfw_value *program_words(const bfw_host *host, const char *program)
     return words;
 }
 
-static int32_t fingerprint_backends(const bfw_host *host, const char *directory)
+/* Each directory once, since lib64 may be a link to lib. */
+static bfw_value *packaged_places(const bfw_host *host, const char *bin)
 {
-    return libraries_fingerprint(host, "backend", directory, "libggml-*.so");
+    static const char *const patterns[] = {"/../lib*/ggml", "/../lib*/ggml/backends*",
+                                           "/../lib*/*-linux-*/ggml",
+                                           "/../lib*/*-linux-*/ggml/backends*", "/../libexec"};
+    bfw_value *places = host->new_list();
+    for (size_t i = 0; i < LENGTH(patterns); i++) {
+        for (const char *const *at = host->words(disk_glob(host, bin, patterns[i])); *at; at++) {
+            const char *real = realpath(*at, host->alloc(PATH_MAX));
+            words_add_once(host, places, real ? real : *at);
+        }
+    }
+    return places;
 }
 
 /* ggml loads backends at run time: from where packages put them, from beside the program, from the
  * working directory, and the one that GGML_BACKEND_PATH names. */
 static int32_t fingerprint_loadable(const bfw_host *host, const char *program)
 {
-    static const char *const places[] = {"/../lib/ggml", "/../libexec", ""};
     const char *real = realpath(program, host->alloc(PATH_MAX));
     const char *cwd = text_at(host, host->params, "cwd");
     const char *extra = text_at(host, host->get(host->context, "env"), "GGML_BACKEND_PATH");
     int32_t status = BFW_OK;
-    for (size_t i = 0; real && status == BFW_OK && i < LENGTH(places); i++)
-        status = fingerprint_backends(
-            host, host->format("%.*s%s", (int)(strrchr(real, '/') - real), real, places[i]));
-    if (status == BFW_OK)
-        status = fingerprint_backends(host, cwd ? cwd : ".");
+    const char *bin = disk_parent(host, real ? real : program);
+    bfw_value *places = packaged_places(host, bin);
+    words_add(host, places, bin, cwd ? cwd : ".");
+    for (const char *const *place = host->words(places); *place && status == BFW_OK; place++)
+        status = libraries_fingerprint(host, "backend", *place, "libggml-*.so");
     if (status == BFW_OK && extra && access(extra, R_OK) == 0)
         status = host->fingerprint_file(host, "GGML_BACKEND_PATH", extra, BFW_BY_CONTENT);
     return status;
