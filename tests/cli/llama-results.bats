@@ -226,3 +226,9 @@ EOF
         holds "$output" '.cases[0].stale | contains("libggml-vulkan.so")'
     done
 }
+
+@test "a variable that only llama.cpp's other programs read gets a warning" {
+    answers 2026-08/ok-verbose.stdout "-p 0 -n 8" 'env = { LLAMA_ARG_FLASH_ATTN = "on"; };'
+    llama_report 0 run
+    holds "$output" '.cases[0].warnings | any(test("llama-bench ignores LLAMA_ARG_FLASH_ATTN"))'
+}

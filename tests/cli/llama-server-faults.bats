@@ -86,3 +86,17 @@ is_gone() { ! kill -0 "$(<"$1")" 2>/dev/null; }
         eventually is_gone server.pid
     done
 }
+
+@test "a variable that one of bfw's flags overrides gets a warning" {
+    server_config 'args = "-t 1";'
+    llama_report 0 run --set env.LLAMA_ARG_N_PARALLEL=4 --set env.LLAMA_ARG_PORT=1 \
+        --set env.LLAMA_ARG_UBATCH=64
+    holds "$output" '[.. | strings | capture("^(?<name>.*) has no effect").name] | unique
+        == ["LLAMA_ARG_N_PARALLEL"]'
+}
+
+@test "a draft that a variable names must draft too" {
+    server_config 'args = "-t 1 --draft-p-min 1";'
+    llama_report 1 run --set env.LLAMA_ARG_SPEC_DRAFT_MODEL=model.gguf
+    holds "$output" '.cases[0] | .status == "invalid" and (.reason | test("nothing was drafted"))'
+}

@@ -31,7 +31,10 @@ static void add_address(const llama_engine *build, int port, const char *alias, 
 
 static const char *draft_remedy(const bfw_host *host, const served *self)
 {
-    if (!self->asked.draft && !args_have(host, self->args.own, "(.*,)?draft-.*"))
+    const bfw_value *env = host->get(host->context, "case_env");
+    bool in_env = *member_text(host, env, "LLAMA_ARG_MODEL_DRAFT") ||
+                  *member_text(host, env, "LLAMA_ARG_SPEC_DRAFT_MODEL");
+    if (!self->asked.draft && !in_env && !args_have(host, self->args.own, "(.*,)?draft-.*"))
         return NULL;
     return "nothing was drafted, so this is no result for a draft; use one with the model's "
            "vocabulary, raise output, or lower --draft-p-min in args";
@@ -86,6 +89,17 @@ static const char *judge_placement(const llama_engine *build, const log_reader *
     return placement_judge(build, models, log);
 }
 
+/* A flag beats its variable, and bfw adds flags of its own, such as -c and -np. */
+static void warn_of_overridden(const bfw_host *host, const char *log)
+{
+    EACH_MEMBER (name, host->get(host->context, "case_env"))
+        if (host->match("\\ALLAMA_ARG_(?!(HOST|PORT|ALIAS)\\z)", name) && log &&
+            strstr(log, host->format(" %s environment variable is set, but will be over", name)))
+            host->warn(host, host->format("%s has no effect, since a flag in the server's command "
+                                          "overrides it; give the value in args",
+                                          name));
+}
+
 static int32_t explain_crash(const bfw_host *host, const bfw_process *process,
                              const log_reader *log)
 {
@@ -122,6 +136,7 @@ int32_t serve_once(const llama_engine *build)
     if (status == BFW_CANCELLED || ending == BFW_CANCELLED)
         return BFW_CANCELLED;
     log_reader log = log_read_all(host, process->err);
+    warn_of_overridden(host, process->err);
     ending = engine_end(build, &launch, ending, &process);
     if (ending != BFW_OK)
         status = ending == BFW_FAILED ? explain_crash(host, process, &log) : ending;

@@ -74,6 +74,13 @@ static void fingerprint_sweeps(const llama_engine *build)
                                      "sweep");
 }
 
+static void warn_of_variables(const bfw_host *host)
+{
+    EACH_MEMBER (name, host->get(host->context, "case_env"))
+        if (text_begins(name, "LLAMA_ARG_"))
+            host->warn(host, host->format("llama-bench ignores %s; give its flag in args", name));
+}
+
 int32_t bench_describe(const llama_engine *build)
 {
     const bfw_host *host = build->host;
@@ -83,6 +90,7 @@ int32_t bench_describe(const llama_engine *build)
     if (status != BFW_OK && status != BFW_PENDING)
         return status;
     fingerprint_sweeps(build);
+    warn_of_variables(host);
     if (fitted)
         fit_detail(&self, fitted);
     detail_server(&self);
