@@ -104,6 +104,30 @@ setup() {
     holds "$output" '.cases[1].stale | test("reference")'
 }
 
+@test "and when the baseline's variables change" {
+    quality_config "$SMALL" '' '' 'compare = { axis = "v"; };
+        matrix = { v = { a = { env = { GGML_X = "1"; OMP_X = "1"; }; }; b = {}; }; };'
+    llama_report 0 run
+    sed -i 's/OMP_X = "1"/OMP_X = "2"/' case.cfg
+    llama_report 0 plan
+    holds "$output" '.cases[1].stale == null'
+    sed -i 's/GGML_X = "1"/GGML_X = "2"/' case.cfg
+    llama_report 0 plan
+    holds "$output" '.cases[1].stale | test("reference")'
+}
+
+@test "a cache type in a server's variables counts like its flag, and never for the reference" {
+    small_model model --text-only
+    quality_config "$SMALL" '' 'prompt = 24; output = 8;' 'compare = { metric = "total_tok_s"; };'
+    sed -i 's/llama-bench/llama-server/; s/-p 0 -n 1 -r 1/-fa on/' case.cfg
+    llama_report 0 run --set env.LLAMA_ARG_CACHE_TYPE_V=q4_0
+    local by_variable
+    by_variable=$(figures_of kld)
+    sed -i 's/-fa on/-fa on -ctv q4_0/' case.cfg
+    llama_report 0 run
+    holds "$(figures_of kld)" ". == $by_variable and .[0] > 0"
+}
+
 @test "the three builds raise no alarm, with and without flash attention, and the first makes the reference" {
     for build in 9222 7423 5649; do
         need_llama "$build"

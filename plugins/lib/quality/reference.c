@@ -77,6 +77,10 @@ int32_t reference_fingerprint(const bfw_host *host, const reference *self)
                       scorer_digest_engine(host, host->get(self->baseline, "fingerprint")));
     host->fingerprint(host, "reference",
                       text_at(host, baseline_quality(host, self, "details"), "flags"));
+    /* Where they are the case's own too, a change makes it stale anyway. */
+    const char *variables = scorer_digest_variables(host, host->get(self->baseline, "params"));
+    if (!text_is(variables, scorer_digest_variables(host, host->params)))
+        host->fingerprint(host, "reference's env", variables);
     return BFW_OK;
 }
 

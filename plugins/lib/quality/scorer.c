@@ -17,6 +17,14 @@ static const char IDLE_FLAGS[] = "^(-(tb|Cr?b?|lv|s|kvu|no-kvu|ct[kv]d|hfr?d)|--
 static const char ADAPTER_FLAGS[] = "^--(lora|control-vector)";
 static const char IDLE_VARIABLES[] = "^OMP_|_NUM_THREADS\\z";
 
+static const char *const cache_variables[][2] = {{"-ctk", "LLAMA_ARG_CACHE_TYPE_K"},
+                                                 {"-ctv", "LLAMA_ARG_CACHE_TYPE_V"}};
+
+static const char *cache_variable(const bfw_host *host, size_t index)
+{
+    return text_at(host, host->get(host->context, "case_env"), cache_variables[index][1]);
+}
+
 /* What the fitter must know of a case is what says where and how the model is computed. */
 static bool changes_output(const flag *known)
 {
@@ -97,6 +105,12 @@ const char *scorer_digest_engine(const bfw_host *host, const bfw_value *fingerpr
                                              "version|lead_in|cooldown|wrap|before)\\z"));
 }
 
+const char *scorer_digest_variables(const bfw_host *host, const bfw_value *params)
+{
+    const char *left_out = host->format("%s|(?i)(TOKEN|KEY|SECRET|PASSWORD)\\z", IDLE_VARIABLES);
+    return digest_value(host, members_except(host, host->get(params, "env"), left_out));
+}
+
 /* Most of a server's own flags are about serving, but all of llama-bench's are about the model. */
 static const bfw_value *accepted_words(const scorer *self, const bfw_value *groups)
 {
@@ -134,6 +148,9 @@ int32_t scorer_open(const setup *placed, const char *const *reads, scorer *out)
     if (!host->get(flags, "-fa") &&
         text_is(text_at(host, host->get(placed->help, "-fa"), "default"), "0"))
         flags_set(host, flags, "-fa", "0");
+    for (size_t i = 0; placed->build->request->serves && i < LENGTH(cache_variables); i++)
+        if (!host->get(flags, cache_variables[i][0]))
+            flags_set(host, flags, cache_variables[i][0], cache_variable(host, i));
     const bfw_value *threads = host->get(flags, "-t");
     *out = (scorer){.build = placed->build,
                     .model = placed->models,
@@ -176,6 +193,10 @@ static bfw_value *output_words(const scorer *self, int64_t context)
               host->format("%" PRId64, at_most(host, flags, "-ub", FLAGS_DEFAULT_UBATCH, batch)));
     flags_set(host, flags, "-b", NULL);
     flags_set(host, flags, "-ub", NULL);
+    /* Or a variable would give even the reference a coarse cache. */
+    for (size_t i = 0; i < LENGTH(cache_variables); i++)
+        if (cache_variable(host, i) && !host->get(flags, cache_variables[i][0]))
+            flags_set(host, flags, cache_variables[i][0], "f16");
     spell_common(host, self->help, flags, FLAG_FITTER, words);
     words_extend(host, words, host->words(self->more));
     return words;

@@ -24,6 +24,9 @@ const char *scorer_digest_request(const bfw_host *host, const request *asked);
 /* A digest of the parts of a fingerprint that belong to the engine and the machine. */
 const char *scorer_digest_engine(const bfw_host *host, const bfw_value *fingerprint);
 
+/* A digest of a case's `env`, apart from threads and secrets. */
+const char *scorer_digest_variables(const bfw_host *host, const bfw_value *params);
+
 /* From prepare: the scorer of a placed case. */
 int32_t scorer_open(const setup *placed, const char *const *reads, scorer *out);
 
