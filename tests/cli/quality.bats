@@ -128,6 +128,19 @@ setup() {
     holds "$(figures_of kld)" ". == $by_variable and .[0] > 0"
 }
 
+@test "sources of one name, size and time are quantised each on its own" {
+    mkdir a b
+    small_model a/model
+    small_model b/model --seed 1
+    touch -d @1 {a,b}/model.gguf
+    models_config '"./a/model.gguf", "./b/model.gguf"'
+    llama_report 0 run
+    local apart
+    apart=$(figures_of kld)
+    llama_report 0 run --set quantize=F16
+    holds "$(figures_of kld)" ".[1] > 0.01 and (.[1] - ${apart}[1] | fabs) < 0.001"
+}
+
 @test "the three builds raise no alarm, with and without flash attention, and the first makes the reference" {
     for build in 9222 7423 5649; do
         need_llama "$build"

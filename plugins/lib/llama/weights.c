@@ -5,6 +5,8 @@
 #include "models/disk.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,9 +29,13 @@ static const char *converted_path(const bfw_host *host, const model_files *sourc
     const bfw_value *stem = host->match(
         "(?s)^(.{0,50}?)(?:(?:-[0-9]{5}-of-[0-9]{5})?\\.gguf\\z|\\z|(?<=.{50}))", source->name);
     const char *name = text_at(host, stem, "1");
+    const char *identity = host->format("%s %s", source->name, source->fingerprint);
+    /* Archives and package stores give many files one time, in whole seconds. */
+    const char *real = realpath(source->path, host->alloc(PATH_MAX));
+    if (real && host->match("modified [0-9]+\\.0+\\z", source->files->version))
+        identity = host->format("%s %s", identity, real);
     return host->format("%s/%s.%08" PRIx32 ".%s.gguf", model_directory(host, models_dir(host)),
-                        text_swap(host, name ? name : "model", ',', '_'),
-                        hash_of(host->format("%s %s", source->name, source->fingerprint)), type);
+                        text_swap(host, name ? name : "model", ',', '_'), hash_of(identity), type);
 }
 
 static int32_t read_shape(const bfw_host *host, model_files *files, model_shape **out)
