@@ -52,6 +52,15 @@ ops_answer() {
     holds "$output" '.cases[0] | .command[-1] == "sql" and (.series[0].metrics.runs_s.median * 100 | round) == 6011'
 }
 
+@test "a changed file of operations makes a result stale" {
+    echo one >shapes
+    ops_answer ops-sql.stdout 'ops = "MUL_MAT"; args = "--test-file shapes";'
+    llama_report 0 run
+    echo two >shapes
+    llama_report 0 plan
+    holds "$output" '.cases[0].stale | contains("test file")'
+}
+
 @test "an operation without a result is a failure, though the program exits with 0" {
     ops_answer trap-ops-no-backend.stdout 'ops = "MUL_MAT";'
     llama_report 1 run

@@ -2,6 +2,7 @@
 
 #include "hardware.h"
 #include "kit/kit.h"
+#include "libraries.h"
 #include "llama-rows/record.h"
 #include "log.h"
 
@@ -48,6 +49,15 @@ static int32_t make_args(const llama_engine *build, hardware *have, bfw_value **
     return BFW_OK;
 }
 
+static int32_t fingerprint_tests(const bfw_host *host)
+{
+    const char *cwd = text_at(host, host->params, "cwd"), *path = NULL;
+    for (const char *const *word = host->words(host->get(host->params, "args")); *word; word += 2)
+        if (text_is(*word, "--test-file"))
+            path = cwd && *word[1] != '/' ? host->format("%s/%s", cwd, word[1]) : word[1];
+    return path ? libraries_fingerprint_file(host, "test file", path) : BFW_OK;
+}
+
 int32_t ops_describe(const llama_engine *build)
 {
     hardware have;
@@ -58,7 +68,7 @@ int32_t ops_describe(const llama_engine *build)
     llama_job job = engine_job(build, PROGRAM, args);
     job.measured = true;
     build->host->show_command(build->host, build->launcher->command(build->host, &job));
-    return build->id ? BFW_OK : engine_pending(build);
+    return build->id ? fingerprint_tests(build->host) : engine_pending(build);
 }
 
 int32_t ops_prepare(const llama_engine *build)
