@@ -249,3 +249,15 @@ in_docker() {
     in_docker
     contains "$planned" "--device nvidia.com/gpu=all"
 }
+
+@test "programs that are mounted by a relative path count, and a named volume gets a warning" {
+    printf '#!/bin/sh\n[ "$1" = image ] && exec echo sha256:1\nexec cat bin/llama-bench.help\n' >docker
+    chmod +x docker
+    echo 'runner = "docker-llama-bench";
+        params = { client = "./docker"; model = "model.gguf"; offload = "none"; };
+        matrix = { way = { bound = { docker_args = "--mount type=bind,src=./bin,dst=/app"; };
+            named = { volumes = "bin:/app"; }; elsewhere = { volumes = "shaders:/cache"; }; }; };' >case.cfg
+    llama_report 0 plan
+    holds "$output" '[.cases[].fingerprint | has("program")] == [true, false, false]'
+    holds "$output" '[.cases[].warnings | any(test("named volume"))] == [false, true, false]'
+}

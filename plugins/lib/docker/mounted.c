@@ -17,6 +17,12 @@ static int32_t fingerprint_program(const bfw_host *host, const char *program)
     const char *single = mounts_host_path(host, host->format("%s/llama", bin_dir));
     if (path && access(path, F_OK) != 0 && single && access(single, F_OK) == 0)
         path = single;
+    if (mounts_in_named_volume(host, bin_dir))
+        host->warn(host,
+                   host->format("%s lies in a named volume, which keeps its programs whatever "
+                                "the image, and bfw would not notice a change of them; mount "
+                                "a directory, as in ./DIR:%s",
+                                bin_dir, bin_dir));
     int32_t status = BFW_OK;
     if (path && access(path, F_OK) != 0) /* for the host's message */
         status = host->fingerprint_file(host, "program", path, BFW_BY_CONTENT);

@@ -83,19 +83,18 @@ static const char *inside(const char *path, const char *directory)
 static void add_given(const bfw_host *host, const bfw_value *ends, bfw_value *sources)
 {
     if (ends)
-        host->put(sources, text_at(host, ends, "target"), host->get(ends, "source"));
+        host->put(sources, text_at(host, ends, "target"),
+                  host->new_text(absolute_volume(host, text_at(host, ends, "source"))));
 }
 
 static const bfw_value *read_volume(const bfw_host *host, const char *volume)
 {
-    return volume ? host->match("\\A(?<source>/[^:]*):(?<target>[^:]*?)/?(:|\\z)",
-                                absolute_volume(host, volume))
-                  : NULL;
+    return host->match("\\A(?<source>[^:]+):(?<target>[^:]*?)/?(:|\\z)", volume);
 }
 
 const bfw_value *mounts_given(const bfw_host *host)
 {
-    static const char bound[] = "\\A(?=(.*,)?(source|src)=(?<source>/[^,]*))"
+    static const char bound[] = "\\A(?=(.*,)?(source|src)=(?<source>[^,]+))"
                                 "(?=(.*,)?(target|destination|dst)=(?<target>[^,]*?)/?(,|\\z))";
     bfw_value *sources = host->new_map();
     EACH_ITEM (volume, host->get(host->params, "volumes"))
@@ -115,7 +114,8 @@ const bfw_value *mounts_given(const bfw_host *host)
     return sources;
 }
 
-const char *mounts_host_path(const bfw_host *host, const char *path)
+/* It begins with a volume's name, and not with a slash, where only the daemon has the file. */
+static const char *source_of(const bfw_host *host, const char *path)
 {
     const bfw_value *sources = mounts_given(host);
     const char *innermost = NULL;
@@ -125,4 +125,15 @@ const char *mounts_host_path(const bfw_host *host, const char *path)
     if (innermost)
         return host->format("%s%s", text_at(host, sources, innermost), inside(path, innermost));
     return inside(path, build_directory(host)) ? path : NULL;
+}
+
+const char *mounts_host_path(const bfw_host *host, const char *path)
+{
+    const char *source = source_of(host, path);
+    return source && *source == '/' ? source : NULL;
+}
+
+bool mounts_in_named_volume(const bfw_host *host, const char *path)
+{
+    return source_of(host, path) && !mounts_host_path(host, path);
 }
