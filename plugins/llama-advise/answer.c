@@ -161,21 +161,6 @@ static void note_warnings(const answer *self, const bfw_value *reported)
                 note(self, host->text(warning));
 }
 
-/* What --set put around the program was measured too, but is no part of the line. */
-static void note_surroundings(const answer *self, const bfw_value *reported)
-{
-    const bfw_host *host = self->host;
-    const bfw_value *params = host->get(reported, "params"), *env = host->get(params, "env");
-    bfw_value *words = host->new_list();
-    EACH_MEMBER (name, env)
-        if (!text_is(text_at(host, env, name), "false"))
-            words_add(host, words, host->format("%s=%s", name, text_at(host, env, name)), NULL);
-    words_extend(host, words, host->words(host->get(params, "wrap")));
-    if (host->count(words))
-        note(self, host->format("the figures hold with this before the line: env %s",
-                                words_quote(host, words)));
-}
-
 /* --set args come after the search's own flags, and so win. */
 static void note_overridden(const answer *self, const bfw_value *searched)
 {
@@ -210,7 +195,6 @@ static void recommend(const answer *self, const pace *sizes, const bfw_value *in
     host->put(self->members, "best", list);
     host->put(self->members, "tables", front_tables(self->in, sizes, pick));
     note_warnings(self, reported);
-    note_surroundings(self, reported);
     note_overridden(self, findings_case(host, pick));
     say(self, host->format("For %" PRId64 " user%s with %" PRId64 " tokens of context%s, serve:",
                            self->in->users, self->in->users == 1 ? "" : "s", self->in->context,
@@ -228,12 +212,15 @@ static const bfw_value *widen_line(const answer *self, const bfw_value *index)
 {
     const bfw_host *host = self->host;
     bfw_value *line = host->new_list(), *cases = host->new_list();
+    bool in_server = false; /* a prefix such as taskset has a -c of its own */
     for (const char *const *word = host->words(use_of(host, findings_case(host, index))); *word;
-         word++)
-        if (text_is(*word, "-c") && word[1])
+         word++) {
+        in_server |= text_is(*word, "llama-server") || text_is(*word, "llama");
+        if (in_server && text_is(*word, "-c") && word[1])
             word++;
         else
             words_add(host, line, *word, NULL);
+    }
     words_add(host, line, "-c", host->format("%" PRId64, survey_tokens(self->in)));
     words_add(host, line, "-np", host->format("%" PRId64, self->in->users));
     EACH_ITEM (reported, findings_list(host, "cases")) {

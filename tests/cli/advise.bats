@@ -81,10 +81,10 @@ planned() {
     contains "$(said)" 'no probe could tell whether they keep to --memory'
 }
 
-@test "the answer names the variables and the prefix that its line was measured with" {
+@test "the line has the variables and the prefix that it was measured with" {
     rm gpu/llama-perplexity
-    advise 0 gpu/small.gguf --set env.GGML_CUDA_FORCE_MMQ=1 --set 'wrap=nice -n 1'
-    contains "$(said)" 'the figures hold with this before the line: env GGML_CUDA_FORCE_MMQ=1 nice -n 1'
+    advise 0 gpu/small.gguf --set env.GGML_CUDA_FORCE_MMQ=1 --set 'wrap=taskset -c 0'
+    [[ $(line) == 'env GGML_CUDA_FORCE_MMQ=1 taskset -c 0 llama-server -m '* ]]
     lacks "$(said)" overrides
 }
 

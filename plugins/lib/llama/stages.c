@@ -154,17 +154,30 @@ int32_t stages_describe(const llama_engine *build, stages_speller *spell, setup 
     return build->id ? status : engine_pending(build);
 }
 
+/* The variables and the prefix that the figures were measured with. */
+static bfw_value *surroundings(const llama_engine *build)
+{
+    const bfw_host *host = build->host;
+    const bfw_value *env = host->get(host->params, "env");
+    bfw_value *variables = host->new_list(), *words = host->new_list();
+    EACH_MEMBER (name, env)
+        if (host->type(host->get(env, name)) == BFW_STRING)
+            words_add(host, variables, host->format("%s=%s", name, text_at(host, env, name)), NULL);
+    words_extend(host, variables, host->words(build->selection));
+    if (host->count(variables))
+        words_add(host, words, "env", NULL);
+    words_extend(host, words, host->words(variables));
+    words_extend(host, words, host->words(host->get(host->params, "wrap")));
+    return words;
+}
+
 void stages_detail_use(const setup *self, const bfw_value *args)
 {
     const bfw_host *host = self->build->host;
     const request *asked = self->build->request;
     if (asked->fit && !case_derived(host, "fitted"))
         return;
-    bfw_value *words = host->new_list(), *use = host->new_map();
-    if (host->count(self->build->selection)) {
-        words_add(host, words, "env", NULL);
-        words_extend(host, words, host->words(self->build->selection));
-    }
+    bfw_value *words = surroundings(self->build), *use = host->new_map();
     llama_job bare = engine_job(self->build, "llama-server", NULL);
     bool single =
         text_is(self->build->launcher->command(host, &bare)[1], engine_verb(bare.program));
