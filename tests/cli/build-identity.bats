@@ -317,3 +317,13 @@ warned() {
     sqlite3 src/data.sqlite 'UPDATE t SET speed = 50'
     [[ $(speed) == 50 ]]
 }
+
+@test "make's PWD is the clone, and not the checkout" {
+    printf 'made: $(PWD)/fast/speed\n\tcp $< $@\n' >src/Makefile
+    commit src
+    echo 50 >src/fast/speed
+    built_by 'cat made'
+    sed 's/steps = (/& "make",/' t.cfg >src/t.cfg
+    cd src
+    [[ $(speed --set build.source=. --set build.ref=master) == 100 ]]
+}

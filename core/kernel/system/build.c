@@ -147,6 +147,8 @@ static void show_progress(void *title, int stream, const char *line)
 static json_t *run_steps(const json_t *location, const json_t *steps, const char *title)
 {
     AUTO_JSON json_t *variables = environment_for_any_repository();
+    /* make's $(PWD) is the inherited variable, which would lead every ref to the checkout. */
+    value_set_text(variables, "PWD", value_get_text(location, "source"));
     EACH_ITEM (step, steps) {
         AUTO_FREE const char **argv = value_to_words(step);
         AUTO_FREE char *line = words_quote(step);
