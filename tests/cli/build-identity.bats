@@ -327,3 +327,13 @@ warned() {
     cd src
     [[ $(speed --set build.source=. --set build.ref=master) == 100 ]]
 }
+
+@test "an edit is built although another ref's output in a shared directory is newer" {
+    printf '%s: fast/speed\n\tcp $< $@\n' "$PWD/shared" >src/Makefile
+    commit src
+    echo 50 >src/fast/speed
+    touch -d '2 hours ago' src/fast/speed
+    built_by "make -s && touch -d '1 hour ago' $PWD/shared && cat $PWD/shared"
+    [[ $(speed --set build.ref=master) == 100 ]]
+    [[ $(speed) == 50 ]]
+}

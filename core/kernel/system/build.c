@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/status.h"
 #include "base/words.h"
+#include "system/ages.h"
 #include "system/cache.h"
 #include "system/environment.h"
 #include "system/fingerprint.h"
@@ -197,6 +198,10 @@ static json_t *build_afresh(const json_t *location, const json_t *steps)
     if (files_make_directory(value_get_text(location, "dir"), &why) &&
         (!installed || files_replace(record, installed, strlen(installed), &why)) &&
         files_replace(start, "", 0, &why) && snapshot_restore(snapshot, clone, &why)) {
+        /* Or an output that builds share, such as CARGO_TARGET_DIR, would seem up to date. */
+        struct stat started;
+        if (json_array_size(value_get(snapshot, "changed")) && stat(start, &started) == 0)
+            ages_renew(clone, started.st_mtim);
         json_t *failed = run_steps(location, steps, title);
         if (failed || (files_replace(list, tools, strlen(tools), &why) &&
                        files_replace(marker, about, strlen(about), &why)))
