@@ -337,3 +337,13 @@ warned() {
     [[ $(speed --set build.ref=master) == 100 ]]
     [[ $(speed) == 50 ]]
 }
+
+@test "an older commit of a partial clone is built with all its files" {
+    git -C src tag old
+    echo 70 >src/fast/speed && commit src
+    mv src origin
+    git -C origin config uploadpack.allowFilter true
+    git clone -q --filter=blob:none "file://$PWD/origin" src
+    built_by 'cat fast/speed || cat slow/speed'
+    [[ $(speed --set build.ref=old) == 100 ]]
+}

@@ -346,8 +346,23 @@ static bool add_submodules(const char *top, const char *commit, const char *targ
     return true;
 }
 
+/* A partial clone lacks the files of other commits, and git would check those out without them and
+ * succeed. Counting their changed lines makes it fetch them. */
+static bool fetch_missing_files(const char *top, const char *commit, failure *why)
+{
+    AUTO_FREE char *partial = git_ask(
+        top, (const char *[]){"config", "--get-regexp", "^remote[.].*[.]promisor$", NULL}, why);
+    AUTO_FREE char *counted =
+        partial ? git_ask(top, (const char *[]){"diff-tree", "--shortstat", "HEAD", commit, NULL},
+                          why)
+                : NULL;
+    return !partial || counted;
+}
+
 static bool clone_commit(const char *top, const char *commit, const char *target, failure *why)
 {
+    if (!fetch_missing_files(top, commit, why))
+        return false;
     AUTO_FREE char *cloned = git_ask(
         ".",
         (const char *[]){"clone", "--quiet", "--shared", "--no-checkout", "--", top, target, NULL},
