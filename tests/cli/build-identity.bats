@@ -93,6 +93,9 @@ setup() {
     built_by 'cat fast/speed'
     touch src/tuning.json
     contains "$(bfw -c t.cfg)" 'leaves out untracked files that look like results or notes (tuning.json)'
+    mv src/tuning.json src/tuning.sqlite
+    touch src/bfw.sqlite
+    contains "$(bfw -c t.cfg --store src/own.sqlite)" 'results or notes (tuning.sqlite)'
 }
 
 @test "an input that a step names counts, and other inputs cause no build" {

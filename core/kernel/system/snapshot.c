@@ -33,19 +33,19 @@ static bool is_bfws_own(const char *path)
     return own;
 }
 
-/* Another store of bfw's, unless git tracks it: then it is the project's data. */
+/* bfw's default store or a file beside one, unless git tracks it: then it is the project's data. */
 static bool looks_like_a_store(const char *path)
 {
-    return text_ends(path, ".sqlite") || fnmatch("*.sqlite-*", path_name(path), 0) == 0 ||
+    return text_ends(path, "/bfw.sqlite") || fnmatch("*.sqlite-*", path_name(path), 0) == 0 ||
            text_ends(path, ".draft");
 }
 
 /* Results and notes that gather in a checkout would otherwise force a rebuild each time. */
 static bool looks_stray(const char *path)
 {
-    static const char *const patterns[] = {"*.sqlite3", "*.log",  "*.out",  "*.cfg",
-                                           "*.csv",     "*.md",   "*.json", "*.jsonl",
-                                           "*.html",    "*.tar*", "*.txt"};
+    static const char *const patterns[] = {"*.sqlite", "*.sqlite3", "*.log",  "*.out",
+                                           "*.cfg",    "*.csv",     "*.md",   "*.json",
+                                           "*.jsonl",  "*.html",    "*.tar*", "*.txt"};
     struct stat file;
     bool stray = lstat(path, &file) != 0 || file.st_size > LARGEST_UNTRACKED;
     for (size_t i = 0; i < LENGTH(patterns); i++)
