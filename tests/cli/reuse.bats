@@ -366,6 +366,10 @@ set_up_by() {
     config 'vars = { v = 100; }; setup = ( { command = ["sh", "-c", "sleep 600 &"]; } );'
     run -0 bfw -q -c t.cfg
     contains "$output" '`setup` left work in the background'
+    run -0 bfw -q -c t.cfg --set measure.rounds=9
+    contains "$output" '`setup` left work in the background'
+    run -0 bfw -q -c t.cfg --set measure.rounds=9
+    contains "$output" '`setup` left work in the background'
     config 'vars = { v = 100; };' 'before = ["sh", "-c", "sleep 600 &"];'
     run -0 bfw -q -c t.cfg
     contains "$output" '`before` left work in the background'

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/secrets.h"
+#include "judge/series.h"
 #include "store/tables.h"
 #include "system/machine.h"
 
@@ -161,19 +162,29 @@ static json_t *without(const json_t *warnings, const json_t *unwanted)
 
 /* Reused runs keep the warnings that they were measured with, since mending the cause does not
  * mend them. One that has arisen since stays only as long as its cause. */
-static void add_warnings(outcome *now, const json_t *own, const json_t *earlier)
+static void add_warnings(outcome *now, const case_state *state, const json_t *earlier)
 {
     now->warnings = without(value_get(earlier, "warnings"), value_get(earlier, "later_warnings"));
-    AUTO_JSON json_t *further = without(own, now->warnings);
+    AUTO_JSON json_t *further = without(state->warnings, now->warnings);
     json_array_extend(now->warnings, further);
-    now->later_warnings = earlier && json_array_size(further) ? json_incref(further) : NULL;
+    if (earlier && !state->prepared && json_array_size(further))
+        now->later_warnings = json_incref(further);
+}
+
+static bool has_earlier_figures(const sitting *in, const take *own)
+{
+    EACH_RUN (one, own->runs)
+        if (series_counts(one) && one->status == BFW_OK &&
+            !text_equal(one->sitting.hex, value_get_text(in->row, "id")))
+            return true;
+    return false;
 }
 
 outcome sitting_outcome(const sitting *in, player who)
 {
     const case_state *state = who.state;
-    const json_t *row = who.take->row,
-                 *earlier = state->prepared ? NULL : sitting_stored_state(in, who);
+    const json_t *row = who.take->row, *stored = sitting_stored_state(in, who),
+                 *earlier = state->prepared ? NULL : stored;
     AUTO_JSON json_t *params = recipe_shown_params(state->recipe);
     outcome now = {
         .status = state->status,
@@ -187,7 +198,7 @@ outcome sitting_outcome(const sitting *in, player who)
         .details = newest_of(state->details, earlier, "details"),
         .fingerprint = newest_of(state->fingerprint, row, "fingerprint"),
     };
-    add_warnings(&now, state->warnings, earlier);
+    add_warnings(&now, state, has_earlier_figures(in, who.take) ? stored : earlier);
     return now;
 }
 
