@@ -353,9 +353,9 @@ static bool fetch_missing_files(const char *top, const char *commit, failure *wh
     AUTO_FREE char *partial = git_ask(
         top, (const char *[]){"config", "--get-regexp", "^remote[.].*[.]promisor$", NULL}, why);
     AUTO_FREE char *counted =
-        partial ? git_ask(top, (const char *[]){"diff-tree", "--shortstat", "HEAD", commit, NULL},
-                          why)
-                : NULL;
+        partial
+            ? git_ask(top, (const char *[]){"diff-tree", "--shortstat", "HEAD", commit, NULL}, why)
+            : NULL;
     return !partial || counted;
 }
 
