@@ -13,9 +13,9 @@ setup() {
             esac'
 }
 
-# The faster of two cases fails from the fifth call on, until the file `mended` exists.
+# The faster of two cases fails from the sixth call on, until the file `mended` exists.
 fastest_fails_late() {
-    engine '[[ $1 == 200 && $n -gt 4 && ! -e mended ]] && exit 1; echo "speed $1.000"'
+    engine '[[ $1 == 200 && $n -gt 5 && ! -e mended ]] && exit 1; echo "speed $1.000"'
     config 'matrix = { v = [100, 200]; };' 'env = { HOME = false; A = "x y"; };'
 }
 
@@ -26,6 +26,22 @@ fastest_fails_late() {
     holds "$output" '.best[0] | .axes == {v: 150} and (.tied | not) and [.race[].entries | length] == [5, 4, 3, 2, 2]'
     holds "$output" '[.comparisons[] | [.baseline, .verdict]] == [["v=130", "faster"], ["v=100", "faster"]] and .cases[2].status == "oom"'
     contains "$(bfw report)" './engine 150'
+}
+
+@test "a cold first run of an input does not cost the best case the race" {
+    engine 'cold=$(grep -c " $2$" calls); echo "speed $((cold == 1 ? 10 : $1 * $2)).000"'
+    echo a >./1
+    echo ab >./2
+    for budget in '' 'budget = "1h";'; do
+        for seed in 1 2 3 4; do
+            rm -f calls
+            config "matrix = { v = [100, 150]; file = [1, 2]; }; measure = { seed = $seed; $budget };" \
+                'args = "${file}"; inputs = ["${file}"];'
+            search tune --fresh
+            holds "$output" '.best[0].axes == {v: 150, file: 2}'
+            holds "$output" '[.best[0].race[0].entries[].value | round] == [300, 200, 150, 100]'
+        done
+    done
 }
 
 @test "a finished race resumes with nothing to run" {
@@ -88,7 +104,7 @@ fastest_fails_late() {
 }
 
 @test "the failed runs of a confirmation are counted and named" {
-    engine '[[ $1 == 200 && $n -gt 4 ]] && { echo "error: lost the device" >&2; exit 1; }; echo "speed $1.000"'
+    engine '[[ $1 == 200 && $n -gt 5 ]] && { echo "error: lost the device" >&2; exit 1; }; echo "speed $1.000"'
     config 'matrix = { v = [100, 200]; };'
     search tune
     holds "$output" '.cases[1].failed_runs == 1'

@@ -119,24 +119,12 @@ static bool resume(tuning *search, failure *why)
     return stands || tuning_publish(search, why);
 }
 
-/* What no run has used yet may be cold: a model, an engine, or whatever else a fingerprint names.
- * Adds the case's parts to `warm`. */
-static bool brings_something_cold(const case_state *state, json_t *warm)
-{
-    size_t before = json_object_size(warm);
-    EACH_MEMBER (part, value, state->fingerprint) {
-        AUTO_JSON json_t *both = json_pack("[sO]", part, value);
-        value_set(warm, identifier_of_value(both).hex, json_true());
-    }
-    return json_object_size(warm) > before;
-}
-
 static bool run_once(tuning *search, player who, json_t **warm, failure *why)
 {
     sitting *in = search->in;
     const settings *given = &in->plan->settings;
     AUTO_JSON json_t *warmer = value_copy_map(*warm);
-    size_t warmups = brings_something_cold(who.state, warmer);
+    size_t warmups = tuning_brings_something_cold(who.state, warmer);
     if (given->measure.warmup_given)
         warmups = who.state->warmups ? 0 : given->measure.warmup;
     turn when = {ROLE_WARMUP, identifier_random(), (int64_t)search->guide.count + 1,

@@ -19,6 +19,7 @@ typedef struct race {
     tuning *search;
     entrant *field; /* the survivors first, best first; then those who were cut */
     size_t survivors, ranked;
+    json_t *warm; /* what has run in this sitting */
 } race;
 
 static void attach_all(tuning *search)
@@ -101,10 +102,26 @@ static round_plan plan_round(const sitting *in, int64_t number)
     return round;
 }
 
+/* Whoever ran first would else be cut for a cold cache, however fast it is. */
+static bool warm_what_is_cold(race *state, player who, const round_plan *round, failure *why)
+{
+    sitting *in = state->search->in;
+    AUTO_JSON json_t *warmer = value_copy_map(state->warm);
+    if (round->warmups || in->plan->settings.measure.warmup_given || !case_is_in(who.state) ||
+        !tuning_brings_something_cold(who.state, warmer))
+        return true;
+    bool going = rounds_warm_up(in, who, 1, round->number - 1, why);
+    tuning_charge(state->search, 1);
+    if (case_is_in(who.state) && !who.state->failures_in_a_row)
+        value_replace(&state->warm, json_incref(warmer));
+    return going;
+}
+
 /* Under a budget they are played one at a time, so that the round can end early. */
-static bool play_in_time(tuning *search, player *players, size_t count, round_plan *round,
+static bool play_in_time(race *state, player *players, size_t count, round_plan *round,
                          failure *why)
 {
+    tuning *search = state->search;
     sitting *in = search->in;
     AUTO_FREE size_t *order = NEW(size_t, count);
     stats_round_order(in->plan->settings.measure.seed, round->number - 1, order, count);
@@ -113,7 +130,7 @@ static bool play_in_time(tuning *search, player *players, size_t count, round_pl
         if (!rounds_get_ready(in, next, 1, why))
             return false;
         tuning_charge(search, 0);
-        if (!rounds_play(in, next, 1, round, why))
+        if (!warm_what_is_cold(state, *next, round, why) || !rounds_play(in, next, 1, round, why))
             return false;
         round->lead_in = false;
         tuning_charge(search, 1);
@@ -139,7 +156,10 @@ static bool get_round(race *state, int64_t number, identifier *id, failure *why)
     round_plan round = plan_round(search->in, number);
     *id = round.id;
     if (search->budget_s)
-        return play_in_time(search, players, count, &round, why);
+        return play_in_time(state, players, count, &round, why);
+    EACH_OF (const player, who, players, count)
+        if (!warm_what_is_cold(state, *who, &round, why))
+            return false;
     bool going = rounds_play(search->in, players, count, &round, why);
     tuning_charge(search, count);
     return going;
@@ -274,6 +294,7 @@ bool race_run(tuning *search, failure *why)
     bool going = sitting_publish(search->in, search->members, search->count, why) &&
                  (resumed || tuning_publish(search, why)) && fill_field(&state, why) &&
                  run_rounds(&state, why);
+    json_decref(state.warm);
     EACH_OF (const entrant, one, field, going ? state.ranked : 0)
         search->ranked[search->ranked_count++] = one->who;
     EACH_OF (player, who, search->members, search->count) {

@@ -49,6 +49,16 @@ bool tuning_publish(tuning *search, failure *why)
                                    why);
 }
 
+bool tuning_brings_something_cold(const case_state *state, json_t *warm)
+{
+    size_t before = json_object_size(warm);
+    EACH_MEMBER (part, value, state->fingerprint) {
+        AUTO_JSON json_t *both = json_pack("[sO]", part, value);
+        value_set(warm, identifier_of_value(both).hex, json_true());
+    }
+    return json_object_size(warm) > before;
+}
+
 compliance tuning_check_limits(tuning *search, const case_state *state, const series_set *figures)
 {
     AUTO_JSON json_t *misses = json_array();

@@ -34,6 +34,10 @@ void tuning_charge(tuning *search, size_t runs);
 bool tuning_has_time(tuning *search, size_t runs, bool searching);
 bool tuning_publish(tuning *search, failure *why);
 
+/* What no run has used yet may be cold: a model, an engine, or whatever else a fingerprint names.
+ * Adds the case's parts to `warm`. */
+bool tuning_brings_something_cold(const case_state *state, json_t *warm);
+
 /* Checks a case against the limits, and keeps what it misses in the finding. */
 compliance tuning_check_limits(tuning *search, const case_state *state, const series_set *figures);
 /* Whether it misses them by more than noise could explain. */
