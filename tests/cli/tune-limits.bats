@@ -142,3 +142,20 @@ TABLE
     holds "$output" '.conclusions[0] | startswith("The best is the case with a=2, b=4 and c=1; ") and
         contains(" the one with c=0 (") and contains(" the one with a=1, b=0 and c=0 (")'
 }
+
+@test "how much an axis mattered is not taken from a case outside the limits" {
+    engine 'echo "speed $(($1 * $2 * 100)).000 size $1"'
+    cat >t.cfg <<'CONFIG'
+runner = "command";
+params = {
+  command = "./engine ${b} ${t}";
+  metrics = ( { name = "speed"; pattern = "speed (\S+)"; better = "higher"; },
+              { name = "size"; pattern = "size (\S+)"; better = "lower"; exact = true; } );
+};
+matrix = { b = [1, 2, 8]; t = [1, 3]; };
+compare = { limits = { size = "<= 2"; }; };
+CONFIG
+    search tune
+    [[ $status == 0 ]]
+    holds "$output" 'any(.conclusions[]; endswith("what mattered was t (200% over t=1), b (100% over b=1)."))'
+}

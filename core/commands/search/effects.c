@@ -19,11 +19,23 @@ static bool level_has_run(const tuning *search, size_t f, int32_t level)
     return false;
 }
 
-/* NaN for a case that is not known to work, or likely to. */
+static bool is_ranked(const tuning *search, player who)
+{
+    EACH_OF (const player, other, search->ranked, search->ranked_count)
+        if (other->state == who.state)
+            return true;
+    return false;
+}
+
+/* NaN for a case that is not known to work within the limits, or likely to. */
 static double estimate(const tuning *search, size_t member, size_t f)
 {
     player who = search->members[member];
     const model *known = &search->guide.main;
+    AUTO_FREE char *key = text_format("%zu", who.state->index);
+    if (value_get(value_get(search->finding, "missing"), key) ||
+        (!known->noise && !is_ranked(search, who)))
+        return NAN;
     if (!known->noise) {
         AUTO_SERIES series_set figures = series_collect(&who.take->runs, NULL);
         return reading_of(&figures, who.state->planned, who.state->planned->metric).figure;
