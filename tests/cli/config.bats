@@ -225,3 +225,15 @@ repeated() { head -c "$1" /dev/zero | tr '\0' "$2"; }
     run -2 bfw init
     holds "$(bfw -q -c command-ab.cfg --set measure.rounds=1 -r json)" '[.cases[].status] == ["ok", "ok"]'
 }
+
+@test "a version or a name that loses a zero as a number gets a warning, and a padded decimal none" {
+    config 'matrix = { v = [2.9, 2.10, 007]; };'
+    run -0 bfw plan -c t.cfg
+    contains "$output" "t.cfg:$(line_of 2.10): 2.10 is read as the number 2.1;"
+    contains "$output" '007 is read as the number 7;'
+    config 'matrix = { v = [0, 0.10, 1.00, 1.05, 1.50, 2.0, 10, 0x10]; };'
+    run -0 bfw plan -c t.cfg
+    lacks "$output" 'is read as'
+    run -0 bfw plan -c t.cfg --set v=3.9,3.20
+    contains "$output" '--set v: 3.20 is read as the number 3.2;'
+}

@@ -6,6 +6,7 @@
 #include "plan/matrix.h"
 #include "plan/references.h"
 #include "plan/settings.h"
+#include "plan/source.h"
 
 typedef struct assignment {
     config *file;
@@ -30,7 +31,7 @@ static bool is_literal(const char *text)
 }
 
 /* `text` in the type of `model`; NULL if it is not of that type. */
-static json_t *typed_like(const json_t *model, const char *text)
+static json_t *typed_like(const assignment *set, const json_t *model, const char *text)
 {
     int64_t integer;
     double real;
@@ -38,6 +39,7 @@ static json_t *typed_like(const json_t *model, const char *text)
     if (json_is_boolean(model) && truth)
         return json_boolean(*text == 't');
     if (json_is_number(model) && !strstr(text, "${")) {
+        source_doubt_number(set->place, text);
         if (text_to_integer(text, &integer))
             return json_integer(integer);
         return text_to_number(text, &real) ? json_real(real) : NULL;
@@ -52,7 +54,7 @@ static json_t *typed_value(const assignment *set, const json_t *model, bool stri
     bool keeps_text = json_is_string(model) && strict;
     if (is_literal(set->text) && (!keeps_text || text_starts(set->text, "[\"")))
         return parse_literal(set);
-    json_t *value = typed_like(model, set->text);
+    json_t *value = typed_like(set, model, set->text);
     if (!value && strict)
         failure_set(set->why, "%s: expected a number, not \"%s\"%s", set->place, set->text,
                     strchr(set->text, ',')
@@ -90,7 +92,7 @@ static json_t *axis_values(const assignment *set, const json_t *old)
     const json_t *model = json_is_array(old) ? json_array_get(old, 0) : old;
     AUTO_JSON json_t *values = json_array();
     EACH_ITEM (word, given) {
-        json_t *value = typed_like(model, json_string_value(word));
+        json_t *value = typed_like(set, model, json_string_value(word));
         value_push(values, value ? value : value_share(word));
     }
     return json_incref(values);

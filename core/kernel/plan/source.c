@@ -2,6 +2,7 @@
 
 #include "base/decode.h"
 #include "base/files.h"
+#include "base/notice.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -135,8 +136,23 @@ static bool is_assigned(const char *after_word)
     return *after_word == '=' || *after_word == ':';
 }
 
+void source_doubt_number(const char *place, const char *word)
+{
+    size_t whole = strspn(word, "0123456789");
+    const char *rest = word + whole;
+    /* 0.10, 1.00 and 1.50 are padded decimals far more often than versions. */
+    bool version = whole && *word != '0' && strlen(rest) == 3 && *rest == '.' &&
+                   strchr("12346789", rest[1]) && rest[2] == '0';
+    if (version || (whole > 1 && *word == '0' && !*rest))
+        notice(NOTICE_WARNING,
+               "%s: %s is read as the number %.15g; if it is text, quote it in the configuration",
+               place, word, strtod(word, NULL));
+}
+
 static bool copy_number(scanner *scan, const cursor *from, char *word)
 {
+    AUTO_FREE char *place = text_format("%s:%u", from->line.file, from->line.number);
+    source_doubt_number(place, word);
     size_t length = strlen(word);
     for (int suffix = 0; suffix < 2 && length && word[length - 1] == 'L'; suffix++)
         length--;

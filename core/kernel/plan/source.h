@@ -27,6 +27,8 @@ bool source_read(source *out, const char *path, failure *why);
 bool source_add(source *out, const char *name, const char *text, failure *why);
 /* "file:line" of a line of `text`, counted from 1. */
 char *source_place(const source *text, size_t line);
+/* Warns of a number that looks like a version or a name, such as 2.10 or 007, and loses a zero. */
+void source_doubt_number(const char *place, const char *word);
 void source_free(source *text);
 
 #endif
