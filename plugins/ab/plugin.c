@@ -13,14 +13,21 @@ static const char FEW_VARIABLES[] = "the commands get few of your variables, bes
 
 static const char HIDDEN_FAILURE[] =
     "a shell gives the exit code of its last command alone, so a failure before a | or ; goes "
-    "unseen, as does one before a & or a newline, and may look fast; --set expect=PATTERN checks "
-    "each run's output";
+    "unseen, as does one before a & or a newline or inside $( ), and may look fast; --set "
+    "expect=PATTERN checks each run's output";
 
 #define QUOTED "'[^']*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|\\\\."
 
 /* What ends a command outside quotes, but for &&, which passes a failure on. */
 static const char SEVERAL_COMMANDS[] =
     "(?s)\\A\\s*+(?:" QUOTED "|&&\\s*+|[<>]&|[^'\"\\\\|;&\\n])*+(?:[|;&]|\\n\\s*\\S)";
+
+/* A command whose output becomes a word of another, as it does between double quotes too. */
+static const char SUBSTITUTION[] =
+    "(?s)\\A(?:" QUOTED "|[^'\"\\\\])*?(?:\"(?:[^\"\\\\]|\\\\.)*?)?(?:`|\\$\\((?!\\())";
+
+static const char QUOTED_SCRIPT[] =
+    "(?s)\\b(?:ba|da|k|z)?sh\\s+(?:-\\S+\\s+)*-\\w*c\\s+(?|'([^']*)'|\"((?:[^\"\\\\]|\\\\.)*)\")";
 
 /* What bash understands outside quotes, and where a plain sh does something else and succeeds. */
 static const char BASH_SYNTAX[] =
@@ -62,13 +69,26 @@ static const char *foreign_option(const bfw_host *host, const char *const *word)
     return NULL;
 }
 
+static bool hides_a_failure(const bfw_host *host, const char *command)
+{
+    const char *script = text_at(host, host->match(QUOTED_SCRIPT, command), "1");
+    return host->match(SEVERAL_COMMANDS, command) || host->match(SUBSTITUTION, command) ||
+           (script && hides_a_failure(host, script));
+}
+
 /* An engine inherits few variables, and a shell would read any other as empty. */
 static void add_variables(const bfw_host *host, const char *command, bfw_value *names)
 {
     for (const char *at = command; (at = strchr(at, '$')); at++) {
         const char *name = text_at(host, host->match("\\A\\$\\{?([A-Za-z_]\\w*)", at), "1");
-        if (name && !words_have(host, names, name))
-            words_add(host, names, name, NULL);
+        if (name)
+            words_add_once(host, names, name);
+        /* In $(( )) a name needs no $, and one that is unset counts as 0. */
+        const char *sum =
+            text_at(host, host->match("\\A\\$(?=\\(\\()(\\((?:[^()]|(?1))*\\))", at), "1");
+        EACH_ITEM (word, words_split(host, sum, " \t\n()+-*/%<>=!&|^~?:,"))
+            if (host->match("\\A[A-Za-z_]\\w*\\z", host->text(word)))
+                words_add_once(host, names, host->text(word));
     }
 }
 
@@ -92,7 +112,7 @@ static int32_t claim(const bfw_host *host, const bfw_value *words)
             return host->stop(host, BFW_FAILED,
                               host->format("a quote is never closed in: %s", *word));
         needs_shell |= host->match(SHELL_SYNTAX, *word) != NULL;
-        hides_failures |= host->match(SEVERAL_COMMANDS, *word) != NULL;
+        hides_failures |= hides_a_failure(host, *word);
         const char *of_bash = text_at(host, host->match(BASH_SYNTAX, *word), "1");
         if (of_bash)
             host->warn(host,

@@ -129,3 +129,20 @@ TABLE
     run -0 bfw ab $'\ntrue &&\n true \\\n 2>&1\n' --set measure.rounds=1
     lacks "$output" 'goes unseen'
 }
+
+@test "ab says that a failure inside \$( ) or a quoted script goes unseen" {
+    for command in 'echo $(false)' 'echo "a $(false)"' 'echo `false`' "bash -c 'false | cat'" \
+        'env sh -ec "false | cat"'; do
+        run -0 bfw ab "$command" --set measure.rounds=1
+        contains "$output" 'goes unseen'
+    done
+    for command in "echo '\$(a)' \"\\\$(a)\" \$((1 + 2))" "bash -c 'true && true'" "grep -vc 'a|b' /etc/passwd"; do
+        run -0 bfw ab "$command" --set measure.rounds=1
+        lacks "$output" 'goes unseen'
+    done
+}
+
+@test "ab passes on the variables that a command's arithmetic names" {
+    ROWS=20 WIDE=3 run -0 bfw ab 'echo $(((ROWS + 1) * WIDE)) >size' --set measure.rounds=1
+    [[ $(cat size) == 63 ]]
+}
