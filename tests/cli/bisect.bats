@@ -24,6 +24,22 @@ setup() {
     run ! grep -x 500 calls
 }
 
+@test "ends that failed are not said to be alike, while ends that are not to be had give way" {
+    engine '(($1 < 7)) || { echo no image; exit 1; }; echo "speed 100.000"'
+    versus 0
+    for _ in first again; do
+        search bisect --range 0..9
+        [[ $status == 1 ]]
+        holds "$output" '.first_bad[0] | .outcome == "unfinished" and (.reason | startswith("an end of the range did not run"))'
+    done
+    versus 0 'skip = ( { v = 0; } );' 'unavailable = "no image";'
+    for _ in first again; do
+        search bisect --range 0..9
+        [[ $status == 0 ]]
+        holds "$output" '.first_bad[0].outcome == "no_difference"'
+    done
+}
+
 @test "bisect points out an earlier step" {
     versus '100, 101, 90, 91, 92, 50, 51'
     search bisect

@@ -122,9 +122,11 @@ static bool confirm_ends(bisection *state, failure *why)
 {
     while (state->last) {
         if (!bisection_can_use(state, state->values[0])) {
+            state->lost_an_end |= !bisection_was_skipped(state, state->values[0]);
             state->values++;
             state->last--;
         } else if (!bisection_can_use(state, state->values[state->last])) {
+            state->lost_an_end |= !bisection_was_skipped(state, state->values[state->last]);
             state->last--;
         } else if (!run_ends(state, why)) {
             return false;
@@ -237,7 +239,10 @@ static bool bisect_group(sitting *in, player *values, size_t count, failure *why
     bisection state = {in, values, count - 1, axes, .usable = usable, .outcome = "unfinished"};
     bool going = confirm_ends(&state, why) && (!state.labels || bring_in_stored(&state, why));
     bool inherited = going && state.labels && is_inherited(&state, earlier);
-    if (going && state.last && !state.labels)
+    if (going && state.last && !state.labels && state.lost_an_end)
+        state.reason = "an end of the range did not run, and the nearest values that did were not "
+                       "shown to differ; --retry tries the others again";
+    else if (going && state.last && !state.labels)
         state.outcome = "no_difference";
     else if (going && state.last && !inherited)
         going = search(&state, why);

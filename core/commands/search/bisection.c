@@ -19,6 +19,16 @@ bool bisection_can_use(const bisection *state, player value)
     return case_is_in(own) && (again || !runs->count || !runs->items[runs->count - 1].decisive);
 }
 
+bool bisection_was_skipped(const bisection *state, player value)
+{
+    const case_state *own = value.state;
+    const json_t *known = value_get(state->in->known_outcomes, own->recipe->portable_key.hex);
+    const run *cause;
+    if (!own->described)
+        return text_equal(value_get_text(value_get(known, "state"), "status"), "skipped");
+    return own->status == BFW_SKIPPED || series_standing(&value.take->runs, &cause) == BFW_SKIPPED;
+}
+
 typedef struct stamped {
     int64_t stamp;
     sighting seen;
