@@ -45,12 +45,19 @@ static bool add_client_figures(const bfw_host *host, reading *result, double use
     return prefills || decodes;
 }
 
-/* Where the line of settings was not pasted, the tokens in the cache show a shared prompt. */
-static void infer_shared_prompt(const bfw_host *host, bfw_value *row, double users)
+/* Where the line of settings was not pasted, a shared prompt shows in the tokens that the cache
+ * holds or, since newer builds copy it there for each sequence, in those that were timed. */
+static void infer_shared_prompt(const bfw_host *host, reading *result, double users)
 {
-    double unshared =
-        users * (host->number(host->get(row, "pp")) + host->number(host->get(row, "tg")));
-    if (!host->get(row, "is_pp_shared") && host->number(host->get(row, "n_kv")) < unshared)
+    bfw_value *row = result->row;
+    const bfw_figure *time = reading_find(result, "t_pp"),
+                     *speed = reading_find(result, "speed_pp");
+    double prompt = host->number(host->get(row, "pp")),
+           unshared = users * (prompt + host->number(host->get(row, "tg")));
+    bool timed_once = users > 1 && time && speed &&
+                      (time->value + time->step) * speed->value < (users - 0.5) * prompt;
+    if (!host->get(row, "is_pp_shared") &&
+        (timed_once || host->number(host->get(row, "n_kv")) < unshared))
         host->put(row, "is_pp_shared", host->new_integer(1));
 }
 
@@ -64,7 +71,7 @@ const char *batched_record(const bfw_host *host, reading *result)
     bool batched = host->get(row, "pl") != NULL;
     int64_t users = batched ? host->integer(host->get(row, "pl")) : 1;
     if (batched)
-        infer_shared_prompt(host, row, (double)users);
+        infer_shared_prompt(host, result, (double)users);
     if (users < 1 || !add_client_figures(host, result, (double)users))
         return "its speeds are 0, so nothing was measured";
 

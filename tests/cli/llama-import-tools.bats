@@ -24,6 +24,14 @@ series_has() {
     series_has '{"users": 4, "depth": 0, "prompt": 96, "output": 8}' '{"prefill_tok_s": 96, "tok_s": 8, "total_tok_s": 16}'
 }
 
+@test "a shared prompt shows in its time, where the cache holds a copy for each client" {
+    printf '%s\n' '| PP | TG | B | N_KV | T_PP s | S_PP t/s | S_TG t/s |' '| 64 | 8 | 2 | 144 | 0.759 | 84.34 | 4.00 |' \
+        '| 16 | 8 | 2 | 48 | 0.001 | 22000.00 | 4.00 |' >copied.md
+    read_report copied.md
+    series_has '{"users": 2, "depth": 0, "prompt": 64, "output": 8}' '{"prefill_tok_s": 84.34, "tok_s": 2}'
+    series_has '{"users": 2, "depth": 0, "prompt": 16, "output": 8}' '{"prefill_tok_s": 11000}'
+}
+
 @test "a batch's JSONL is read, alone or beside llama-bench's table" {
     cat "$SAMPLES/tools/batched-b9222.jsonl" "$SAMPLES/builds/b9222.md" >both.txt
     local file
