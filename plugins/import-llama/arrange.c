@@ -58,6 +58,8 @@ static const char *cell(const arrangement *plan, size_t row, const char *name)
     const char *text = host->text(value);
     if (!text)
         return value ? host->to_json(value, 0) : "";
+    if (text_is(text, "unknown")) /* a switch that a pasted table omits need not be off */
+        return text;
     if (text_is(name, "flash_attn") && host->integer(value) < 0)
         return "Auto";
     if (column_find(name)->type == COLUMN_BOOL || text_is(name, "flash_attn") ||

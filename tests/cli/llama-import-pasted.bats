@@ -145,6 +145,13 @@ TEXT
         '[["tg64@d512", null, "exps=CPU", ["rss_hwm_mib", "tok_s"]]]'
 }
 
+@test "a comparison does not show an unknown switch as off" {
+    table 10.00 mla 3 >a.md
+    table 20.00 mla 3 >b.md
+    run -0 bfw compare a.md b.md --by file --classic --show flash_attn
+    contains "$(tr -s ' ' <<<"$output")" '| unknown | pp512 | 10.00 | 20.00 | 2.00 |'
+}
+
 @test "a before-and-after table need not name its test" {
     printf '%s\n' '| type | t/s (main) | t/s (PR) |' '| --- | --- | --- |' '| Q4_0 | 10.00 | 20.00 |' '| Q8_0 | 5.00 | n/a |' >pr.md
     read_report pr.md
