@@ -130,3 +130,57 @@ directions() {
     measure 'reject = "^WARNING: using";'
     holds "$first" '.status == "invalid"'
 }
+
+# reads LINE PATTERN [UNIT]: measures the metric x in that line.
+reads() {
+    prints "$1"
+    measure "metrics = ({ name = \"x\"; pattern = \"$2\"; ${3:+unit = \"$3\";} });"
+}
+
+@test "a unit counts behind a deviation, in picoseconds and as Mbps" {
+    reads 'B.foo avgt 25 12.345 ± 0.456  ms/op' '25 (\S+)' us/op
+    holds "$first" '.status == "failed" and (.reason | contains("is in ms, not in us/op"))'
+    reads 'time: [312.03 ps 313.12 ps 314.10 ps]' 'time: \S+ \S+ (\S+)' ns
+    holds "$first" '.status == "failed" and (.reason | contains("is in ps, not in ns"))'
+    reads '1.29 GBytes  1.11 Gbits/sec' '(\S+) .bits/sec' Mbps
+    holds "$first" '.status == "failed" and (.reason | contains("is in Gbits, not in Mbps"))'
+    reads '1.29 GBytes  1.11 Gbits/sec' '(\S+) .bits/sec' Gbps
+    holds "$first" '.status == "ok" and .series[0].metrics.x.values == [1.11]'
+    reads 'avg 12 +- 1 min 10 max 14' 'avg (\d+)' ms
+    holds "$first" '.status == "ok" and .series[0].metrics.x.values == [12]'
+    for unit in usec Mbits/sec Gelem/s; do
+        reads "best: 45.2 $unit" 'best: (\S+)'
+        contains "$output" 'x: the pattern takes a figure in any unit'
+    done
+    directions MB-per-s
+    [ "$output" = higher ]
+}
+
+@test "requests do not pass for tokens in silence" {
+    local line='Throughput: 7.15 requests/s, 4656.00 total tokens/s, 1072.15 output tokens/s'
+    reads "$line" 'Throughput: (\S+)' tok/s
+    holds "$first" '.series[0].metrics.x.values == [7.15]'
+    contains "$output" 'x: a figure in requests/s was counted as tok/s'
+    reads "$line" 'Throughput: (\S+)' req/s
+    lacks "$output" 'was counted as'
+    reads 'tok/s 50 req/s 3' 'tok/s (\d+)' tok/s
+    lacks "$output" 'was counted as'
+}
+
+@test "averaging a program's warm-up, or benchmarks of different names, gets a warning" {
+    local metric='metrics = ({ name = "x"; pattern = "(\d+) ns"; unit = "ns"; });'
+    prints 'Warmup ...' 'Prefill. latency: 160 ns' 'Benchmark ...' 'Prefill. latency: 100 ns'
+    measure "$metric"
+    holds "$first" '.series[0].metrics.x.values == [130]'
+    contains "$output" "x: the lines of the program's warm-up were averaged"
+    for name in BenchmarkFib BM_copy/; do
+        prints "${name}10   300 ns" "${name}20   500 ns"
+        measure "$metric"
+        holds "$first" '.series[0].metrics.x.values == [400]'
+        contains "$output" 'x: lines that are worded differently were averaged'
+    done
+    prints 'Benchmark' 'Warming up...' 'BenchmarkFib10-8  3001  410 ns/op' 'BenchmarkFib10-8  29990  420 ns/op'
+    measure "$metric"
+    holds "$first" '.series[0].metrics.x.values == [415]'
+    lacks "$output" 'were averaged'
+}

@@ -7,7 +7,7 @@
 
 enum { EARLIER_LINES = 64, LONGEST_LINE = 500, MOST_MODELS = 32 };
 
-#define UNIT "(?:it/s|s/it|[num\\x{b5}\\x{3bc}]?s|min|[mh]|[kKMGT]?i?B|[kKMGT]i?)(?!\\pL)"
+#define UNIT "(?:it/s|s/it|[pnum\\x{b5}\\x{3bc}]?s|min|[mh]|[kKMGT]?i?B|[kKMGT]i?)(?!\\pL)"
 
 lookalikes lookalikes_start(const bfw_host *h)
 {

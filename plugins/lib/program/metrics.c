@@ -227,6 +227,8 @@ void metrics_line(metrics *all, const char *printed)
     const bfw_host *h = all->host;
     const char *valid = all->count ? h->text(h->new_text(printed)) : ""; /* as UTF-8 */
     const char *plain = colours_drop(h, valid);
+    if (all->count)
+        wording_line(&all->wording, plain);
     for (user_metric *metric = all->list; metric->name; metric++) {
         if (h->get(all->faults, metric->name))
             continue;
@@ -308,6 +310,10 @@ static bfw_figure figure_of(const metrics *all, const user_metric *metric, const
         warn_once(all, metric, "lines that are worded differently" AVERAGED);
     if (wording_has_sizes(all->host, seen))
         warn_once(all, metric, "lines for different sizes or counts" AVERAGED);
+    if (wording_has_warmup(all->host, seen))
+        warn_once(all, metric,
+                  "the lines of the program's warm-up were averaged with those of its benchmark; "
+                  "have a script drop them from the output");
     if (figure.stddev > fabs(figure.value) / 2)
         warn_once(all, metric, "lines with very different figures" AVERAGED);
     if (metric->redrawn && figure.stddev > 0)

@@ -73,7 +73,7 @@ static const qualifier doubts[] = {
 
 /* Programs choose among these by the size of the figure. */
 static const qualifier changing_units[] = {
-    {IN("[num\\x{b5}\\x{3bc}]s"), UNWATCHED, "s"},
+    {IN("[pnum\\x{b5}\\x{3bc}]s(?:ec)?"), UNWATCHED, "s"},
     {IN("s/it"), UNWATCHED, "it/s"},
     {IN("it/s"), UNWATCHED, "s/it"},
     {IN("s"), UNWATCHED, "ms"},
@@ -81,6 +81,8 @@ static const qualifier changing_units[] = {
     {IN("GiB"), UNWATCHED, "MiB"},
     {IN("[kKMT]B"), UNWATCHED, "GB"},
     {IN("GB"), UNWATCHED, "MB"},
+    {FIGURE "\\h?(?<after>[KM])(?:bits|elem)/", UNWATCHED, "G"},
+    {FIGURE "\\h?(?<after>G)(?:bits|elem)/", UNWATCHED, "M"},
     {NULL},
 };
 
@@ -126,6 +128,14 @@ static bool is_numerator(const bfw_host *h, const capture *figure, const char *u
            is_overlooked(h, figure, lost, NULL);
 }
 
+/* capture_surroundings(), without a deviation between the figure and its unit, as in 5 ± 1 ms. */
+static const char *unit_surroundings(const bfw_host *h, const capture *figure)
+{
+    const char *around = capture_surroundings(h, figure);
+    const bfw_value *parts = h->match("\\A(.*" FIGURE ")\\h*" PLUS_MINUS "\\h*[\\d.]+(.*)", around);
+    return parts ? h->format("%s%s", text_at(h, parts, "1"), member_text(h, parts, "2")) : around;
+}
+
 /* Whether the word after the figure may be no unit but a name, as in "avg 12 min 10". */
 static bool may_be_a_name(const bfw_host *h, const char *around)
 {
@@ -147,7 +157,7 @@ static const char *printed_unit(const bfw_host *h, const char *around)
 
 const char *qualifiers_fault(const bfw_host *h, const capture *figure, const char *unit)
 {
-    const char *around = capture_surroundings(h, figure), *after = printed_unit(h, around);
+    const char *around = unit_surroundings(h, figure), *after = printed_unit(h, around);
     const char *lost = first_lost(h, faults, figure, unit);
     if (lost)
         return lost;
@@ -186,12 +196,15 @@ static const char *other_unit_in_name(const bfw_host *h, const char *around, con
 
 const char *qualifiers_doubt(const bfw_host *h, const capture *figure, const char *unit)
 {
-    const char *around = capture_surroundings(h, figure);
-    const char *printed = units_mismatch(h, unit, printed_unit(h, around));
+    const char *around = unit_surroundings(h, figure), *after = printed_unit(h, around);
+    const char *printed = units_mismatch(h, unit, after);
     if (printed)
         return h->format(
             "a figure followed by %s was counted as %s; if that is its unit, " UNITS_REMEDY,
             printed, unit);
+    if ((printed = units_other_items(h, unit, after)))
+        return h->format("a figure in %s was counted as %s; correct the pattern or `unit`", printed,
+                         unit);
     if ((printed = other_unit_in_name(h, around, unit)))
         return h->format(
             "a figure whose name ends in %s was counted as %s; if that is its unit, " UNITS_REMEDY,

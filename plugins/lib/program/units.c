@@ -6,7 +6,7 @@
 #define BYTE "i?(?:b|bytes?|bits?)"
 #define JOULE "j(?:oules?)?"
 #define WATT "w(?:atts?)?"
-#define PER "\\s*(?:/|\\bper\\b|_per_)\\s*"
+#define PER "\\s*(?:/|\\bper\\b|[_-]per[_-])\\s*"
 #define OPENING "\\A(?:[\\s(\\[]|\\x1b\\[[\\d;]*m)*"
 #define LEADING_UNIT "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)"
 #define INVERTED "(?:(?:\\^|\\*\\*)?[({]?[-\\x{2212}]1|\\x{207b})"
@@ -23,6 +23,7 @@ static const struct {
     cost kind;
     const char *spellings;
 } scales[] = {
+    {TIME, "(?:p|pico)" SECOND},
     {TIME, "(?:n|nano)" SECOND},
     {TIME, "(?:u|\\x{b5}|\\x{3bc}|\\x{fffd}|micro)" SECOND},
     {TIME, "(?:m|milli)" SECOND "|millis"},
@@ -173,10 +174,19 @@ static const char *other_measure(const bfw_host *h, const char *unit, const char
     return differs ? seen : NULL;
 }
 
+/* Mb/s for Mbps, so that it has a scale and a divisor. */
+static const char *with_slash(const bfw_host *h, const char *text)
+{
+    const char *size = text_at(h, h->match("(?i)" OPENING "([kmgt]?i?b)ps\\b", text), "1");
+    return size ? h->format("%s/s", size) : text;
+}
+
 const char *units_mismatch(const bfw_host *h, const char *unit, const char *printed)
 {
     if (!unit)
         return NULL;
+    unit = with_slash(h, unit);
+    printed = with_slash(h, printed);
     const char *spelt = other_measure(h, unit, printed);
     if (spelt)
         return spelt;
@@ -184,4 +194,11 @@ const char *units_mismatch(const bfw_host *h, const char *unit, const char *prin
     if (declared == SCALES)
         return other_multiple(h, unit, printed);
     return are_other_scales(declared, time_or_scale_of(h, printed, &spelt)) ? spelt : NULL;
+}
+
+const char *units_other_items(const bfw_host *h, const char *unit, const char *printed)
+{
+    const char *regex = "(?i)\\A(?|(?:tok(?:en)?s?|t)" PER ".*\\n\\h*(req(?:uest)?s?" PER "\\pL++)"
+                        "|req(?:uest)?s?" PER ".*\\n\\h*(tok(?:en)?s?" PER "\\pL++))" UNITS_END;
+    return unit ? text_at(h, h->match(regex, h->format("%s\n%s", unit, printed)), "1") : NULL;
 }

@@ -19,5 +19,8 @@ const char *units_mismatch(const bfw_host *, const char *unit, const char *print
 /* The unit with which `printed` begins, if it is a time or a cost for each item and `unit` a rate,
  * or the reverse. Else NULL. */
 const char *units_inverse(const bfw_host *, const char *unit, const char *printed);
+/* The rate with which `printed` begins, if one of it and `unit` counts tokens and the other
+ * requests. Else NULL. */
+const char *units_other_items(const bfw_host *, const char *unit, const char *printed);
 
 #endif

@@ -12,13 +12,17 @@ enum { MOST_NUMBERS = 16, LEAST_SIZE = 4, LETTERS_AFTER = 24 };
 #define PERCENTILE                                                                                 \
     "(?i)(?<![a-z\\d])p\\d\\d[\\d.]*(?![a-z\\d])|"                                                 \
     "[\\d.]+(?:th|%)(?=[ _-]?(?:percentile|ile|latency))"
+/* The digits in the name of one of Go's or Google's benchmarks are no counter. */
+#define BENCHMARK_NAME "^(?:Benchmark[A-Z_]|BM_)\\S+"
+#define HEADING "(?i)^\\W*(?:(?<warmup>warm(?:ing)?[ -]?up)|benchmark(?:ing)?|measuring)\\W*$"
 
 wording wording_start(const bfw_host *h)
 {
     /* Before the figure, counters and times do not count. After it, neither do hashes, nor the
      * units of other numbers, which change with their size. */
     return (wording){h,
-                     search_compile("(?:" PERCENTILE ")(*SKIP)(*F)|\\d[[:alnum:]]*|[^[:alpha:]]"),
+                     search_compile("(?:" BENCHMARK_NAME "|" PERCENTILE
+                                    ")(*SKIP)(*F)|\\d[[:alnum:]]*|[^[:alpha:]]"),
                      search_compile("(?:" PERCENTILE ")(*SKIP)(*F)|\\b[a-f]*\\d\\w*(?: ?[\\pL/]++)?"
                                     "|[^[:alpha:]]")};
 }
@@ -27,6 +31,13 @@ void wording_free(wording *all)
 {
     search_free(&all->noise_before);
     search_free(&all->noise_after);
+}
+
+void wording_line(wording *all, const char *line)
+{
+    const bfw_value *heading = all->host->match(HEADING, line);
+    if (heading)
+        all->phase = all->host->get(heading, "warmup") ? "warm-up" : "benchmark";
 }
 
 static const char *without(const bfw_host *h, search *noise, const char *text)
@@ -74,6 +85,13 @@ void wording_add(wording *all, bfw_value *seen, const char *line, place figure)
     else if (!text_is(first, letters))
         h->put(seen, "differs", h->new_bool(1));
     add_sizes(h, seen, h->format("%s %s", before, after));
+    if (all->phase)
+        h->put(seen, all->phase, h->new_bool(1));
+}
+
+bool wording_has_warmup(const bfw_host *h, const bfw_value *seen)
+{
+    return h->get(seen, "warm-up") && h->get(seen, "benchmark");
 }
 
 bool wording_differs(const bfw_host *h, const bfw_value *seen)
