@@ -1,10 +1,10 @@
 #include "compare/compare.h"
 
-#include "base/notice.h"
 #include "base/status.h"
 #include "base/units.h"
 #include "base/words.h"
 #include "compare/compare_table.h"
+#include "compare/doubts.h"
 #include "compare/evidence.h"
 #include "compare/unpaired.h"
 #include "report/cases.h"
@@ -13,7 +13,6 @@
 #include "report/gating.h"
 #include "report/heading.h"
 #include "report/notes.h"
-#include "report/scatter.h"
 
 #include <math.h>
 
@@ -28,11 +27,6 @@ typedef struct comparer {
 static const json_t *configured(const matched_row *row)
 {
     return value_get(row->members[BASELINE][0]->take, "definition");
-}
-
-static bool is_matched(const matched_row *row)
-{
-    return row->counts[BASELINE] && row->counts[VARIANT];
 }
 
 static json_t *index_failures(const observations *list)
@@ -138,58 +132,6 @@ static void note_drift(const comparer *state, drift between, double alpha, const
     free(line);
 }
 
-/* Parameters are no columns, so a difference that no axis accounts for has to be said. */
-static void note_other_params(const comparer *state, const matched_row *row)
-{
-    const json_t *a = value_get(row->members[BASELINE][0]->take, "definition"),
-                 *b = value_get(row->members[VARIANT][0]->take, "definition");
-    const run *first_a = &row->members[BASELINE][0]->run, *first_b = &row->members[VARIANT][0]->run;
-    if (!value_get(a, "axes") || !value_get(b, "axes") ||
-        text_equal(first_a->sitting.hex, first_b->sitting.hex))
-        return;
-    AUTO_JSON json_t *differing = json_object();
-    value_note_differences(differing, value_get(a, "params"), value_get(b, "params"));
-    if (json_equal(value_get(value_get(value_get(a, "params"), "build"), "steps"),
-                   value_get(value_get(value_get(b, "params"), "build"), "steps")))
-        json_object_del(differing, "build");
-    AUTO_JSON json_t *names = value_keys(differing);
-    AUTO_FREE char *listed = words_join(names, ", ");
-    if (*listed)
-        results_note(state->results,
-                     "the two sides were also run with different parameters: %s; `bfw compare -r "
-                     "json` shows them",
-                     listed);
-}
-
-/* A revision or an axis is expected to bring its own files, and a sitting to follow a change. */
-static void note_other_files(const comparer *state, const matched_row *row)
-{
-    if (!text_equal(state->request->match.by, "host"))
-        return;
-    const json_t *a = value_get(row->members[BASELINE][0]->take, "fingerprint"),
-                 *b = value_get(row->members[VARIANT][0]->take, "fingerprint");
-    AUTO_JSON json_t *differing = json_array();
-    EACH_MEMBER (part, value, a)
-        if (value_get(b, part) && !json_equal(value, value_get(b, part)))
-            value_push(differing, value_text(part));
-    AUTO_FREE char *listed = words_join(differing, ", ");
-    if (*listed)
-        results_note(state->results,
-                     "the two machines also differ in what they ran (%s), so the comparison "
-                     "includes that effect",
-                     listed);
-}
-
-/* A run that reuses stored results adds none, so the newest side may not be the present state. */
-static void note_abandoned(const comparer *state, const matched_row *row)
-{
-    if (value_get_flag(row->members[VARIANT][0]->take, "abandoned"))
-        results_note(state->results,
-                     "the latest run went back to results from before those of %s, so those do not "
-                     "show how things now stand; `bfw -c FILE --fresh` measures that",
-                     state->request->match.chosen->names[VARIANT]);
-}
-
 /* Only cases that ran together are known to have been held against one reference. */
 static void withhold_quality(const comparer *state, comparison *pair)
 {
@@ -236,29 +178,6 @@ static group_rules judge_row(const comparer *state, const matched_row *row, comp
     return rules;
 }
 
-/* The classic table has no notes, so what casts doubt on its figures goes to the terminal. */
-static void note_doubt(const comparer *state, const char *text)
-{
-    results_note(state->results, "%s", text);
-    if (state->request->classic)
-        notice(NOTICE_WARNING, "%s", text);
-}
-
-static void note_scatter(const comparer *state, const matched_row *row, const series_set *figures,
-                         const char *metric)
-{
-    for (int side = 0; side < SIDES; side++) {
-        AUTO_FREE char *warning = observation_is_own(row->members[side][0])
-                                      ? NULL
-                                      : scatter_warning(figures[side].items, metric);
-        if (!warning)
-            continue;
-        AUTO_FREE char *text =
-            text_format("in %s, %s", state->request->match.chosen->names[side], warning);
-        note_doubt(state, text);
-    }
-}
-
 /* False if the sides share no metric. */
 static bool compare_row(comparer *state, const matched_row *row, const json_t *axes)
 {
@@ -290,10 +209,7 @@ static bool compare_row(comparer *state, const matched_row *row, const json_t *a
             add_side(state, row, side, axes, metric, &runs[side], &figures[side]);
         comparisons_add(state->results, pair, &rules);
         gating_add_comparison(state->results, pair);
-        note_scatter(state, row, figures, metric);
-        note_other_params(state, row);
-        note_other_files(state, row);
-        note_abandoned(state, row);
+        doubts_check_row(state->results, state->request, row, figures, metric);
         state->rows_so_far++;
     }
     for (int side = 0; side < SIDES; side++) {
@@ -303,66 +219,6 @@ static bool compare_row(comparer *state, const matched_row *row, const json_t *a
     return comparable;
 }
 
-/* As after `bfw compare new.json old.json`. A number that follows the revision counts upwards. */
-static void note_reversed_sides(const comparer *state, const matched_row *row, const char *tool)
-{
-    const match_request *match = &state->request->match;
-    if (match->chosen->named_baseline ||
-        !(text_equal(match->by, REVISION_COLUMN) || text_equal(match->by, "file")))
-        return;
-    EACH_ITEM (item, value_get(value_get(match->list->tools, tool), "follows")) {
-        const char *column = json_string_value(item);
-        long long first = value_get_integer(row->members[BASELINE][0]->columns, column),
-                  other = value_get_integer(row->members[VARIANT][0]->columns, column);
-        AUTO_FREE char *note = text_format(
-            "the baseline is the newer side (%s %lld against %lld), so a loss since the older one "
-            "shows as a gain; name the baseline with -b",
-            column, first, other);
-        if (other > 0 && first > other &&
-            !value_has_text(results_list(state->results, "notes"), note))
-            note_doubt(state, note);
-    }
-}
-
-static bool has_replaced_take(const observations *list)
-{
-    EACH_OF (const observation, one, list->items, list->count)
-        if (value_get_flag(one->take, "replaced"))
-            return true;
-    return false;
-}
-
-/* Results are always the same as themselves, which hides the change that was meant. A campaign that
- * was resumed is in two sittings, and a file that has grown still has the rows of its copy. */
-static void note_shared_results(const comparer *state, const matching *found)
-{
-    const match_request *match = &state->request->match;
-    bool resumed = false, copied = false, grown = false;
-    EACH_OF (const matched_row, row, found->rows, found->count) {
-        grown |= row->counts[VARIANT] > row->counts[BASELINE];
-        if (!is_matched(row))
-            continue;
-        const run *a = &row->members[BASELINE][0]->run, *b = &row->members[VARIANT][0]->run;
-        if (observation_is_own(row->members[BASELINE][0]))
-            resumed |= identifier_equal(a->take, b->take);
-        else /* without a time, two rows may be equal by chance */
-            copied |= *a->started && identifier_equal(a->id, b->id);
-    }
-    if (resumed && text_equal(match->by, "sitting") && !match->chosen->named_baseline &&
-        has_replaced_take(match->list))
-        note_doubt(state, "the newer sitting only added rounds to the other, so no change lies "
-                          "between them; name an earlier one of `bfw history` with -b");
-    else if (copied && grown && text_equal(match->by, "file"))
-        note_doubt(state, "the compared file also holds the baseline's own rows, so those are set "
-                          "against themselves; compare by commit, or save only the new rows");
-    else
-        return;
-    if (!isnan(state->request->gate_margin))
-        gating_add_finding(state->results,
-                           (gate_finding){GATE_INCONCLUSIVE, "are parts of one measurement"},
-                           "the two sides");
-}
-
 static bool compare_tool(comparer *state, const matching *found, failure *why)
 {
     const compare_request *request = state->request;
@@ -370,17 +226,15 @@ static bool compare_tool(comparer *state, const matching *found, failure *why)
     bool imported = false;
     EACH_OF (const matched_row, row, found->rows, found->count) {
         AUTO_JSON json_t *axes = compare_table_pick(row->columns, varying);
-        bool compared = is_matched(row) && compare_row(state, row, axes);
+        bool compared = matching_has_both(row) && compare_row(state, row, axes);
         if (compared)
             value_push(rows, json_pack("{s:O, s:I}", "settings", row->columns, "comparison",
                                        (json_int_t)state->results->pair_count - 1));
-        if (compared)
-            note_reversed_sides(state, row, found->tool);
         imported |= compared && !observation_is_own(row->members[BASELINE][0]);
     }
-    note_shared_results(state, found);
+    doubts_check_shared(state->results, request, found);
     EACH_MEMBER (name, note, found->assumed)
-        note_doubt(state, json_string_value(note));
+        doubts_add(state->results, request, json_string_value(note));
     EACH_ITEM (note, found->notes)
         results_note(state->results, "%s", json_string_value(note));
     EACH_ITEM (note, imported
@@ -451,7 +305,7 @@ result_set *compare_make(const compare_request *request, failure *why)
     comparer state = {request, .failures = failures};
     for (size_t i = 0; i < count; i++)
         EACH_OF (const matched_row, row, found[i].rows, found[i].count)
-            if (is_matched(row) && matching_metric(list, row)) {
+            if (matching_has_both(row) && matching_metric(list, row)) {
                 state.rows++;
                 state.deciding_rows += matching_decides(row);
             }
@@ -466,13 +320,13 @@ result_set *compare_make(const compare_request *request, failure *why)
         made = compare_tool(&state, &found[i], why);
     AUTO_JSON json_t *unmeasured = name_unmeasured(&request->match);
     EACH_ITEM (text, unmeasured)
-        note_doubt(&state, json_string_value(text));
+        doubts_add(results, request, json_string_value(text));
     if (list->excluded)
-        note_doubt(
-            &state,
+        doubts_add(
+            results, request,
             "some runs of these inputs are excluded from the statistics; `bfw report` names them");
     if (list->unseen)
-        note_doubt(&state, list->unseen);
+        doubts_add(results, request, list->unseen);
     bool gated = made && !isnan(request->gate_margin);
     if (gated)
         evidence_check(results, request, found, count);

@@ -211,7 +211,7 @@ void compare_table_add_unmatched(result_set *results, const compare_request *req
     table grid = table_new();
     grid.titles = value_get(value_get(request->match.list->tools, found->tool), "titles");
     EACH_OF (const matched_row, row, found->rows, found->count) {
-        if (row->counts[BASELINE] && row->counts[VARIANT])
+        if (matching_has_both(row))
             continue;
         const char *side = request->match.chosen->names[row->counts[VARIANT] ? VARIANT : BASELINE];
         AUTO_JSON json_t *names = compare_table_pick(row->columns, varying);

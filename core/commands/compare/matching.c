@@ -29,6 +29,11 @@ int matching_side(const match_request *request, const observation *one)
     return side;
 }
 
+bool matching_has_both(const matched_row *row)
+{
+    return row->counts[BASELINE] && row->counts[VARIANT];
+}
+
 const json_t *matching_deciding_labels(const matched_row *row)
 {
     return value_get(value_get(row->members[BASELINE][0]->take, "definition"), "labels");
@@ -282,7 +287,7 @@ static void note_merged(const matcher *state, const matched_row *row, int side)
 /* A host's name may outlast its hardware, or be that of all the machines of a CI service. */
 static void note_other_hardware(const matcher *state, const matched_row *row)
 {
-    if (!row->counts[BASELINE] || !row->counts[VARIANT] || value_get(state->dropped, "host"))
+    if (!matching_has_both(row) || value_get(state->dropped, "host"))
         return;
     const json_t *a = row->members[BASELINE][0]->take, *b = row->members[VARIANT][0]->take;
     if (!value_equal(value_get(a, "host"), value_get(b, "host")) ||

@@ -30,6 +30,7 @@ typedef struct matching {
 
 /* The side that an observation is on, or SIDES. */
 int matching_side(const match_request *request, const observation *one);
+bool matching_has_both(const matched_row *row);
 /* For a row with a baseline: the compare.labels of its configuration, and whether it has them. */
 const json_t *matching_deciding_labels(const matched_row *row);
 bool matching_decides(const matched_row *row);
