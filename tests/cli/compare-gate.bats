@@ -300,3 +300,17 @@ commit_speed() {
     run -0 bfw report --gate 5
     contains "$output" "in the gate, t is left unchecked"
 }
+
+@test "two configurations with equal axes each get their row" {
+    engine 'echo "speed $(cat "$1").000"'
+    config 'vars = { v = "decode"; }; measure = { rounds = 4; };'
+    echo 900 >prefill
+    for speed in 100 50; do
+        echo $speed >decode
+        measure --store $speed.sqlite --set name=decode
+        measure --store $speed.sqlite --set name=prefill --set v=prefill
+    done
+    run -3 --separate-stderr bfw compare 100.sqlite 50.sqlite --by file --gate 20 -r json
+    holds "$output" '[.comparisons[] | [.axes.configuration, (.speedup * 100 | round)]] ==
+        [["decode", 50], ["prefill", 100]]'
+}

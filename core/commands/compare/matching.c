@@ -223,6 +223,48 @@ static void check_followers(matcher *state)
     }
 }
 
+static const json_t *configuration_of(const observation *one)
+{
+    return value_get(value_get_flag(one->take, "current") ? value_get(one->take, "definition")
+                                                          : one->sitting,
+                     "name");
+}
+
+/* Whether two configurations have different cases in one row, and either is on both sides. */
+static bool mixes_configurations(const matcher *state)
+{
+    AUTO_JSON json_t *first = json_object(), *of_baseline = json_object(),
+                     *of_variant = json_object();
+    bool mixed = false;
+    EACH_OF (const sided, member, state->members, state->count) {
+        const observation *one = member->one;
+        if (!observation_is_own(one))
+            continue;
+        AUTO_FREE char *row = key_of(state, one), *key = text_format("%d %s", member->side, row),
+                       *name = value_show(configuration_of(one));
+        if (!value_get(first, key))
+            value_set(first, key, json_integer(member - state->members));
+        const observation *other = state->members[value_get_integer(first, key)].one;
+        mixed |= !value_equal(configuration_of(one), configuration_of(other)) &&
+                 !value_equal(value_get(one->take, "portable_key"),
+                              value_get(other->take, "portable_key"));
+        value_set(member->side == BASELINE ? of_baseline : of_variant, name, json_true());
+    }
+    return mixed && shares_a_value(of_baseline, of_variant);
+}
+
+/* Parameters are no columns, so one configuration could pass for a newer take of another. */
+static void part_configurations(matcher *state)
+{
+    if (!mixes_configurations(state))
+        return;
+    value_set(state->keyed, "configuration", json_true());
+    EACH_OF (const sided, member, state->members, state->count)
+        if (!value_get(member->one->columns, "configuration"))
+            value_set(member->one->columns, "configuration",
+                      value_share(configuration_of(member->one)));
+}
+
 /* The side without the column may have had another default than today's. */
 static bool note_assumed(const matcher *state, const char *name)
 {
@@ -397,6 +439,7 @@ matching matching_make(const match_request *request, const char *tool)
     choose_keyed(&state);
     check_followers(&state);
     choose_keyed(&state);
+    part_configurations(&state);
     note_followers(&state);
     form_rows(&state);
     free(state.members);
