@@ -314,3 +314,25 @@ commit_speed() {
     holds "$output" '[.comparisons[] | [.axes.configuration, (.speedup * 100 | round)]] ==
         [["decode", 50], ["prefill", 100]]'
 }
+
+@test "an axis or a label named file or host tells rows apart" {
+    local name speed
+    engine 'for one in ${1/all/a b}; do echo "$one $(cat "$one").000"; done'
+    echo 900 >b
+    for name in file host label; do
+        if [[ $name == label ]]; then
+            config 'vars = { v = "all"; }; measure = { rounds = 4; };'
+            speed_pattern '(?<file>[ab]) (?<value>.+)'
+        else
+            config "matrix = { $name = [\"a\", \"b\"]; }; measure = { rounds = 4; };"
+            sed -i "s/{v}/{$name}/" t.cfg
+            speed_pattern '[ab] (.+)'
+        fi
+        for speed in 100 50; do
+            echo $speed >a
+            measure --store "$name$speed.sqlite"
+        done
+        run -3 --separate-stderr bfw compare "$name"{100,50}.sqlite --by file --gate 20 -r json
+        holds "$output" '[.comparisons[].speedup * 100 | round] | sort == [50, 100]'
+    done
+}

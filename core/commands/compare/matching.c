@@ -186,6 +186,26 @@ static void choose_keyed(matcher *state)
     state->keyed = without(state->varying, state);
 }
 
+static const char *const added_columns[] = {"file", "sitting", "host"};
+
+/* A label that only shares its name with one of those is not dropped with it. */
+static const json_t *namesake(const matcher *state, const observation *one, const char *name)
+{
+    bool is_meant = value_has_text(state->request->ignored, name) ||
+                    (text_equal(name, state->request->by) && !value_get(one->columns, name));
+    return is_meant ? NULL : value_get(one->labels, name);
+}
+
+static json_t *labels_of(const matcher *state, const observation *one)
+{
+    json_t *kept = without(one->labels, state);
+    for (size_t i = 0; i < LENGTH(added_columns); i++)
+        if (namesake(state, one, added_columns[i]))
+            value_set(kept, added_columns[i],
+                      value_share(value_get(one->labels, added_columns[i])));
+    return kept;
+}
+
 /* As text, so that 8 and "8" match. */
 static char *key_of(const matcher *state, const observation *one)
 {
@@ -196,6 +216,10 @@ static char *key_of(const matcher *state, const observation *one)
             value_show_in(&key, values[i]);
             buffer_add(&key, values[i] ? "\x1f" : "\x1e", 1);
         }
+    }
+    for (size_t i = 0; i < LENGTH(added_columns); i++) {
+        value_show_in(&key, namesake(state, one, added_columns[i]));
+        buffer_add(&key, "\x1f", 1);
     }
     return buffer_take(&key);
 }
@@ -398,7 +422,7 @@ static void form_rows(matcher *state)
         if (!value_get(positions, key)) {
             value_set(positions, key, json_integer((json_int_t)out->count));
             APPEND(out->rows, out->count,
-                   (matched_row){without(one->columns, state), without(one->labels, state)});
+                   (matched_row){without(one->columns, state), labels_of(state, one)});
         }
         matched_row *row = &out->rows[value_get_integer(positions, key)];
         int side = state->members[i].side;

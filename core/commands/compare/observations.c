@@ -47,6 +47,16 @@ static const json_t *stated_settings(const observation *one)
                                    : value_get(value_get(one->take, "definition"), "params");
 }
 
+/* An axis or a setting of that name still tells rows apart. */
+static void set_own_column(json_t *columns, const char *name, const char *value)
+{
+    if (value_get(columns, name)) {
+        AUTO_FREE char *renamed = text_format("%s_setting", name);
+        value_set(columns, renamed, value_share(value_get(columns, name)));
+    }
+    value_set_text(columns, name, value);
+}
+
 static json_t *columns_of(const loader *job, const observation *one)
 {
     const json_t *definition = value_get(one->take, "definition");
@@ -56,11 +66,11 @@ static json_t *columns_of(const loader *job, const observation *one)
     if (axis && value_get(definition, "variant"))
         value_set(columns, axis, value_share(value_get(definition, "variant")));
     if (value_get(one->take, "host"))
-        value_set(columns, "host", value_share(value_get(one->take, "host")));
+        set_own_column(columns, "host", value_get_text(one->take, "host"));
     if (one->run.revision)
         value_set_text(columns, REVISION_COLUMN, one->run.revision);
-    value_set_text(columns, "sitting", one->run.sitting.hex);
-    value_set_text(columns, "file",
+    set_own_column(columns, "sitting", one->run.sitting.hex);
+    set_own_column(columns, "file",
                    text_or(job->file, value_get_text(value_get(one->sitting, "settings"), "file")));
     EACH_MEMBER (name, value, value_get(value_get(job->list->tools, one->tool), "defaults"))
         if (!value_get(columns, name) && observation_has_figures(one))
