@@ -139,6 +139,62 @@ static void report_group(const section *part, const judged_group *group, const g
     }
 }
 
+static void note_changed(const section *part, const char *what, bool gated)
+{
+    results_note(part->results,
+                 "%s changed between these cases, so some rows are of an older version of it; "
+                 "running the whole configuration measures those again",
+                 what);
+    if (gated)
+        gating_add_finding(part->results,
+                           (gate_finding){GATE_INCONCLUSIVE, "changed between these cases"}, what);
+}
+
+/* Names one part of a fingerprint, for all cases that are alike in how they start their engine. */
+static identifier print_of(const stored_case *stored, const char *name, const json_t *value)
+{
+    const outcome *own = &stored->outcome;
+    const json_t *build = value_get(own->params, "build");
+    AUTO_JSON json_t *parts = json_pack(
+        "[sooso]", own->machine.hex, value_share(value_get(stored->definition, "variant")),
+        value_share(build ? build : json_array_get(own->command, 0)), name, value_share(value));
+    return identifier_of_value(parts);
+}
+
+/* What this case's fingerprint held at another time, and no longer does. */
+static void add_other_prints(json_t *prints, store *db, const stored_case *stored)
+{
+    AUTO_JSON json_t *now = store_take(db, stored->runs.items[0].take.hex),
+                     *takes =
+                         store_takes_of_case(db, value_get_text(now, "portable_key"), "run", NULL);
+    EACH_ITEM (take, takes) {
+        if (!value_equal(value_get(take, "key"), value_get(now, "key")) ||
+            !value_equal(value_get(take, "machine"), value_get(now, "machine")))
+            continue;
+        EACH_MEMBER (name, value, value_get(take, "fingerprint"))
+            if (!value_equal(value, value_get(value_get(now, "fingerprint"), name)))
+                value_set(prints, print_of(stored, name, value).hex, json_true());
+    }
+}
+
+/* Scripts, models and builds may differ along an axis, so only their past shows a change. */
+static void check_one_version(const section *part, bool gated)
+{
+    const campaign *loaded = part->loaded;
+    AUTO_JSON json_t *replaced = json_object();
+    EACH_OF (const stored_case, stored, loaded->cases, loaded->count)
+        if (loaded->db && stored->runs.count)
+            add_other_prints(replaced, loaded->db, stored);
+    EACH_OF (const stored_case, stored, loaded->cases,
+             json_object_size(replaced) ? loaded->count : 0)
+        EACH_MEMBER (name, value, stored->outcome.fingerprint) {
+            AUTO_FREE char *what = text_format("the fingerprint (%s)", name);
+            if (!stored->hidden && stored->runs.count &&
+                value_get(replaced, print_of(stored, name, value).hex))
+                note_changed(part, what, gated);
+        }
+}
+
 /* After --only, or between shards, some cases may still stand on a program that has since changed.
  */
 static void check_one_engine(const section *part, bool gated)
@@ -156,18 +212,15 @@ static void check_one_engine(const section *part, bool gated)
             value_share(value_get(value_get(own->params, "env"), "PATH")));
         identifier key = identifier_of_value(place);
         if (!text_equal(text_or(value_get_text(prints, key.hex), print), print)) {
-            results_note(
-                part->results,
-                "%s changed between these cases, so some rows are of an older version of it; "
-                "running the whole configuration measures those again",
-                program);
-            if (gated)
-                gating_add_finding(part->results,
-                                   (gate_finding){GATE_INCONCLUSIVE, "changed between these cases"},
-                                   program);
+            note_changed(part, program, gated);
+            return;
         }
         value_set_text(prints, key.hex, print);
     }
+    /* A run has checked all that it shows, and a cluster's nodes accept each other's libraries. */
+    if (!value_get_flag(part->loaded->settings, "just_checked") &&
+        json_object_size(value_get(part->loaded->settings, "hosts")) <= 1)
+        check_one_version(part, gated);
 }
 
 void groups_report(const section *part, const judged_groups *groups)

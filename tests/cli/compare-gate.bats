@@ -336,3 +336,24 @@ commit_speed() {
         holds "$output" '[.comparisons[].speedup * 100 | round] | sort == [50, 100]'
     done
 }
+
+@test "cases that stand on an older script or input pass no gate until they are measured again" {
+    local changed
+    steady_engine
+    config 'matrix = { size = [1, 2]; v = [100, 120]; }; compare = { axis = "v"; };
+        measure = { seed = 1; };' 'args = "${size}"; inputs = ["weights"];'
+    sed -i 's#"./engine#"bash engine#' t.cfg
+    touch weights
+    measure --gate 5
+    for changed in engine weights; do
+        edit $changed
+        measure --gate 5 --only size=1
+        holds "$output" '.gate == "pass"'
+        both_say inconclusive
+        contains "$output" "changed between these cases"
+        run -0 bfw report --gate 5 --only size=1
+        measure --gate 5
+        both_say pass
+        lacks "$output" "changed between these cases"
+    done
+}

@@ -92,6 +92,7 @@ bool run_measure(const job *wanted, store *db, measured *out, failure *why)
                wanted->store_path);
     store_rollback(db);
     value_set(current.row, "definitions", json_incref(current.definitions));
+    value_set(value_map_at(current.row, "settings"), "just_checked", json_true());
     out->sitting = json_incref(current.row);
     out->notes = reuse_notes(&current);
     /* The report of a finished search stays the same, however often it is asked for. A report
