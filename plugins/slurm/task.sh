@@ -25,3 +25,12 @@ fi
 # With --as-of, a requeued --fresh or --retry spares what earlier attempts have measured.
 "$bfw" run "${campaign[@]}" "${options[@]}" --store "$attempt.sqlite" \
     --shard "$task/$tasks" --any-machine --as-of "$submitted" >/dev/null
+code=$?
+
+# A 1 that the stored results do not explain means that the store failed before the shard's end.
+if ((code == 1)); then
+    "$bfw" report -q "${campaign[@]}" --store "$attempt.sqlite" --shard "$task/$tasks" \
+        --exit-code >/dev/null
+    (($? == 1)) || code=2
+fi
+exit $code

@@ -114,3 +114,13 @@ once_each_but_held() {
     [ -e bfw.sqlite.jobs/lab/1/task-1.0.sqlite ]
     [ "$(scores)" = "101 102" ]
 }
+
+@test "older results do not stand in for a task that lost its store" {
+    campaign 2 '' 'before = "sh spoil";'
+    echo '[ ! -e lose ] || rm -f bfw.sqlite.jobs/lab/*/task-*.sqlite' >spoil
+    touch oom-2
+    submit_and_wait 2
+    touch lose
+    run -1 submit_and_wait 1 --fresh
+    contains "$output" "task 1 did not finish"
+}

@@ -24,7 +24,8 @@ const command commands[] = {
      command_bisect},
     {"submit", "-c FILE --jobs N", "run a configuration on a Slurm cluster", "", 0, 0, NULL},
     {"report", "[INPUT]...", "report stored or imported results",
-     "input name sitting " CAMPAIGN "gate bundle label exit-code", 0, SIZE_MAX, command_report},
+     "input name sitting " CAMPAIGN "shard gate bundle label exit-code", 0, SIZE_MAX,
+     command_report},
     {"compare", "[INPUT]...", "compare two commits, machines, sittings, files or settings",
      "input baseline compare show output by ignore classic drift gate name only store reporter "
      "check",

@@ -142,8 +142,9 @@ int command_report(const arguments *given)
     CLEANUP(outputs_free) outputs reports = {0};
     const char *bundle = value_get_text(given, "bundle");
     double gate_margin;
-    if (value_get(given, "set")) {
-        failure_set(&why, "--set changes a configuration, so it needs -c");
+    if (value_get(given, "set") || value_get(given, "shard")) {
+        failure_set(&why, "%s a configuration, so it needs -c",
+                    value_get(given, "set") ? "--set changes" : "--shard splits");
         return command_fail(EXIT_USAGE, &why);
     }
     if (!options_percent(given, "gate", &gate_margin, &why) ||
