@@ -74,6 +74,8 @@ static void write_figures(const reported_pair *reported, const comparison *pair)
     value_set(json, "baseline_median", value_number(reported->medians[0]));
     value_set(json, "variant_median", value_number(reported->medians[1]));
     value_set(json, "loads", reported->paired ? json_integer((json_int_t)reported->loads) : NULL);
+    if (!reported->is_speed)
+        value_set(json, "no_speed", json_true());
     if (!isnan(reported->difference))
         value_set(json, "difference", value_number(reported->difference));
     if (reported->quality)

@@ -149,3 +149,16 @@ END
     holds "$page" 'all(.charts[].panels[]; [.y[].label] | length >= 2 and length == (unique | length))'
     run -1 grep -Eiw 'nan|inf' <(sed '/<script>/,$d' page.html)
 }
+
+@test "a metric that is no speed is better or worse" {
+    configure '["accuracy=${score}"]' <<'END'
+matrix = { score = [50, 80, 20]; };
+compare = { axis = "score"; };
+measure = { rounds = 12; seed = 1; };
+END
+    sed -i 's#name = "tok_s"; unit = "tok/s"#name = "accuracy"; unit = "%"#' test.cfg
+    bfw -c test.cfg
+    look
+    holds "$(chart speedups)" '.title == "Gain over score = 50" and
+        [.rows[].figure | split(" ")[0, 2]] == ["1.600×", "better", "0.400×", "worse"]'
+}

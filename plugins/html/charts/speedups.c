@@ -43,16 +43,26 @@ static const char *interval_text(const bfw_value *comparison, const char *(*prin
     return host->format("%s to %s", print(low), print(high));
 }
 
+static const char *verdict_text(const bfw_value *comparison)
+{
+    if (flag_at(comparison, "no_speed") && shown_is(comparison, "verdict", "faster"))
+        return "better";
+    if (flag_at(comparison, "no_speed") && shown_is(comparison, "verdict", "slower"))
+        return "worse";
+    return shown_at(comparison, "verdict");
+}
+
 static const char *tooltip(const bfw_value *comparison)
 {
     const char *basis = flag_at(comparison, "paired")
                             ? host->format("%s paired rounds", shown_at(comparison, "rounds"))
                             : "not paired";
-    const char *tip = host->format(
-        "%s against %s: %s\nspeedup %s\ninterval: %s\n%s", shown_at(comparison, "variant"),
-        shown_at(comparison, "baseline"), shown_at(comparison, "verdict"),
-        number_exact(number_at(comparison, "speedup")), interval_text(comparison, number_exact),
-        basis);
+    const char *tip =
+        host->format("%s against %s: %s\n%s %s\ninterval: %s\n%s", shown_at(comparison, "variant"),
+                     shown_at(comparison, "baseline"), verdict_text(comparison),
+                     flag_at(comparison, "no_speed") ? "gain" : "speedup",
+                     number_exact(number_at(comparison, "speedup")),
+                     interval_text(comparison, number_exact), basis);
     return text_join(tip, "\n", shown_at(comparison, "advice"));
 }
 
@@ -82,13 +92,12 @@ static void draw_row(FILE *out, const struct scale *scale, const char *name,
                      const bfw_value *comparison)
 {
     double speedup = number_at(comparison, "speedup");
-    const char *verdict = shown_at(comparison, "verdict");
-    row_open(out, verdict, *name ? name : shown_at(comparison, "variant"));
+    row_open(out, shown_at(comparison, "verdict"), *name ? name : shown_at(comparison, "variant"));
     draw_guides(out, scale, number_at(comparison, "margin"));
     markup(out, "<g><title>%s</title>", tooltip(comparison));
     draw_interval(out, scale, comparison);
     markup(out, "<circle cx=\"%f%%\" cy=\"50%%\" r=\"5.5\"/></g>", scale_position(scale, speedup));
-    row_close(out, host->format("%s · %s", number_ratio(speedup), verdict),
+    row_close(out, host->format("%s · %s", number_ratio(speedup), verdict_text(comparison)),
               interval_text(comparison, number_ratio));
 }
 
@@ -118,11 +127,12 @@ static const char *title_of(const bfw_value *points)
     const char *axis = strlen(baseline) <= LONGEST_CRYPTIC_VALUE
                            ? shown_at(host->get(point, "case"), "compared_axis")
                            : "";
+    const char *what = flag_at(first, "no_speed") ? "Gain" : "Speedup";
     if (!all_share(points, "baseline"))
-        return host->format("Speedup of %s", variant);
+        return host->format("%s of %s", what, variant);
     if (!all_share(points, "variant"))
-        return host->format("Speedup over %s", text_join(axis, " = ", baseline));
-    return host->format("Speedup of %s over %s", text_join(axis, " = ", variant), baseline);
+        return host->format("%s over %s", what, text_join(axis, " = ", baseline));
+    return host->format("%s of %s over %s", what, text_join(axis, " = ", variant), baseline);
 }
 
 static void draw_figure(FILE *out, const bfw_value *points)
