@@ -15,20 +15,23 @@ int campaign_status(const stored_case *stored, const run **cause)
     return outcome_has_failed(&stored->outcome) ? stored->outcome.status : of_runs;
 }
 
+void campaign_free(campaign *loaded)
+{
+    for (size_t i = 0; i < loaded->count; i++) {
+        json_decref(loaded->cases[i].definition);
+        outcome_free(&loaded->cases[i].outcome);
+        run_list_free(&loaded->cases[i].runs);
+    }
+    free(loaded->cases);
+    free(loaded->name);
+    json_decref(loaded->settings);
+    json_decref(loaded->findings);
+}
+
 void campaign_list_free(campaign_list *list)
 {
-    for (size_t c = 0; c < list->count; c++) {
-        campaign *loaded = &list->items[c];
-        for (size_t i = 0; i < loaded->count; i++) {
-            json_decref(loaded->cases[i].definition);
-            outcome_free(&loaded->cases[i].outcome);
-            run_list_free(&loaded->cases[i].runs);
-        }
-        free(loaded->cases);
-        free(loaded->name);
-        json_decref(loaded->settings);
-        json_decref(loaded->findings);
-    }
+    EACH_OF (campaign, loaded, list->items, list->count)
+        campaign_free(loaded);
     free(list->items);
     *list = (campaign_list){0};
 }

@@ -61,11 +61,36 @@ static bool load_sitting(campaign_list *list, store *db, const json_t *all, cons
     return true;
 }
 
+static identifier take_of(const stored_case *stored)
+{
+    return stored->runs.count ? stored->runs.items[0].take : (identifier){0};
+}
+
+static bool has_same_results(const campaign *a, const campaign *b)
+{
+    bool same = a->kind == SITTING_RUN && b->kind == SITTING_RUN && a->count == b->count &&
+                text_equal(a->name, b->name);
+    for (size_t i = 0; same && i < a->count; i++)
+        same = text_equal(take_of(&a->cases[i]).hex, take_of(&b->cases[i]).hex);
+    return same;
+}
+
+/* A machine that only reused another's results would show them twice. */
+static void drop_if_repeated(campaign_list *list, size_t first)
+{
+    for (size_t i = first; i + 1 < list->count; i++)
+        if (has_same_results(&list->items[i], &list->items[list->count - 1])) {
+            campaign_free(&list->items[--list->count]);
+            return;
+        }
+}
+
 /* Of each name, each machine's newest campaign; and what was imported under it. */
 static bool load_named(campaign_list *list, store *db, const json_t *all, const char *wanted,
                        failure *why)
 {
     AUTO_JSON json_t *covered = json_object(), *names = json_object();
+    size_t first = list->count;
     EACH_ITEM (sitting, all) {
         const char *name = text_or(value_get_text(sitting, "name"), "");
         AUTO_FREE char *place =
@@ -81,6 +106,7 @@ static bool load_named(campaign_list *list, store *db, const json_t *all, const 
         json_object_update(covered, fresh);
         value_set(covered, place, json_true());
         load(list, db, sitting, fresh, NULL);
+        drop_if_repeated(list, first);
     }
     AUTO_JSON json_t *known = value_keys(names);
     return !wanted || list->count || words_unknown(why, NULL, "name", wanted, known);

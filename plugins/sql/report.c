@@ -108,6 +108,15 @@ static const char *first_good_run(const bfw_host *host, const bfw_value *item)
     return NULL;
 }
 
+/* `digest`, with a number if `key` has been seen before. */
+static const char *numbered(const bfw_host *host, bfw_value *seen, const char *key,
+                            const char *digest)
+{
+    int64_t repeats = host->integer(host->get(seen, key));
+    host->put(seen, key, host->new_integer(repeats + 1));
+    return repeats ? host->format("%s.%" PRId64, digest, repeats) : digest;
+}
+
 /* More rounds keep a case's id, and measuring it afresh gives a new one. Returns the ids that this
  * report replaces: the cases' own, and those that they had before their first good run. */
 static const bfw_value *name_cases(struct writer *writer, const bfw_value *cases)
@@ -116,12 +125,13 @@ static const bfw_value *name_cases(struct writer *writer, const bfw_value *cases
     bfw_value *seen = host->new_map(), *replaced = host->new_list();
     EACH_ITEM (item, cases) {
         const char *digest = case_digest(host, item), *run = first_good_run(host, item);
-        int64_t repeats = host->integer(host->get(seen, digest));
-        host->put(seen, digest, host->new_integer(repeats + 1));
-        const char *id = repeats ? host->format("%s.%" PRId64, digest, repeats) : digest;
+        const char *id = numbered(host, seen, digest, digest);
         if (run) {
+            /* A run needs no number to tell it from another machine's, whose place may change. */
+            const char *key = host->format("%s-%s", digest, run);
             host->push(replaced, host->new_text(id));
-            id = host->format("%s-%s", id, run);
+            host->push(replaced, host->new_text(host->format("%s-%s", id, run)));
+            id = host->format("%s-%s", numbered(host, seen, key, digest), run);
         }
         host->push(replaced, host->new_text(id));
         host->push(writer->ids, host->new_text(id));

@@ -155,3 +155,15 @@ loads_into() {
     run -2 bfw report -i "$QUOTES" -r sql,table=test
     contains "$output" 'choose the layout "rows"'
 }
+
+@test "a second machine adds its own runs, and none of the first one's again" {
+    local query="SELECT count(*), count(DISTINCT id) FROM bfw_runs"
+    BFW_HOST=first measure a b
+    bfw report -r sql,path=out.sqlite
+    BFW_HOST=reusing bfw -q -c names.cfg
+    bfw report -r sql,path=out.sqlite
+    gives in_sqlite "$query" "6|6"
+    BFW_HOST=second bfw -q -c names.cfg --fresh
+    bfw report -r sql,path=out.sqlite
+    gives in_sqlite "$query" "12|12"
+}
