@@ -210,6 +210,20 @@ planned() {
     holds "$output" '.cases[0].status == "oom"'
 }
 
+@test "a run that outgrows memory with mapped weights gets a warning" {
+    [[ $(docker info -f '{{.MemoryLimit}}') == true ]] || missing "memory limits for containers"
+    configure 'memory = "256M"; volumes = "./more:/more";
+               wrap = ["/bin/sh", "/more/log"];' 'measure = { rounds = 1; };'
+    mkdir more
+    echo 'echo "load_tensors: $KIND model buffer size = $MIB MiB" >&2; exec "$@"' >more/log
+    for trial in "CPU_Mapped 300 1" "CPU_Mapped 100 0" "CUDA0 300 0"; do
+        read -r kind mib warnings <<<"$trial"
+        report --set "env={ KIND = \"$kind\"; MIB = \"$mib\"; }" --set verify=false
+        [[ $status -eq 0 ]]
+        holds "$output" "[.notes[] | select(test(\"exceed .memory\"))] | length == $warnings"
+    done
+}
+
 @test "a missing image is pulled once, never by plan, and pruned by bfw cache" {
     cat >client <<EOF
 #!/bin/sh

@@ -99,6 +99,25 @@ static const char *name_gpus(const bfw_host *host, const bfw_value *devices, con
     return host->count(parts) ? words_join(host, parts, ", ") : NULL;
 }
 
+static int64_t host_bytes(const bfw_host *host, const bfw_value *buffers)
+{
+    int64_t bytes = 0;
+    EACH_MEMBER (id, buffers)
+        EACH_MEMBER (key, host->get(buffers, id))
+            bytes += engine_is_host(id) ? host->integer(host->get(host->get(buffers, id), key)) : 0;
+    return bytes;
+}
+
+/* A container is charged only for the pages of a file that it is the first to read. */
+static void warn_of_loose_limit(const bfw_host *host, const bfw_value *buffers, int64_t bytes)
+{
+    const bfw_value *limit = host->get(host->params, "memory");
+    if (limit && bytes > host->integer(limit) && host->get(buffers, "CPU_Mapped"))
+        host->warn(host, "the buffers exceed `memory`, which does not count mapped weights that "
+                         "the machine has cached, so the run may have had more RAM and look too "
+                         "fast; add --no-mmap to args");
+}
+
 const char *placement_judge(const llama_engine *build, const bfw_value *rows, const log_reader *log)
 {
     const bfw_host *host = build->host;
@@ -106,11 +125,14 @@ const char *placement_judge(const llama_engine *build, const bfw_value *rows, co
     const bfw_value *buffers = NULL;
     const char *fault = NULL;
     size_t index = 0;
+    int64_t held = 0;
     for (const char *name = NULL; (name = host->next_key(rows, name)); index++) {
         if (index < host->count(log->tests))
             buffers = host->at(log->tests, index);
         host->put(by_test, name, buffers);
         add_devices(host, buffers, devices);
+        held = (build->request->draft ? held : 0) + host_bytes(host, buffers);
+        warn_of_loose_limit(host, buffers, held);
         if (!fault)
             fault = judge_test(build, name, host->get(rows, name), buffers,
                                build->request->draft && index > 0);
