@@ -58,6 +58,15 @@ refuses() {
     [[ $(line_of_case 0) == "-c 256 -fa $placed --draft-max 4" ]]
 }
 
+@test "a draft is used beside a type of drafting that needs none" {
+    plan 'draft = "model.gguf"; args = "--spec-type ngram-mod";'
+    contains "$(line_of_case 0)" "--spec-type draft-simple --spec-type ngram-mod"
+    for types in none draft-mtp ngram-mod,draft-eagle3; do
+        plan "draft = \"model.gguf\"; args = \"--spec-type $types\";"
+        lacks "$(line_of_case 0)" draft-simple
+    done
+}
+
 @test "the address and the log of a pasted line go only into the line to use" {
     plan 'args = "--host 0.0.0.0 --port 8080 -a mine --log-disable --jinja -t -1";'
     [[ $(line_of_case 0) == "-c 256 -np 1 --jinja -t -1 --fit off -lv 4" ]]

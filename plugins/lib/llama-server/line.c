@@ -63,8 +63,9 @@ static void add_draft(const setup *self, const llama_engine *build, bfw_value *w
         place_draft(self, words);
     /* The newest builds load a draft without using it. Older lists of types lack this one. */
     const char *types = text_at(host, host->get(self->help, "--spec-type"), "values");
+    /* A later --spec-type adds to it, and one such as ngram-mod leaves the draft idle too. */
     if (offers(self, "--spec-type") && (!types || strstr(types, "draft-simple")) &&
-        !words_have(host, asked->args.own, "--spec-type"))
+        !host->match("--spec-type \\S*(none|draft)", words_join(host, asked->args.own, " ")))
         words_add(host, words, "--spec-type", "draft-simple");
 }
 
