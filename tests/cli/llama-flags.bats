@@ -104,6 +104,18 @@ refuses() {
     contains "$output$stderr" "a later -pg replaces an earlier one"
 }
 
+@test "a -ub that llama.cpp cuts down to -b gets a warning" {
+    replayed
+    translates "-ub 2048,4096" "-ub 2048,4096"
+    contains "$output" "runs a -ub above -b as -ub 2048"
+    translates "-b 256,512 -ub 512" "-b 256,512 -ub 512"
+    contains "$output" "runs a -ub above -b as -ub 256"
+    for fitting in "-ub 2048" "-b 4096 -ub 4096" "-b 64"; do
+        translates "$fitting" "$fitting"
+        lacks "$output" "above -b"
+    done
+}
+
 @test "whatever is replaced or left out gets a note" {
     replayed
     cp "$(tiny_model)" other.gguf

@@ -250,6 +250,19 @@ static int32_t check_tests(const bfw_host *host, request *out)
     return BFW_OK;
 }
 
+/* llama.cpp cuts -ub down to -b, and still prints the size that was asked for. */
+static void note_cut_ubatch(const bfw_host *host, request *out)
+{
+    const bfw_value *given = host->get(out->flags, "-b");
+    const char *usual = text_at(host, host->get(host->params, "env"), "LLAMA_ARG_BATCH");
+    EACH_ITEM (batch, given ? given : words_split(host, usual ? usual : "2048", ""))
+        EACH_ITEM (ubatch, host->get(out->flags, "-ub"))
+            if (host->integer(ubatch) > host->integer(batch))
+                words_add_once(host, out->history.notes,
+                               host->format("llama.cpp runs a -ub above -b as -ub %s; raise -b",
+                                            host->text(batch)));
+}
+
 typedef int32_t step(const bfw_host *, request *);
 
 static int32_t read_args(const bfw_host *host, const bfw_value *args, step *const *steps,
@@ -258,6 +271,7 @@ static int32_t read_args(const bfw_host *host, const bfw_value *args, step *cons
     const char *fault = flags_parse(host, args, &out->flags, &out->history);
     if (fault)
         return host->refuse(host, "args", fault);
+    note_cut_ubatch(host, out);
     int32_t status = check_axes(host, out->flags);
     for (; status == BFW_OK && *steps; steps++)
         status = (*steps)(host, out);
