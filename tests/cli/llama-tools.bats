@@ -59,6 +59,9 @@ ops_answer() {
     echo two >shapes
     llama_report 0 plan
     holds "$output" '.cases[0].stale | contains("test file")'
+    lacks "$output" "would not notice"
+    llama_report 0 plan --set 'args=--test-file /in/a/container'
+    contains "$output" "args names /in/a/container, which is not on this machine"
 }
 
 @test "an operation without a result is a failure, though the program exits with 0" {

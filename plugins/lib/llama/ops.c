@@ -7,6 +7,7 @@
 #include "log.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const char PROGRAM[] = "test-backend-ops";
 
@@ -55,6 +56,10 @@ static int32_t fingerprint_tests(const bfw_host *host)
     for (const char *const *word = host->words(host->get(host->params, "args")); *word; word += 2)
         if (text_is(*word, "--test-file"))
             path = cwd && *word[1] != '/' ? host->format("%s/%s", cwd, word[1]) : word[1];
+    if (path && access(path, F_OK) != 0) /* as in a container */
+        host->warn(host, host->format("args names %s, which is not on this machine, so bfw would "
+                                      "not notice a change of it",
+                                      path));
     return path ? libraries_fingerprint_file(host, "test file", path) : BFW_OK;
 }
 
