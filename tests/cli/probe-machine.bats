@@ -60,15 +60,15 @@ PYTHON
 
 @test "a client's memory is not passed off as its engine's, nor this machine's energy as another's" {
     cp "$(command -v sleep)" docker
-    cp docker ssh
+    for client in ssh docker-compose adb; do cp docker "$client"; done
     zone :0 package-0 1000000
     fake /proc/stat 'cpu 0'
     work 'fake /proc/stat "cpu 0" cpu{0..1023}" ${n}0000 0 0 0 0 0 0 0"
         ./$1 1; fake '$RAPL':0/energy_uj "${n}01000000"; ./$1 1.2'
-    once '"auto"' '"docker", "ssh"'
+    once '"auto"' '"docker", "ssh", "docker-compose", "adb"'
     measure
-    no_figure ram_bytes 0
-    no_figure ram_bytes 1
+    for client in 0 1 2 3; do no_figure ram_bytes "$client"; done
+    no_figure energy_j 3
     near energy_j 100 0.001 0
     no_figure energy_j 1
     lacks "$(warnings 0)" 'other processes'

@@ -66,8 +66,9 @@ bfw_value *sensor_list(const bfw_host *host, const char *directory, const char *
 const int32_t *engine_find(const bfw_host *host, const bfw_watch *watch, int32_t moment,
                            whereabouts *where)
 {
-    static const char *const container_clients[] = {"docker", "podman", "nerdctl", NULL};
-    static const char *const remote_clients[] = {"ssh", "srun", "kubectl", NULL};
+    static const char *const container_clients[] = {"docker", "docker-compose", "podman", "nerdctl",
+                                                    NULL};
+    static const char *const remote_clients[] = {"ssh", "srun", "kubectl", "adb", NULL};
     if (moment == BFW_BEFORE)
         *where = ENGINE_UNSEEN;
     const int32_t *processes = watch->processes(watch);
