@@ -237,3 +237,19 @@ repeated() { head -c "$1" /dev/zero | tr '\0' "$2"; }
     run -0 bfw plan -c t.cfg --set v=3.9,3.20
     contains "$output" '--set v: 3.20 is read as the number 3.2;'
 }
+
+@test "an axis that a string turns into a variable warns that its parameter keeps the default" {
+    planned() {
+        echo "runner = \"openai-server\"; matrix = { users = [2, 4]; };
+              params = { url = \"http://127.0.0.1:9\"; $1 };" >t.cfg
+        run --separate-stderr bfw plan -c t.cfg -r json
+    }
+    planned 'model = "m-${users}";'
+    contains "$stderr" 'the axis users is a variable, so the parameter of that name keeps its default'
+    holds "$output" '[.cases[].params.users] == [[1], [1]]'
+    for params in 'model = "m";' 'model = "m-${users}"; users = "${users}";'; do
+        planned "$params"
+        lacks "$stderr" 'is a variable'
+        holds "$output" '[.cases[].params.users] == [[2], [4]]'
+    done
+}

@@ -49,6 +49,14 @@ json_t *layers_unread_axes(const matrix *grid, const json_t *axes, const json_t 
     return unread;
 }
 
+bool layers_leave_default(const recipe *own, const matrix *grid, const char *key)
+{
+    EACH_ITEM (layer, own->layers)
+        if (value_get(value_get(layer, "values"), key) && !is_variable(grid, layer, key))
+            return false;
+    return value_get(value_get(plugin_schema(own->runner), key), "default") != NULL;
+}
+
 static const json_t *last_layer_with(const json_t *layers, const char *key)
 {
     const json_t *found = NULL;

@@ -23,6 +23,8 @@ json_t *layers_unread_axes(const matrix *grid, const json_t *axes, const json_t 
                            const json_t *variables);
 bool layers_resolve(recipe *out, const matrix *grid, const json_t *layers, const json_t *variables,
                     failure *why);
+/* Whether the runner has a default for that parameter, and no layer sets it. */
+bool layers_leave_default(const recipe *own, const matrix *grid, const char *key);
 /* Fails with the place at which `param` was last set. */
 bool recipe_refuse(const recipe *own, const config *file, const char *param, const char *cause,
                    failure *why);

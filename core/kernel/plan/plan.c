@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "host/catalog.h"
 #include "plan/groups.h"
+#include "plan/idle_axes.h"
 #include "plan/overrides.h"
 #include "plan/range.h"
 #include "plan/references.h"
@@ -175,53 +176,6 @@ static bool check_shared_metric(const plan *out, const case_group *group, failur
     return true;
 }
 
-/* Whether the cases that differ from `one` in this axis alone exist, and all have its settings. */
-static bool ignores_axis(const plan *out, const bench_case *one, const char *axis)
-{
-    bool has_neighbour = false;
-    EACH_OF (const bench_case, other, out->cases, out->case_count) {
-        bool is_neighbour = json_object_size(other->point) == json_object_size(one->point);
-        EACH_MEMBER (name, value, one->point)
-            is_neighbour = is_neighbour && json_equal(value, value_get(other->point, name)) !=
-                                               text_equal(name, axis);
-        if (is_neighbour && (other->recipe.runner != one->recipe.runner ||
-                             !json_equal(other->recipe.params, one->recipe.params)))
-            return false;
-        has_neighbour |= is_neighbour;
-    }
-    return has_neighbour;
-}
-
-/* --set may replace what an axis feeds. Two cases are asked, since one may ignore it on purpose. */
-static void warn_of_idle_axes(const plan *out)
-{
-    if (!json_object_size(out->file.overlay) || !out->case_count)
-        return;
-    EACH_MEMBER (axis, unused, out->cases[0].point)
-        if (!text_equal(axis, out->settings.compare.axis) && ignores_axis(out, out->cases, axis) &&
-            ignores_axis(out, &out->cases[out->case_count - 1], axis))
-            notice(NOTICE_WARNING,
-                   "the values of the axis %s give equal settings; see whether --set replaces what "
-                   "refers to it",
-                   axis);
-}
-
-/* These are read once for all cases, so an axis cannot reach them as it does other strings. */
-static void warn_of_axes_in_settings(const plan *out)
-{
-    AUTO_JSON json_t *names = json_object();
-    const json_t *compare = value_get(out->file.tree, "compare");
-    for (const char *const *key = (const char *[]){"metric", "limits", "margin", NULL}; *key; key++)
-        references_collect(value_get(compare, *key), names);
-    references_collect(value_get(out->file.tree, "measure"), names);
-    EACH_MEMBER (name, unused, names)
-        if (value_has_text(out->matrix.axis_names, name))
-            notice(NOTICE_WARNING,
-                   "compare and measure hold for all cases, so ${%s} there has its value from "
-                   "vars, and not from the axis",
-                   name);
-}
-
 static bool check_cases(plan *out, failure *why)
 {
     AUTO_JSON json_t *warned = json_array();
@@ -233,8 +187,7 @@ static bool check_cases(plan *out, failure *why)
     for (case_group *group = out->groups; group < out->groups + out->group_count; group++)
         if (!check_shared_metric(out, group, why) || !add_setups(out, group, warned, why))
             return false;
-    warn_of_idle_axes(out);
-    warn_of_axes_in_settings(out);
+    idle_axes_warn(out);
     return true;
 }
 
