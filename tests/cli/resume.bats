@@ -99,6 +99,35 @@ measure_with_setup() {
     holds "$(bfw compare --by sitting -r json)" '[.comparisons[] | [(.speedup * 100 | round), .paired]] == [[200, false], [200, false]]'
 }
 
+@test "a variant that --fresh left out starts afresh too, and only once" {
+    engine 'echo "speed $(($1 * $(cat factor))).000"'
+    versus '100, 120, 150' 'measure = { rounds = 4; warmup = 0; };'
+    echo 1 >factor
+    measure
+    echo 2 >factor
+    measure --fresh --only v=120
+    contains "$(bfw plan -c t.cfg)" '--fresh has begun its group again'
+    again
+    [[ $status == 0 && $(calls) == 8 ]]
+    holds "$output" '.cases[2].series[0].metrics.speed.values == [300, 300, 300, 300]'
+    again
+    [[ $status == 0 && $(calls) == 0 ]]
+}
+
+@test "so does one that an interrupted --fresh did not reach" {
+    engine '[[ -e hang && $n == 2 ]] && sleep 60; echo "speed $(($1 * $(cat factor))).000"'
+    echo 1 >factor
+    measure
+    echo 2 >factor
+    rm calls && touch hang
+    bfw -c t.cfg --fresh >/dev/null 2>&1 3>&- &
+    eventually called 2
+    kill $! && ! wait $!
+    measure
+    [[ $status == 0 ]]
+    holds "$output" '[.cases[].series[0].metrics.speed.values | unique] == [[200], [240]]'
+}
+
 @test "five earlier sittings replace the assumed drift" {
     for _ in {1..7}; do measure --fresh; done
     holds "$(bfw compare --by sitting -r json)" 'any(.notes[]; contains("5 other sittings")) and all(.comparisons[]; .verdict == "same")'

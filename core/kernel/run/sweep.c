@@ -37,6 +37,7 @@ static void attach_own(const contest *game)
 {
     EACH_OF (const player, who, game->players, game->count)
         takes_attach(game->in, *who, TAKE_RUN, identifier_from(NULL));
+    takes_drop_overtaken(game->players, game->count);
 }
 
 static bool has_work(const contest *game, assumption assumed)

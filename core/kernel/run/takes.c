@@ -112,6 +112,18 @@ void takes_drop_older(const sitting *in, player who)
         take_clear(who.take);
 }
 
+void takes_drop_overtaken(const player *group, size_t count)
+{
+    int64_t fresh_as_of = 0;
+    EACH_OF (const player, who, group, count) {
+        int64_t own = value_get_integer(value_get(who->take->row, "definition"), "fresh_as_of");
+        fresh_as_of = own > fresh_as_of ? own : fresh_as_of;
+    }
+    EACH_OF (const player, who, group, count)
+        if (value_get_integer(who->take->row, "stamp") < fresh_as_of)
+            take_clear(who->take);
+}
+
 bool takes_is_closed(const take *own)
 {
     return own->stale || own->unchecked;
@@ -193,6 +205,8 @@ void takes_store(sitting *in, player who)
     json_object_update(definition, json_array_get(in->definitions, state->index));
     value_set_text(definition, "name", in->plan->settings.name);
     json_object_update(definition, value_get(in->row, "settings"));
+    if (in->options.fresh)
+        value_set(definition, "fresh_as_of", json_integer(in->options.as_of));
     own->id = identifier_random();
     own->row = json_pack(
         "{s:s, s:I, s:s, s:o, s:s, s:s, s:s, s:O, s:O, s:o}", "id", own->id.hex, "stamp",
@@ -211,7 +225,9 @@ char *takes_why_stale(const sitting *in, const case_state *state)
     EACH_ITEM (row, rows)
         if (text_equal(value_get_text(row, "key"), state->recipe->key.hex)) {
             char *change = change_since(row, state);
-            return change ? change : text_copy("it was begun on another machine");
+            return change ? change
+                          : text_copy(is_own(in, row) ? "--fresh has begun its group again"
+                                                      : "it was begun on another machine");
         }
     AUTO_JSON json_t *earlier = store_take_in_slot(in->db, slot_of(in, state).hex),
                      *params = recipe_shown_params(state->recipe);

@@ -9,6 +9,9 @@
 void takes_attach(const sitting *in, player who, take_kind kind, identifier scope);
 /* Leaves a take that is from before this sitting, as --fresh does. */
 void takes_drop_older(const sitting *in, player who);
+/* Leaves the takes that a narrowed or interrupted --fresh did not reach. They would need new rounds
+ * with the rest of the group, and so pool runs from before and after whatever it was used for. */
+void takes_drop_overtaken(const player *group, size_t count);
 /* Whether its runs may be shown, but no new one may join them. */
 bool takes_is_closed(const take *own);
 /* The other machines on which this case has a take that may stand for it, as a list of ids. */
