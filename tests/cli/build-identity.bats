@@ -350,3 +350,14 @@ warned() {
     built_by 'cat fast/speed || cat slow/speed'
     [[ $(speed --set build.ref=old) == 100 ]]
 }
+
+@test "a build has the files that the checkout's own filters give, and not their pointers" {
+    mkdir src/.git/large
+    git -C src config filter.large.clean 'read -r n; echo $n >.git/large/${#n}; echo ${#n}'
+    git -C src config filter.large.smudge 'read -r n; cat .git/large/$n'
+    echo 'data filter=large' >src/.gitattributes
+    echo 100 >src/data && commit src
+    echo 50 >src/data && commit src
+    built_by 'cat data'
+    [[ $(speed) == 50 && $(speed --set build.ref=HEAD~) == 100 ]]
+}

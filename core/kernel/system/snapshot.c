@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/status.h"
+#include "base/words.h"
 #include "system/cache.h"
 #include "system/executable.h"
 #include "system/fingerprint.h"
@@ -359,6 +360,36 @@ static bool fetch_missing_files(const char *top, const char *commit, failure *wh
     return !partial || counted;
 }
 
+/* A clone lacks the checkout's own filters, and would get LFS's pointers in place of the files.
+ * They run in the checkout, which has their keys, objects and remotes. */
+static void add_filter_option(void *user, int stream, const char *line)
+{
+    listing *options = user;
+    AUTO_FREE char *name = text_slice(line, strcspn(line, " "));
+    const char *value = line + strlen(name);
+    if (stream != BFW_STDOUT || !*value++)
+        return;
+    AUTO_JSON json_t *change = json_pack("[so]", "cd", value_text(options->top));
+    AUTO_FREE char *enter = words_quote(change);
+    value_push(options->names, value_text("-c"));
+    value_push(options->names, *value && !text_ends(name, ".required")
+                                   ? value_format("%s=%s && %s", name, enter, value)
+                                   : value_format("%s=%s", name, value));
+}
+
+static bool check_out(const char *top, const char *commit, const char *target, failure *why)
+{
+    AUTO_JSON json_t *words = json_array(),
+                     *command = json_pack("[ssss]", "checkout", "--quiet", "--detach", commit);
+    failure none;
+    git_each_line(top, (const char *[]){"config", "--get-regexp", "^filter[.]", NULL},
+                  add_filter_option, &(listing){top, words}, &none);
+    json_array_extend(words, command);
+    AUTO_FREE const char **argv = value_to_words(words);
+    AUTO_FREE char *done = git_ask(target, argv, why);
+    return done != NULL;
+}
+
 static bool clone_commit(const char *top, const char *commit, const char *target, failure *why)
 {
     if (!fetch_missing_files(top, commit, why))
@@ -367,11 +398,8 @@ static bool clone_commit(const char *top, const char *commit, const char *target
         ".",
         (const char *[]){"clone", "--quiet", "--shared", "--no-checkout", "--", top, target, NULL},
         why);
-    AUTO_FREE char *checked_out =
-        cloned ? git_ask(target, (const char *[]){"checkout", "--quiet", "--detach", commit, NULL},
-                         why)
-               : NULL;
-    return checked_out && add_submodules(top, commit, target, why);
+    return cloned && check_out(top, commit, target, why) &&
+           add_submodules(top, commit, target, why);
 }
 
 bool snapshot_restore(const json_t *snapshot, const char *target, failure *why)
