@@ -374,3 +374,16 @@ set_up_by() {
     run -0 bfw -q -c t.cfg
     contains "$output" '`before` left work in the background'
 }
+
+@test "a program that a shell finds through its working directory counts" {
+    for path in '$PWD/bin' '$(pwd)/bin' '`pwd`/bin' 'cd bin; $PWD'; do
+        follows_the_program --set "command=[\"sh\", \"-c\", \"$path/fast | cat\"]"
+    done
+}
+
+@test "an engine's PWD is its working directory" {
+    mkdir sub && touch sub/{a,b,c}.dat
+    printf 'all:\n\t@echo speed $(words $(wildcard $(PWD)/*.dat)).0\n' >sub/Makefile
+    [[ $(median --set command=make --set cwd=sub) == 3 ]]
+    [[ $(median --set command=make --set cwd=sub --set pass_env=PWD) == 3 ]]
+}

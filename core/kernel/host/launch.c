@@ -25,11 +25,12 @@ static json_t *variables_for(const bfw_command *command)
 {
     const json_t *of_case =
         command->flags & BFW_OWN_ENVIRONMENT ? NULL : value_get(current_hook.context, "env");
-    if (!command->env)
+    if (!command->env && !command->cwd)
         return json_incref((json_t *)of_case);
-    AUTO_JSON json_t *changes = json_object();
+    AUTO_FREE char *directory = command->cwd ? path_absolute(command->cwd) : NULL;
+    AUTO_JSON json_t *changes = json_pack("{s:s*}", "PWD", directory);
     json_t *variables = of_case ? value_copy_map(of_case) : environment_all();
-    for (const char *const *change = command->env; *change; change++) {
+    for (const char *const *change = command->env; change && *change; change++) {
         const char *equals = strchr(*change, '=');
         AUTO_FREE char *name = text_slice(*change, strcspn(*change, "="));
         value_set_text(changes, name, equals ? equals + 1 : NULL);

@@ -25,6 +25,9 @@ static void make_map(case_state *state, const char *work)
 {
     json_t *of_case = identity_passed_variables(state), *whole = environment_base();
     json_object_update(whole, of_case);
+    /* As a shell would. Or make's $(PWD) is empty, and "$PWD/engine" leads bfw to no program. */
+    AUTO_FREE char *directory = path_absolute(text_or(value_get_text(state->params, "cwd"), "."));
+    value_set_text(whole, "PWD", directory);
     environment_apply(of_case, value_get(state->params, "env"));
     environment_apply(whole, value_get(state->params, "env"));
     state->environment = secrets_mask_variables(whole);

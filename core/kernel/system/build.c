@@ -70,6 +70,7 @@ static json_t *describe_tools(const json_t *steps, const json_t *first_variables
 {
     AUTO_JSON json_t *patterns = value_words(LATER_VARIABLES),
                      *parts = environment_matching(patterns), *all = environment_all();
+    value_set_text(all, "PWD", NO_FILES);
     json_object_del(parts, "CMAKE_BUILD_PARALLEL_LEVEL");
     json_t *tools =
         json_pack("{s:{}, s:b}", "files", "has_later_variables", json_object_size(parts) > 0);

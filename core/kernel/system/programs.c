@@ -177,8 +177,11 @@ static void read_name(reading *job, const char *name)
     EACH_ITEM (directory, directories) {
         AUTO_FREE char *path = path_join(json_string_value(directory), name);
         if (follows(job, (const char *[]){"cd", "pushd", "-C", "--chdir", NULL}) &&
-            path_is_directory(path))
+            path_is_directory(path)) {
             value_push_once(job->directories, value_text(path));
+            if (*job->previous != '-')
+                value_set_text(job->variables, "PWD", path);
+        }
         if (text_equal(job->previous, "-m"))
             add_module(job, json_string_value(directory), name);
         if (path_is_file(path)) {
@@ -282,7 +285,10 @@ bool programs_find(program_files *out, const char *const *argv, const program_pl
         add_named(&job, out->program);
     EACH_ITEM (word, line) {
         job.in_prefix = word_index < place->prefix_length;
-        read_word(&job, text_or(json_string_value(word), ""));
+        AUTO_FREE char *half = text_replace(text_or(json_string_value(word), ""), "`pwd`", "${PWD}",
+                                            false),
+                       *plain = text_replace(half, "$(pwd)", "${PWD}", false);
+        read_word(&job, plain);
     }
     free(job.previous);
     return out->program != NULL;
