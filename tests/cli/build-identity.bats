@@ -361,3 +361,14 @@ warned() {
     built_by 'cat data'
     [[ $(speed) == 50 && $(speed --set build.ref=HEAD~) == 100 ]]
 }
+
+@test "the compiler behind ccache's link counts" {
+    mkdir links real
+    printf '#!/bin/sh\nPATH=${PATH#*links:} exec cc\n' >ccache && ln -s ../ccache links/cc
+    printf '#!/bin/sh\necho 100\n' >real/cc && chmod +x ccache real/cc
+    PATH=$PWD/links:$PWD/real:$PATH
+    built_by cc
+    [[ $(speed) == 100 ]]
+    sed -i s/100/50/ real/cc
+    [[ $(speed) == 50 ]]
+}

@@ -145,14 +145,29 @@ static void read_file(reading *job, const char *path)
     }
 }
 
-static void add_shadows(const reading *job, const char *name)
+/* A link named cc may lead to one of these, which runs the next cc on the PATH. */
+static bool stands_in_for_compiler(const char *path)
 {
+    AUTO_JSON json_t *names = words_split("ccache sccache distcc icecc", " ");
+    AUTO_FREE char *real = realpath(path, NULL);
+    return real && value_has_text(names, path_name(real));
+}
+
+static void add_rest_of_path(reading *job, const char *name)
+{
+    bool passed_on = false;
     AUTO_JSON json_t *directories = words_split(value_get_text(job->variables, "PATH"), ":");
     EACH_ITEM (directory, directories) {
         AUTO_FREE char *path = path_join(json_string_value(directory), name);
-        if (path_exists(path))
+        if (!path_exists(path)) {
+            value_push_once(job->files->shadows, value_text(path));
+        } else if (stands_in_for_compiler(path)) {
+            passed_on = true;
+        } else {
+            if (passed_on)
+                add_named(job, path);
             return;
-        value_push_once(job->files->shadows, value_text(path));
+        }
     }
 }
 
@@ -193,7 +208,7 @@ static void read_name(reading *job, const char *name)
         strchr(name, '/') ? NULL : process_find(name, value_get_text(job->variables, "PATH"), NULL);
     if (on_path) {
         add_named(job, on_path);
-        add_shadows(job, name);
+        add_rest_of_path(job, name);
     }
     bool is_options_value = !is_file && *job->previous == '-';
     job->wants_script = is_interpreter(name) || (job->wants_script && is_options_value);
