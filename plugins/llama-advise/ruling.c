@@ -98,6 +98,23 @@ static const char *fault_of(const survey *in, const bfw_value *index)
     return findings_cause(host, reported);
 }
 
+/* The pick was sized for the user's limits, while the defaults take what they find. */
+static const char *unkept_limit(const survey *in, const bfw_value *pick, const bfw_value *defaults)
+{
+    const bfw_host *host = in->host;
+    if (in->memory && isnan(ruling_memory(in, defaults)))
+        return "no probe could tell whether they keep to --memory";
+    const bfw_value *reserve = host->get(host->params, "reserve");
+    const char *limit = reserve ? "reserve" : in->on_gpu ? "vram" : "ram";
+    if (!host->get(host->params, limit) || (in->on_gpu && in->has_fitter))
+        return NULL;
+    choice usual = {choice_of_case(in, findings_case(host, pick)).model, "f16", true,
+                    FLAGS_DEFAULT_UBATCH};
+    bool fits = !choice_place(in, &usual, host->integer(reserve)) &&
+                (!in->on_gpu || choice_is_all_on_gpu(&usual));
+    return fits ? NULL : host->format("nothing holds them to --set %s", limit);
+}
+
 ruling ruling_of(const survey *in, const bfw_value *pick)
 {
     const bfw_host *host = in->host;
@@ -107,9 +124,7 @@ ruling ruling_of(const survey *in, const bfw_value *pick)
         return (ruling){host->at(findings_indexes_of(host, "proof"), 0), false,
                         "Gain: unknown. It served once, and no time was left for the defaults."};
     const char *of_defaults = fault_of(in, defaults), *of_tuned = fault_of(in, tuned);
-    /* The pick was sized for the limit, while the defaults take what they find. */
-    if (!of_defaults && in->memory && isnan(ruling_memory(in, defaults)))
-        of_defaults = "no probe could tell whether they keep to --memory";
+    of_defaults = of_defaults ? of_defaults : unkept_limit(in, pick, defaults);
     if (of_tuned)
         return (ruling){of_defaults ? NULL : defaults, true,
                         host->format("%s, and the search's pick failed on the server: %s.",

@@ -81,6 +81,17 @@ planned() {
     contains "$(said)" 'no probe could tell whether they keep to --memory'
 }
 
+@test "defaults that take what reserve or vram withholds are not advised" {
+    rm gpu/llama-perplexity
+    for limit in reserve=12G vram=5G; do
+        advise 0 gpu/small.gguf --set $limit
+        contains "$(line)" ' -ngl '
+        contains "$(said)" "nothing holds them to --set ${limit%=*}."
+    done
+    advise 0 gpu/small.gguf --set reserve=2G
+    lacks "$(said)" 'no choice'
+}
+
 @test "the line has the variables and the prefix that it was measured with" {
     rm gpu/llama-perplexity
     advise 0 gpu/small.gguf --set env.GGML_CUDA_FORCE_MMQ=1 --set 'wrap=taskset -c 0'
