@@ -256,8 +256,9 @@ static void say_speed(const answer *self, const pace *sizes, const bfw_value *in
 {
     const bfw_host *host = self->host;
     double rate = findings_figure(host, index, "tok_s");
-    const char *each =
-        isnan(rate) ? "too fast to time" : host->format("%s tok/s", front_figure(host, rate));
+    const char *each = isnan(rate) ? "too fast to time"
+                                   : host->format("%s tok/s%s", front_figure(host, rate),
+                                                  self->in->for_prompts ? " of generation" : "");
     say(self, host->format("Speed: %s%s; the first token after %s ms, for a prompt of %" PRId64
                            " tokens at a depth of %" PRId64 ".",
                            each, self->in->users > 1 ? " for each user" : "",

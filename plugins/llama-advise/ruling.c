@@ -30,14 +30,15 @@ static const bfw_value *comparison_of(const bfw_host *host, const bfw_value *var
     return NULL;
 }
 
-static const char *describe_gain(const bfw_host *host, const bfw_value *comparison)
+static const char *describe_gain(const survey *in, const bfw_value *comparison)
 {
+    const bfw_host *host = in->host;
     const bfw_value *low = host->at(host->get(comparison, "ci"), 0);
     const bfw_value *high = host->at(host->get(comparison, "ci"), 1);
     int64_t rounds = host->integer(host->get(comparison, "rounds"));
     return host->format(
-        "speedup %.2f, %s, %" PRId64 " paired round%s",
-        host->number(host->get(comparison, "speedup")),
+        "speedup %.2f%s, %s, %" PRId64 " paired round%s",
+        host->number(host->get(comparison, "speedup")), in->for_prompts ? " on the prompt" : "",
         isnan(host->number(low) + host->number(high))
             ? "no interval"
             : host->format("interval %.2f to %.2f", host->number(low), host->number(high)),
@@ -66,7 +67,7 @@ static ruling rule_by_speed(const survey *in, const bfw_value *pick, const bfw_v
         return (ruling){tuned, false,
                         "Gain: unknown, since no round timed both it and the defaults."};
     const char *verdict = text_at(host, comparison, "verdict");
-    const char *gain = describe_gain(host, comparison);
+    const char *gain = describe_gain(in, comparison);
     if (text_is(verdict, "faster"))
         return (ruling){tuned, false,
                         host->format("Gain: it is faster than the defaults (%s).", gain)};
@@ -81,9 +82,9 @@ static ruling rule_by_speed(const survey *in, const bfw_value *pick, const bfw_v
                                      "than the defaults (%s).",
                                      gain)};
     return (ruling){defaults, true,
-                    host->format("Gain: none. These are the defaults, which %s as fast as the "
-                                 "search's pick (its %s).",
-                                 open ? "seem" : "are at least", gain)};
+                    host->format("Gain: none. These are the defaults, which %s at least as fast "
+                                 "as the search's pick (its %s).",
+                                 open ? "seem" : "are", gain)};
 }
 
 static const char *fault_of(const survey *in, const bfw_value *index)

@@ -92,6 +92,13 @@ planned() {
     lacks "$(said)" 'no choice'
 }
 
+@test "under --prefer prompt, the speed and the gain each say what they are of" {
+    rm gpu/llama-perplexity
+    advise 0 gpu/small.gguf --prefer prompt
+    contains "$(said)" ' tok/s of generation;'
+    contains "$(said)" ' on the prompt, '
+}
+
 @test "the line has the variables and the prefix that it was measured with" {
     rm gpu/llama-perplexity
     advise 0 gpu/small.gguf --set env.GGML_CUDA_FORCE_MMQ=1 --set 'wrap=taskset -c 0'
