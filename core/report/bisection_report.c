@@ -11,8 +11,19 @@
 #define NOTABLE_STEP 0.02
 #define NOTABLE_ERRORS 5 /* times the median error of a run */
 #define GRADUAL_SHARE (1.0 / 3)
-#define MOST_CERTAIN 0.99 /* the weights are a model, and deserve no more digits */
+#define MOST_CERTAIN 0.99  /* the weights are a model, and deserve no more digits */
+#define RATIO_OF_ZERO 1e-6 /* below it, the good side is the 0 of an exact metric */
 enum { COMMIT_DIGITS = 40, SHOWN_DIGITS = 10, MOST_SUSPECTS_NAMED = 10 };
+
+/* A cost is no speed and better when lower, as a size is. It is told by its own growth. */
+typedef enum quantity { SPEED, MERIT, COST } quantity;
+
+static double percent_of(double speedup, quantity kind)
+{
+    if (kind != COST)
+        return 100 * (speedup - 1);
+    return speedup < RATIO_OF_ZERO ? INFINITY : 100 * (1 / speedup - 1);
+}
 
 static char *value_title(const json_t *value, bool with_subject)
 {
@@ -84,20 +95,20 @@ static char *name_suspects(const json_t *found)
     return words_join(named, "; ");
 }
 
-static void conclude_bisection(result_set *results, const json_t *found, bool is_speed)
+static void conclude_bisection(result_set *results, const json_t *found, quantity kind)
 {
     const char *ending = value_get_text(found, "outcome");
-    double step = 100 * (value_get_number(found, "speedup", 1) - 1),
-           total = 100 * (value_get_number(found, "total_speedup", 1) - 1);
+    double step = percent_of(value_get_number(found, "speedup", 1), kind),
+           total = value_get_number(found, "total_speedup", 1);
     AUTO_FREE char *place = findings_place(found), *suspects = name_suspects(found);
-    const char *direction = total < 0  ? (is_speed ? "slow" : "worse")
-                            : is_speed ? "fast"
-                                       : "better";
+    const char *direction = total < 1       ? (kind == SPEED ? "slow" : "worse")
+                            : kind == SPEED ? "fast"
+                                            : "better";
     if (value_get_flag(found, "gradual"))
         results_conclude(results,
                          "The %s of %.1f%%%s is gradual: it is spread over many values, and none "
                          "was seen to bring a third of it.",
-                         total < 0 ? "loss" : "gain", fabs(total), place);
+                         total < 1 ? "loss" : "gain", fabs(percent_of(total, kind)), place);
     else if (text_equal(ending, "found"))
         results_conclude(results, "The first %s value%s is %s: a step of %+.1f%%.", direction,
                          place, suspects, step);
@@ -115,7 +126,7 @@ static void conclude_bisection(result_set *results, const json_t *found, bool is
             text_or(value_get_text(found, "reason"), "the same command goes on with it"));
 }
 
-static void add_probes_table(result_set *results, const json_t *found)
+static void add_probes_table(result_set *results, const json_t *found, quantity kind)
 {
     table grid = table_new();
     EACH_ITEM (value, value_get(found, "values")) {
@@ -136,7 +147,7 @@ static void add_probes_table(result_set *results, const json_t *found)
                   title);
         table_set(&grid, (column){"Subject", COLUMN_TEXT, 1}, value_get_text(value, "subject"));
         table_set_format(&grid, (column){"Runs", COLUMN_NUMBER}, "%zu", count);
-        table_set(&grid, (column){"Speedup", COLUMN_NUMBER}, ratio);
+        table_set(&grid, (column){kind == SPEED ? "Speedup" : "Gain", COLUMN_NUMBER}, ratio);
         table_set_toned(&grid, (column){"Probability", COLUMN_NUMBER}, likely,
                         probability > 0.5 ? "bad" : NULL);
     }
@@ -144,7 +155,7 @@ static void add_probes_table(result_set *results, const json_t *found)
 }
 
 /* The search assumes one step, so it should be all that sets the ends apart. */
-static void check_single_step(result_set *results, const json_t *found)
+static void check_single_step(result_set *results, const json_t *found, quantity kind)
 {
     if (!value_get(found, "probability") || value_get_flag(found, "gradual"))
         return;
@@ -166,12 +177,13 @@ static void check_single_step(result_set *results, const json_t *found)
     results_note(results,
                  "the ends differ by %+.1f%% and this step is %+.1f%%, so there is %s step too; "
                  "bisect again %s the suspect",
-                 100 * expm1(total), 100 * expm1(step), earlier ? "an earlier" : "a later",
-                 earlier ? "up to the value before" : "from");
+                 percent_of(exp(total), kind), percent_of(exp(step), kind),
+                 earlier ? "an earlier" : "a later", earlier ? "up to the value before" : "from");
 }
 
 /* The search follows one series, and another may have changed elsewhere, or the other way. */
-static void note_other_series(result_set *results, const comparison *pair, const json_t *followed)
+static void note_other_series(result_set *results, const comparison *pair, const json_t *followed,
+                              quantity kind)
 {
     if (!followed || json_equal(pair->labels, followed) ||
         (pair->verdict != VERDICT_FASTER && pair->verdict != VERDICT_SLOWER))
@@ -180,14 +192,14 @@ static void note_other_series(result_set *results, const comparison *pair, const
     results_note(results,
                  "the search followed %s, but the ends also differ by %+.1f%% at %s, perhaps from "
                  "another value on; name that in compare.labels to follow it",
-                 searched, 100 * expm1(pair->speedup.estimate), own);
+                 searched, percent_of(exp(pair->speedup.estimate), kind), own);
 }
 
-static void compare_ends(const section *where, const json_t *finding)
+static quantity compare_ends(const section *where, const json_t *finding)
 {
     const json_t *good = value_get(finding, "good"), *bad = value_get(finding, "bad");
     if (!findings_case(where, good) || !findings_case(where, bad))
-        return;
+        return SPEED;
     const json_t *definition = where->loaded->cases[json_integer_value(good)].definition;
     AUTO_COMPARISONS comparison_list pairs = {0};
     pairing_add(&pairs, findings_index(where, good), &where->figures[json_integer_value(good)],
@@ -196,11 +208,13 @@ static void compare_ends(const section *where, const json_t *finding)
     group_rules rules = group_rules_read(where->loaded->settings, NAN);
     rules.ignores_carry_over = true;
     judge_group(&pairs, &rules);
+    quantity kind = SPEED;
     EACH_COMPARISON (pair, pairs) {
-        comparisons_add(where->results, pair, NULL);
+        if (!comparisons_add(where->results, pair, NULL)->is_speed)
+            kind = measurements_lower_is_better(pair->a) ? COST : MERIT;
         if (pair->deciding)
             note_other_series(where->results, pair,
-                              value_get(value_get(finding, "report"), "labels"));
+                              value_get(value_get(finding, "report"), "labels"), kind);
     }
     if (pairs.count &&
         gate_lacks_a_series(&where->figures[json_integer_value(good)],
@@ -209,6 +223,7 @@ static void compare_ends(const section *where, const json_t *finding)
         results_note(
             where->results,
             "the last value lacks a series that the first has, so that one is not compared");
+    return kind;
 }
 
 void bisection_report_add(const section *where, const json_t *finding)
@@ -222,12 +237,12 @@ void bisection_report_add(const section *where, const json_t *finding)
     EACH_ITEM (one, results_list(where->results, "first_bad"))
         where->results->has_wrong |= text_equal(value_get_text(one, "outcome"), "unfinished");
     size_t first = where->results->pair_count;
-    compare_ends(where, finding);
+    quantity kind = compare_ends(where, finding);
     bool compared = where->results->pair_count > first;
     correct_step(found);
-    conclude_bisection(where->results, found, !compared || where->results->pairs[first].is_speed);
+    conclude_bisection(where->results, found, kind);
     if (compared && text_equal(value_get_text(found, "outcome"), "no_difference"))
         conclusion_add(where->results, first);
-    add_probes_table(where->results, found);
-    check_single_step(where->results, found);
+    add_probes_table(where->results, found, kind);
+    check_single_step(where->results, found, kind);
 }

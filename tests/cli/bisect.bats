@@ -121,7 +121,18 @@ killed_bisection() {
     versus 0
     sed -i 's/speed/errors/g; s/"higher";/"lower"; exact = true;/' t.cfg
     search bisect --range 0..31
-    holds "$output" '.conclusions[0] | startswith("The first worse value is 11,")'
+    holds "$output" '.conclusions[0] | startswith("The first worse value is 11,") and endswith("+inf%.")'
+}
+
+@test "a size that triples is a step up, and by its own percentage" {
+    engine 'echo "bytes $(($1 < 3 ? 80 : $1 < 11 ? 100 : 300))"'
+    versus 0
+    sed -i 's/speed/bytes/g; s/"higher";/"lower"; exact = true;/' t.cfg
+    search bisect --range 0..31
+    [[ $status == 0 ]]
+    holds "$output" '.conclusions[0] == "The first worse value is 11, probability 0.99: a step of +200.0%."'
+    holds "$output" 'any(.notes[]; startswith("the ends differ by +275.0% and this step is +200.0%"))'
+    holds "$output" '.first_bad[0].speedup * 3 - 1 | fabs < 1e-9'
 }
 
 @test "a gradual loss in uneven steps is called that too, and the good end's runs are counted" {
