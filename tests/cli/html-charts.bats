@@ -162,3 +162,11 @@ END
     holds "$(chart speedups)" '.title == "Gain over score = 50" and
         [.rows[].figure | split(" ")[0, 2]] == ["1.600×", "better", "0.400×", "worse"]'
 }
+
+@test "percentiles and overlapping times stand side by side, and only a profile has a sum" {
+    bfw report -i "$DATA/glm/real-G3c-570d738-prof/stdout.log" -r html,path=page.html
+    look
+    holds "$page" '[.charts[] | select(.kind == "profile") | .rows[].figure] == ["0.0700 s"]'
+    holds "$page" '[.charts[] | select(.title == "latency_ms.*") | .rows[].figure] == ["1.10", "5.10", "5.30", "5.90"]'
+    holds "$page" '[.charts[] | select(.title == "disk_s.*") | .rows[].figure] == ["0.0520", "0.0520"]'
+}

@@ -1,4 +1,5 @@
-/* The metrics of a dotted family, such as profile_s.*, as one stacked bar for each series. */
+/* The metrics of a dotted family: profile_s.* as one stacked bar for each series, and any other
+ * side by side. */
 #include "html/charts/charts.h"
 #include "html/data/dimensions.h"
 #include "html/data/points.h"
@@ -92,6 +93,27 @@ static void draw_figure(FILE *out, const struct profile *profile, const bfw_valu
     figure_close(out);
 }
 
+/* Percentiles, or times that overlap, have no sum. */
+static void draw_apart(FILE *out, const struct profile *profile, const bfw_value *points)
+{
+    bfw_value *bars = host->new_list(), *family = host->new_map();
+    host->put(family, "title", host->new_text(host->format("%s.*", profile->family)));
+    EACH_ITEM (point, points) {
+        EACH_MEMBER (metric, profile->parts) {
+            bfw_value *bar = map_copy(host, point),
+                      *place = map_copy(host, host->get(point, "place"));
+            place_add(place, profile->family, part_name(profile, metric));
+            host->put(bar, "place", place);
+            host->put(bar, "metric", host->get(family, "title"));
+            host->put(bar, "figures", host->get(metrics_of(point), metric));
+            if (isfinite(point_median(bar)))
+                host->push(bars, bar);
+        }
+    }
+    host->put(family, "points", bars);
+    chart_bars(out, family, bars, NULL);
+}
+
 /* Only parts of one unit add up, so a family with two units gives two figures. */
 static void note_part(bfw_value *profiles, const char *metric, const bfw_value *figures)
 {
@@ -118,6 +140,6 @@ void chart_profile(FILE *out, const bfw_value *points)
         struct profile profile = {host->format("%.*s", (int)length, key), host->get(profiles, key),
                                   key + length + 1};
         if (host->count(profile.parts) > 1)
-            draw_figure(out, &profile, points);
+            (text_begins(key, "profile") ? draw_figure : draw_apart)(out, &profile, points);
     }
 }
