@@ -170,3 +170,24 @@ END
     holds "$page" '[.charts[] | select(.title == "latency_ms.*") | .rows[].figure] == ["1.10", "5.10", "5.30", "5.90"]'
     holds "$page" '[.charts[] | select(.title == "disk_s.*") | .rows[].figure] == ["0.0520", "0.0520"]'
 }
+
+@test "a line's medians are the table's, without a cold first round" {
+    cat >engine.sh <<'END'
+echo >>"calls$2"
+echo "speed $(($(wc -l <"calls$2") <= 2 ? $1 * $2 / 2 : $1 * $2)).000"
+END
+    cat >test.cfg <<'END'
+runner = "command";
+params = { command = "sh engine.sh"; args = ["${v}", "${size}"];
+           metrics = ({ name = "x"; unit = "tok/s"; pattern = "speed (\S+)"; }); };
+matrix = { v = [100, 200]; size = [1, 2, 3, 4]; };
+compare = { axis = "v"; };
+measure = { seed = 1; };
+END
+    bfw -q -c test.cfg -r html,path=page.html -r json,path=report.json
+    look
+    local runs
+    runs=$(jq '.cases[0].runs | length' report.json)
+    holds "$(chart lines)" ".panels[0].marks[0].tip | endswith(\"median of $((runs - 1)) runs, from 100 to 100\")"
+    holds "$(chart rounds)" ".panels[0] | .y[0].label == \"50\" and (.marks | length) == 2 * $runs"
+}

@@ -27,8 +27,8 @@ static void draw_panel(FILE *out, const char *title, const bfw_value *points,
     struct range rounds = RANGE_EMPTY, values = RANGE_EMPTY;
     EACH_ITEM (point, points) {
         const bfw_value *figures = host->get(point, "figures");
-        range_add(&values, number_at(figures, "min"));
-        range_add(&values, number_at(figures, "max"));
+        EACH_ITEM (value, host->get(figures, "values"))
+            range_add(&values, host->number(value));
         EACH_ITEM (round, host->get(figures, "rounds"))
             range_add(&rounds, host->number(round));
     }

@@ -75,6 +75,16 @@ bfw_value *point_with_labels(const bfw_value *case_point, const bfw_value *label
     return point;
 }
 
+/* As in the table, the statistics are those of the rounds that gave a verdict. */
+static const bfw_value *as_compared(const bfw_value *figures)
+{
+    if (!host->get(figures, "compared"))
+        return figures;
+    bfw_value *copy = map_copy(host, figures);
+    map_merge(host, copy, host->get(figures, "compared"));
+    return copy;
+}
+
 const bfw_value *points_of_series(const bfw_value *cases, const char *metric)
 {
     bfw_value *points = host->new_list();
@@ -88,7 +98,7 @@ const bfw_value *points_of_series(const bfw_value *cases, const char *metric)
             bfw_value *point = point_with_labels(case_point, host->get(series, "labels"));
             host->put(point, "series", series);
             host->put(point, "metric", host->new_text(name));
-            host->put(point, "figures", figures);
+            host->put(point, "figures", as_compared(figures));
             host->push(points, point);
         }
     }
