@@ -191,3 +191,13 @@ END
     holds "$(chart lines)" ".panels[0].marks[0].tip | endswith(\"median of $((runs - 1)) runs, from 100 to 100\")"
     holds "$(chart rounds)" ".panels[0] | .y[0].label == \"50\" and (.marks | length) == 2 * $runs"
 }
+
+@test "a race says that its marks are means of several tests" {
+    configure '["prefill=1000 * ${threads}", "decode=10 * ${threads}"]' <<'END'
+matrix = { threads = [1, 2, 3]; };
+END
+    bfw tune -q -c test.cfg
+    look
+    holds "$(chart race)" '[.panels[0].marks[].tip | capture(": (?<n>.*) tok/s").n | tonumber | round] | unique == [100, 200, 300]'
+    contains "$(cat page.html)" 'tok_s, as the geometric mean of the tests that decide.'
+}

@@ -46,6 +46,17 @@ static const char *unit_of(const bfw_value *source)
     return "";
 }
 
+/* A race ranks a case by one figure, which then is that of none of its tests. */
+static const char *reading_note(const bfw_value *source)
+{
+    const char *metric = shown_at(source, "metric");
+    size_t tests = 0;
+    EACH_ITEM (series, host->get(source, "series"))
+        tests += host->get(host->get(series, "metrics"), metric) != NULL;
+    return host->format("%s%s. A line ends where its case left the race.", metric,
+                        tests > 1 ? ", as the geometric mean of the tests that decide" : "");
+}
+
 static struct plot plot_for(FILE *out, const bfw_value *entrants)
 {
     struct range rounds = RANGE_EMPTY, values = RANGE_EMPTY;
@@ -82,9 +93,8 @@ static void draw_legend(FILE *out, const bfw_value *best, struct dimensions dime
     for (size_t i = 0; i < count && i < LEADERS; i++) {
         const bfw_value *entrant = host->at(entrants, i);
         bool won = shown_is(best, "case", shown_at(entrant, "index"));
-        const char *pick = flag_at(best, "tied") ? "(the pick, tied)" : "(the pick)";
-        legend_marker(out, i,
-                      text_join(dimensions_name(dimensions, entrant), " ", won ? pick : ""));
+        legend_marker(
+            out, i, text_join(dimensions_name(dimensions, entrant), " ", won ? "(the pick)" : ""));
     }
     if (count > LEADERS)
         legend_marker(out, PLOT_FAINT, host->format("%zu more", count - LEADERS));
@@ -102,8 +112,7 @@ static void draw_race(FILE *out, const bfw_value *cases, struct dimensions all,
     const char *group = dimensions_name(dimensions_shared(all, entrants), host->at(entrants, 0));
     struct plot plot = plot_for(out, entrants);
     figure_open_folded(out, "race", text_join("The race", ": ", group),
-                       host->format("%s. A line ends where its case left the race.",
-                                    shown_at(host->get(host->at(entrants, 0), "case"), "metric")));
+                       reading_note(host->get(host->at(entrants, 0), "case")));
     draw_legend(out, best, dimensions, entrants);
     plot_open(&plot, "");
     for (size_t i = count; i-- > 0;) { /* the winner last, and so on top */
