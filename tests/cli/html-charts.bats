@@ -201,3 +201,16 @@ END
     holds "$(chart race)" '[.panels[0].marks[].tip | capture(": (?<n>.*) tok/s").n | tonumber | round] | unique == [100, 200, 300]'
     contains "$(cat page.html)" 'tok_s, as the geometric mean of the tests that decide.'
 }
+
+@test "the probes of a metric that is no speed are gains, of the test that was followed" {
+    configure '["recall=${version} < 3 ? 90 : 45"]' <<'END'
+matrix = { version = [1, 2, 3, 4]; };
+compare = { axis = "version"; };
+measure = { seed = 1; };
+END
+    sed -i 's|name = "tok_s"; unit = "tok/s"|name = "score"; unit = "%"|' test.cfg
+    bfw bisect -q -c test.cfg
+    look
+    holds "$(chart probes)" '.title == "The probes: test = recall" and (.panels[0] |
+        .y_title == "gain, log scale" and any(.marks[]; .tip | endswith("gain 0.5")))'
+}

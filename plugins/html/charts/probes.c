@@ -19,7 +19,17 @@ static const char *short_name(const char *value)
     return found ? shown_at(found, "1") : value;
 }
 
-static struct plot plot_for(FILE *out, const bfw_value *search)
+/* The comparison of the two ends says whether the metric is a speed. */
+static const char *ratio_name(const bfw_value *report, const bfw_value *search)
+{
+    const char *good = shown_at(host->at(host->get(search, "values"), 0), "case");
+    EACH_ITEM (comparison, host->get(report, "comparisons"))
+        if (shown_is(comparison, "baseline_case", good) && flag_at(comparison, "no_speed"))
+            return "gain";
+    return "speedup";
+}
+
+static struct plot plot_for(FILE *out, const bfw_value *search, const char *ratio)
 {
     const bfw_value *values = host->get(search, "values");
     struct range speedups = RANGE_EMPTY;
@@ -31,7 +41,7 @@ static struct plot plot_for(FILE *out, const bfw_value *search)
     EACH_ITEM (value, values)
         if (value_index % (host->count(values) / MOST_TICKS + 1) == 0)
             scale_offer_tick(&x, (double)value_index, short_name(shown_at(value, "value")));
-    return (struct plot){out, x, scale_for_ratios(speedups), shown_at(search, "axis"), "speedup"};
+    return (struct plot){out, x, scale_for_ratios(speedups), shown_at(search, "axis"), ratio};
 }
 
 /* The position of the value that was found, or the number of values. */
@@ -71,8 +81,8 @@ static void draw_probes(const struct plot *plot, const bfw_value *search, size_t
     EACH_ITEM (probe, host->get(search, "probes")) {
         const bfw_value *value = value_indexed(host->get(search, "values"), probe, "index");
         struct mark mark = {.x = number_at(probe, "index"), .y = number_at(probe, "speedup")};
-        mark.tip = host->format("%s\nprobe %zu: speedup %s", shown_at(value, "value"),
-                                probe_index + 1, number_exact(mark.y));
+        mark.tip = host->format("%s\nprobe %zu: %s %s", shown_at(value, "value"), probe_index + 1,
+                                plot->y_title, number_exact(mark.y));
         if (mark.y > 0)
             plot_marks(plot, mark.x < (double)culprit ? BEFORE : AFTER, &mark, 1);
     }
@@ -118,17 +128,19 @@ static const char *axes_text(const bfw_value *axes)
     return text;
 }
 
-static void draw_search(FILE *out, const bfw_value *search)
+static void draw_search(FILE *out, const bfw_value *report, const bfw_value *search)
 {
     const bfw_value *values = host->get(search, "values");
     if (host->count(values) < 2 || host->count(host->get(search, "probes")) == 0)
         return;
     size_t culprit = culprit_of(search);
-    struct plot plot = plot_for(out, search);
-    figure_open(
-        out, "probes wide", text_join("The probes", ": ", axes_text(host->get(search, "axes"))),
-        host->format("Each mark is one run, against a run of %s = %s. Suspects are shaded.",
-                     shown_at(search, "axis"), short_name(shown_at(host->at(values, 0), "value"))));
+    struct plot plot = plot_for(out, search, ratio_name(report, search));
+    const char *followed = text_join(axes_text(host->get(search, "axes")), ", ",
+                                     axes_text(host->get(search, "labels")));
+    figure_open(out, "probes wide", text_join("The probes", ": ", followed),
+                host->format("Each mark is one run, against a run of %s = %s. Suspects are shaded.",
+                             shown_at(search, "axis"),
+                             short_name(shown_at(host->at(values, 0), "value"))));
     draw_legend(out, values, culprit);
     plot_open(&plot, "");
     draw_values(&plot, values);
@@ -141,5 +153,5 @@ static void draw_search(FILE *out, const bfw_value *search)
 void chart_probes(FILE *out, const bfw_value *report)
 {
     EACH_ITEM (search, host->get(report, "first_bad"))
-        draw_search(out, search);
+        draw_search(out, report, search);
 }
