@@ -184,3 +184,16 @@ reads() {
     holds "$first" '.series[0].metrics.x.values == [415]'
     lacks "$output" 'were averaged'
 }
+
+@test "a pattern that takes a longer line because its own is in another unit gets a warning" {
+    prints 'prompt eval duration: 1.302s' 'eval duration:        812.5ms'
+    measure 'metrics = ({ name = "x"; pattern = "eval duration:\s+([\d.]+)s"; unit = "s"; });'
+    holds "$first" '.series[0].metrics.x.values == [1.302]'
+    contains "$output" 'x: the pattern counts the end of a longer line'
+    measure 'metrics = ({ name = "x"; pattern = "prompt eval duration:\s+([\d.]+)s"; unit = "s"; });'
+    lacks "$output" 'x: the pattern'
+    prints 'prompt eval duration: 812.5ms' 'eval duration:        1.302s'
+    measure 'metrics = ({ name = "x"; pattern = "eval duration:\s+([\d.]+)s"; unit = "s"; });'
+    holds "$first" '.series[0].metrics.x.values == [1.302]'
+    lacks "$output" 'x: the pattern'
+}

@@ -28,12 +28,18 @@ static const char *shape_of(lookalikes *all, const char *line)
     return shape ? shape : line;
 }
 
-static bool resembles(lookalikes *all, const bfw_value *model, const char *line)
+static bool resembles(lookalikes *all, const bfw_value *model, const char *key, const char *line)
 {
-    const char *shape = text_at(all->host, model, "shape");
+    const char *shape = text_at(all->host, model, key);
     /* The lead tells "tg128: 50" from "tg256: 40", which a pattern may leave out on purpose. */
-    return strncmp(line, shape, strcspn(shape, "#")) == 0 &&
+    return shape && strncmp(line, shape, strcspn(shape, "#")) == 0 &&
            strstr(line, text_at(all->host, model, "lead")) && text_is(shape_of(all, line), shape);
+}
+
+static void judge_line(lookalikes *all, const bfw_value *model, const char *line)
+{
+    all->found |= resembles(all, model, "shape", line);
+    all->found_closer |= resembles(all, model, "tail", line + strspn(line, " \t"));
 }
 
 void lookalikes_matched(lookalikes *all, const char *labels, const char *line, place lead)
@@ -47,9 +53,12 @@ void lookalikes_matched(lookalikes *all, const char *labels, const char *line, p
     bfw_value *model = host->new_map();
     host->put(model, "lead", host->new_text(colours_drop(host, text)));
     host->put(model, "shape", host->new_text(shape_of(all, colours_drop(host, line))));
+    if (strspn(line, " \t") < lead.start && host->match("^\\pL", text))
+        host->put(model, "tail",
+                  host->new_text(shape_of(all, colours_drop(host, line + lead.start))));
     host->put(all->models, labels, model);
     EACH_MEMBER (key, all->earlier)
-        all->found |= resembles(all, model, text_at(host, all->earlier, key));
+        judge_line(all, model, text_at(host, all->earlier, key));
 }
 
 void lookalikes_missed(lookalikes *all, const char *line)
@@ -60,5 +69,5 @@ void lookalikes_missed(lookalikes *all, const char *line)
     host->put(all->earlier, host->format("%zu", all->earlier_count++ % EARLIER_LINES),
               host->new_text(line));
     EACH_MEMBER (labels, all->models)
-        all->found |= resembles(all, host->get(all->models, labels), line);
+        judge_line(all, host->get(all->models, labels), line);
 }

@@ -8,10 +8,12 @@
 typedef struct {
     const bfw_host *host;
     search quantities;
-    bfw_value *models;  /* by labels, of the first match: its line's shape, and its lead */
+    bfw_value
+        *models; /* by labels, of the first match: its line's shape, its tail's, and its lead */
     bfw_value *earlier; /* the last lines that were passed over, as a ring */
     size_t earlier_count;
     bool found;
+    bool found_closer; /* "eval: 950 ms", where the pattern took the tail of "prompt eval: 1.2 s" */
 } lookalikes;
 
 lookalikes lookalikes_start(const bfw_host *);

@@ -324,6 +324,10 @@ static bfw_figure figure_of(const metrics *all, const user_metric *metric, const
         warn_once(all, metric,
                   "the pattern passes over a line that differs from a counted one only in its "
                   "numbers or their units; widen it, unless that line is no measurement");
+    if (metric->skipped.found_closer)
+        warn_once(all, metric,
+                  "the pattern counts the end of a longer line, and misses the shorter line only "
+                  "for its numbers or their units; anchor it with ^ to the line that you mean");
     if (metric->direction_assumed)
         figure.note = all->host->format("bfw assumes that a higher %s is better; set `better` in "
                                         "the metric to \"higher\" or \"lower\"",
