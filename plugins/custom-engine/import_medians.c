@@ -77,10 +77,21 @@ static size_t check_runs(const bfw_host *host, const bfw_input *input, const cha
     return most;
 }
 
+/* bfw's `medians` layout opens with the compared metric, but gives neither unit nor direction. */
+static void check_lead(const bfw_host *host, const bfw_input *input, const bfw_value *mode)
+{
+    const char *key = host->next_key(mode, NULL), *lead = key ? text_after(key, runs_prefix) : NULL;
+    if (lead && !text_is(lead, "tok_s") && !text_is(lead, "wall_s"))
+        host->warn(host, host->format("%s: its first metric is %s, but only tok_s or else wall_s "
+                                      "can be compared from such a file",
+                                      input->name, lead));
+}
+
 static int32_t read_mode(const bfw_host *host, const bfw_input *input, const char *name,
                          const bfw_value *mode)
 {
     size_t runs = check_runs(host, input, name, mode);
+    check_lead(host, input, mode);
     int32_t status = BFW_OK;
     for (size_t run = 0, taken = 0; run < runs && status == BFW_OK; run++) {
         size_t mark = host->mark();

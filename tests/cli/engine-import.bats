@@ -188,3 +188,10 @@ END
         contains "$output" 'b.log:'
     done
 }
+
+@test "medians whose first metric cannot be compared say so" {
+    echo '{"a": {"runs_delay_ms": [10, 10], "runs_wall_s": [2, 2]}}' >ab.json
+    report ab.json
+    holds "$medians" '. == {delay_ms: 10, wall_s: 2}'
+    contains "$stderr$output" 'its first metric is delay_ms, but only tok_s or else wall_s'
+}
