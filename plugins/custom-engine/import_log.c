@@ -74,6 +74,7 @@ static int32_t finish_run(reading *at)
                                          finding.why ? finding.why : "the line holds no figure"));
         return BFW_OK;
     }
+    judge_warn_of_log(&at->log);
     record.status = finding.status;
     record.reason = finding.why;
     at->runs++;

@@ -131,14 +131,20 @@ static const char *why_no_replay(const engine_log *log, const bfw_value *env)
     return "see `bfw log` for the output";
 }
 
-static void warn_of_doubts(const engine_log *log, const bfw_value *env, const bfw_process *process)
+void judge_warn_of_log(const engine_log *log)
 {
     const bfw_host *h = log->host;
     if (figures_other_includes_disk(log))
         h->warn(h, "this build counts the time of expert loads in profile_s.other as well as in "
                    "profile_s.disk; subtract it, or update the engine");
     if (log->value[FIELD_metal_fallbacks] > 0)
-        h->warn(h, "some Metal blocks fell back to the CPU; see the METAL line in `bfw log`");
+        h->warn(h, "some Metal blocks fell back to the CPU; see the METAL line of the log");
+}
+
+static void warn_of_doubts(const engine_log *log, const bfw_value *env, const bfw_process *process)
+{
+    const bfw_host *h = log->host;
+    judge_warn_of_log(log);
     /* Only a warning, since a run that mostly waits for its disk looks the same. */
     bool bound = h->get(env, "OMP_PLACES") && h->get(env, "OMP_PROC_BIND") &&
                  !h->get(env, "COLI_NO_OMP_TUNE") && h->number(h->get(env, "OMP_NUM_THREADS")) != 1;

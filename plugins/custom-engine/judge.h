@@ -9,5 +9,7 @@
 program_finding judge_log(const engine_log *);
 /* From the log, the engine's environment (a map) and how it ended. Also gives the warnings. */
 program_finding judge_run(const engine_log *, const bfw_value *env, const bfw_process *);
+/* Warns of what makes the log's figures less than they seem. */
+void judge_warn_of_log(const engine_log *);
 
 #endif

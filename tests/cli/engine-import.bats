@@ -195,3 +195,10 @@ END
     holds "$medians" '. == {delay_ms: 10, wall_s: 2}'
     contains "$stderr$output" 'its first metric is delay_ms, but only tok_s or else wall_s'
 }
+
+@test "a log that counts its loads twice gets the warning of a live run" {
+    log real-G3a-cbd5990-pipe stderr stdout >a.log
+    report a.log
+    [ "$status" -eq 0 ]
+    contains "$stderr$output" 'profile_s.other as well'
+}
