@@ -220,6 +220,7 @@ CFG
 commit_speed() {
     git init -q -b main
     engine "echo speed $1.000"
+    printf "%s\n" calls weights >.git/info/exclude
     git add engine
     git -c user.name=test -c user.email=test@localhost commit -q -m "$1"
     config 'vars = { v = 1; }; measure = { rounds = 4; };' \
@@ -356,4 +357,51 @@ commit_speed() {
         both_say pass
         lacks "$output" "changed between these cases"
     done
+}
+
+@test "a variant that stands on an older engine than its baseline passes no gate" {
+    engine 'echo "speed $(($1 == 2 ? 100 : 200)).000"'
+    versus '1, 2' 'measure = { rounds = 4; seed = 1; };'
+    measure
+    measure --set v=3,4
+    run -3 bfw compare -b 3 -c 2 --gate 20
+    lacks "$output" "differ in what they ran"
+    engine 'echo "speed $(($1 == 2 ? 25 : 50)).000"'
+    measure --set v=1,5
+    run -4 --separate-stderr bfw compare -b 1 -c 2 --gate 20 -r json
+    holds "$output" '[.comparisons[].speedup * 100 | round] == [200]'
+    contains "$output" "the two sides also differ in what they ran (program)"
+    run -0 bfw compare -b 5 -c 2
+    contains "$output" "the two sides also differ in what they ran (program)"
+    measure
+    run -3 --separate-stderr bfw compare -b 1 -c 2 --gate 20 -r json
+    holds "$output" '[.comparisons[].speedup * 100 | round] == [50]'
+    lacks "$output" "differ in what they ran"
+}
+
+# built AXES REF [PARAMS]: a repository whose ./engine is built at REF, and t.cfg.
+built() {
+    git init -q -b main
+    printf "%s\n" calls weights >.git/info/exclude
+    git add engine
+    git -c user.name=a -c user.email=a@example.org commit -qm first
+    config "$1 measure = { seed = 1; };" \
+        "build = { ref = \"$2\"; steps = ( \"cp engine \${build.dir}\" ); }; ${3:-}"
+    sed -i 's#"./engine#"${build.dir}/engine#' t.cfg
+}
+
+@test "an input that changed between two commits is named" {
+    engine 'echo "speed $(cat weights).000"'
+    built 'vars = { v = 1; };' . 'inputs = ["weights"];'
+    echo 50 >weights
+    measure
+    edit engine
+    measure
+    run -0 bfw compare
+    lacks "$output" "differ in what they ran"
+    echo 100 >weights
+    measure
+    run -0 --separate-stderr bfw compare -r json
+    holds "$output" '[.comparisons[].speedup * 100 | round] == [200]'
+    contains "$output" "the two sides also differ in what they ran (inputs)"
 }

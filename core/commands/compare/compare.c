@@ -210,6 +210,8 @@ static bool compare_row(comparer *state, const matched_row *row, const json_t *a
         comparisons_add(state->results, pair, &rules);
         gating_add_comparison(state->results, pair);
         doubts_check_row(state->results, state->request, row, figures, metric);
+        if (!pair->paired)
+            doubts_check_unpaired(state->results, state->request, row);
         state->rows_so_far++;
     }
     for (int side = 0; side < SIDES; side++) {

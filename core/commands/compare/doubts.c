@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "report/gating.h"
 #include "report/scatter.h"
+#include "store/sittings.h"
 
 #include <math.h>
 
@@ -30,7 +31,67 @@ static void note_other_params(result_set *results, const matched_row *row)
                      listed);
 }
 
-/* A revision or an axis is expected to bring its own files, and a sitting to follow a change. */
+/* Whether this case once had what the other has in that part of its fingerprint. */
+static bool once_had(const observation *one, const observation *other, const char *part)
+{
+    AUTO_JSON json_t *takes =
+        store_takes_of_case(one->db, value_get_text(one->take, "portable_key"), "run", NULL);
+    EACH_ITEM (take, takes)
+        if (value_equal(value_get(value_get(take, "fingerprint"), part),
+                        value_get(value_get(other->take, "fingerprint"), part)))
+            return true;
+    return false;
+}
+
+/* Whether they are two cases on the axis `by` that start one program on one machine. */
+static bool share_an_engine(const json_t *take_a, const json_t *take_b, const char *by)
+{
+    const json_t *a = value_get(take_a, "definition"), *b = value_get(take_b, "definition");
+    return value_get(value_get(a, "axes"), by) &&
+           !value_equal(value_get(take_a, "portable_key"), value_get(take_b, "portable_key")) &&
+           value_equal(value_get(take_a, "machine"), value_get(take_b, "machine")) &&
+           value_equal(value_get(value_get(a, "params"), "build"),
+                       value_get(value_get(b, "params"), "build")) &&
+           value_equal(json_array_get(value_get(a, "command"), 0),
+                       json_array_get(value_get(b, "command"), 0));
+}
+
+/* A commit brings its own program, and an axis may bring any file, unless a case's past shows that
+ * the file changed for both. */
+void doubts_check_unpaired(result_set *results, const compare_request *request,
+                           const matched_row *row)
+{
+    const observation *a = row->members[BASELINE][0], *b = row->members[VARIANT][0];
+    if (!observation_is_own(a) || !observation_is_own(b) ||
+        identifier_equal(a->run.sitting, b->run.sitting))
+        return;
+    bool of_commits = text_equal(request->match.by, REVISION_COLUMN), outdated = false,
+         one_engine = share_an_engine(a->take, b->take, request->match.by);
+    AUTO_JSON json_t *differing = json_object(), *changed = json_array(),
+                     *of_no_commit =
+                         json_pack("[ssss]", "model", "inputs", "environment", "driver");
+    value_note_differences(differing, value_get(a->take, "fingerprint"),
+                           value_get(b->take, "fingerprint"));
+    EACH_MEMBER (part, unused, differing) {
+        bool replaced = one_engine && (once_had(a, b, part) || once_had(b, a, part));
+        outdated |= replaced;
+        if (replaced || (one_engine && text_equal(part, "program")) ||
+            (of_commits && value_has_text(of_no_commit, part)))
+            value_push(changed, value_text(part));
+    }
+    AUTO_FREE char *listed = words_join(changed, ", ");
+    if (*listed)
+        results_note(results,
+                     "the two sides also differ in what they ran (%s), so the comparison includes "
+                     "that effect",
+                     listed);
+    if (outdated && !isnan(request->gate_margin))
+        gating_add_finding(results,
+                           (gate_finding){GATE_INCONCLUSIVE, "changed between the two sides"},
+                           "the fingerprint");
+}
+
+/* Machines are expected to run the same files. */
 static void note_other_files(result_set *results, const compare_request *request,
                              const matched_row *row)
 {

@@ -9,6 +9,9 @@ void doubts_add(result_set *results, const compare_request *request, const char 
 /* For a compared row, with the figures of each side. */
 void doubts_check_row(result_set *results, const compare_request *request, const matched_row *row,
                       const series_set *figures, const char *metric);
+/* For sides that share no round. Keeps a gate from passing where one of them is out of date. */
+void doubts_check_unpaired(result_set *results, const compare_request *request,
+                           const matched_row *row);
 /* Also keeps a gate from passing where the sides are parts of one measurement. */
 void doubts_check_shared(result_set *results, const compare_request *request,
                          const matching *found);
