@@ -405,3 +405,20 @@ built() {
     holds "$output" '[.comparisons[].speedup * 100 | round] == [200]'
     contains "$output" "the two sides also differ in what they ran (inputs)"
 }
+
+@test "cases that fall into one row pass no gate on the newest alone" {
+    engine 'echo "speed $(($1 == 2 && SIZE == 1 ? 50 : 100)).000"'
+    config 'matrix = { v = [1, 2]; size = [1, 2]; }; compare = { axis = "v"; };
+        measure = { seed = 1; };' 'env = { SIZE = "${size}"; };'
+    measure --gate 5
+    run -3 bfw compare --gate 5
+    run -4 bfw compare --gate 5 --ignore size
+    contains "$output" "different cases fall into one row"
+    run -0 bfw compare --gate 5 --ignore size --only size=2
+    versus '1, 2' 'vars = { size = 1; }; measure = { seed = 1; };' 'env = { SIZE = "${size}"; };'
+    measure --gate 5 --store a.sqlite
+    measure --gate 5 --store b.sqlite --set size=2
+    measure --gate 5 --store c.sqlite --set size=2
+    run -4 bfw compare a.sqlite b.sqlite --gate 5
+    run -0 bfw compare b.sqlite c.sqlite --gate 5
+}

@@ -299,6 +299,9 @@ static void check_tool(const checker *state, const matching *found, json_t *want
         }
     EACH_OF (const matched_row, row, found->rows, found->count)
         check_row(state, row, !any_decides);
+    if (found->crowded)
+        gating_add_finding(state->results, (gate_finding){GATE_INCONCLUSIVE, "is left out"},
+                           "a case that shares its row");
     AUTO_JSON json_t *names = value_keys(found->assumed);
     AUTO_FREE char *assumed = words_join(names, ",");
     AUTO_FREE char *cause =

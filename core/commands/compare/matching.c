@@ -376,7 +376,7 @@ static bool outranks(const json_t *take, const json_t *other)
 }
 
 /* Two takes of a case differ in engine, parameters or sitting by --fresh, and never pool. */
-static size_t keep_newest_take(matched_row *row, int side)
+static size_t keep_newest_take(matched_row *row, int side, bool *crowded)
 {
     const json_t *newest = NULL;
     for (size_t i = 0; i < row->counts[side]; i++) {
@@ -385,10 +385,14 @@ static size_t keep_newest_take(matched_row *row, int side)
             newest = one->take;
     }
     size_t kept = 0, before = row->counts[side];
-    for (size_t i = 0; i < before; i++)
-        if (!newest ||
-            json_equal(value_get(row->members[side][i]->take, "id"), value_get(newest, "id")))
+    for (size_t i = 0; i < before; i++) {
+        const json_t *take = row->members[side][i]->take;
+        if (!newest || json_equal(value_get(take, "id"), value_get(newest, "id")))
             row->members[side][kept++] = row->members[side][i];
+        else if (value_get_flag(take, "current"))
+            *crowded |=
+                !value_equal(value_get(take, "portable_key"), value_get(newest, "portable_key"));
+    }
     row->counts[side] = kept;
     return before - kept;
 }
@@ -431,14 +435,17 @@ static void form_rows(matcher *state)
     size_t older = state->request->list->replaced;
     for (size_t i = 0; i < out->count; i++)
         for (int side = 0; side < SIDES; side++) {
-            older += keep_newest_take(&out->rows[i], side);
+            older += keep_newest_take(&out->rows[i], side, &out->crowded);
             if (text_equal(state->request->by, "file"))
                 older += keep_newest_edition(&out->rows[i], side);
             note_merged(state, &out->rows[i], side);
         }
     EACH_OF (const matched_row, row, out->rows, out->count)
         note_other_hardware(state, row);
-    if (older)
+    if (out->crowded)
+        value_push(out->notes, value_text("different cases fall into one row, and only the newest "
+                                          "counts; compare them one at a time"));
+    else if (older)
         value_push(out->notes, value_format("where a case was measured more than once, its newest "
                                             "results count; %zu older are left out",
                                             older));

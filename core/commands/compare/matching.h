@@ -26,6 +26,7 @@ typedef struct matching {
     json_t *differing; /* the columns in which no value is on both sides, and that still count */
     /* By column: a note that the sides may differ in it, although their rows were matched. */
     json_t *assumed;
+    bool crowded; /* a row holds different cases of one side, and shows only the newest */
 } matching;
 
 /* The side that an observation is on, or SIDES. */
