@@ -422,3 +422,25 @@ built() {
     run -4 bfw compare a.sqlite b.sqlite --gate 5
     run -0 bfw compare b.sqlite c.sqlite --gate 5
 }
+
+@test "an axis named revision tells rows apart beside the commit" {
+    engine 'echo "speed 100.000"'
+    built 'matrix = { ref = ["main", "."]; revision = [1, 2]; }; compare = { axis = "ref"; };' '${ref}'
+    sed -i 's/{v}/{revision}/' t.cfg
+    engine 'echo "speed $(($1 == 1 ? 50 : 100)).000"'
+    measure --gate 5
+    run -3 --separate-stderr bfw compare --gate 5 -r json
+    holds "$output" '[.comparisons[] | [.axes.revision_setting, (.speedup * 100 | round)]] | sort ==
+        [[1, 50], [2, 100]]'
+}
+
+@test "cases still to run keep the gate open where the axis of refs is named revision" {
+    steady_engine
+    built 'matrix = { revision = ["main", "."]; v = [100, 200]; }; compare = { axis = "revision"; };' \
+        '${revision}'
+    edit engine
+    measure --gate 5 --only v=100
+    both_say inconclusive
+    measure --gate 5
+    both_say pass
+}

@@ -16,6 +16,7 @@ typedef struct checker {
     campaign_list newest;    /* the same again, or the searches after them, where there are any */
     json_t *variants;        /* the names of the sides' cases on their compared axes, as keys */
     json_t *judged;          /* the takes of matched rows, as keys */
+    bool by_axis;            /* --by names an axis, and no column of bfw's with the same name */
 } checker;
 
 static const char *side_name(const checker *state, int side)
@@ -45,6 +46,8 @@ static bool load_campaigns(checker *state)
         const char *name = value_get_text(
                        value_get_flag(one->take, "current") ? definition : one->sitting, "name"),
                    *variant = value_get_text(definition, "variant");
+        AUTO_FREE char *of_axis = value_show(value_get(value_get(definition, "axes"), match->by));
+        state->by_axis |= value_has_text(match->chosen->values[matching_side(match, one)], of_axis);
         if (variant)
             value_set(state->variants, variant, json_true());
         AUTO_FREE char *key = text_format("%p %s", (void *)one->db, text_or(name, ""));
@@ -168,7 +171,8 @@ static bool is_selected(const checker *state, const json_t *axes)
 static bool is_watched(const checker *state, const json_t *definition)
 {
     const match_request *match = &state->request->match;
-    const json_t *axes = value_get(definition, "axes"), *own = value_get(axes, match->by);
+    const json_t *axes = value_get(definition, "axes"),
+                 *own = state->by_axis ? value_get(axes, match->by) : NULL;
     const char *variant = value_get_text(definition, "variant");
     AUTO_FREE char *value = value_show(own);
     if (!is_selected(state, axes))

@@ -84,10 +84,12 @@ static void gather_values(matcher *state)
 
 static bool is_axis(const matcher *state, const char *name)
 {
-    for (size_t i = 0; i < state->count; i++)
-        if (value_get(value_get(value_get(state->members[i].one->take, "definition"), "axes"),
-                      name))
+    AUTO_FREE char *plain = text_replace(name, NAMESAKE_SUFFIX, "", false);
+    EACH_OF (const sided, member, state->members, state->count) {
+        const json_t *axes = value_get(value_get(member->one->take, "definition"), "axes");
+        if (value_get(axes, name) || value_get(axes, plain))
             return true;
+    }
     return false;
 }
 

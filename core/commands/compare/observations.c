@@ -51,7 +51,7 @@ static const json_t *stated_settings(const observation *one)
 static void set_own_column(json_t *columns, const char *name, const char *value)
 {
     if (value_get(columns, name)) {
-        AUTO_FREE char *renamed = text_format("%s_setting", name);
+        AUTO_FREE char *renamed = text_format("%s" NAMESAKE_SUFFIX, name);
         value_set(columns, renamed, value_share(value_get(columns, name)));
     }
     value_set_text(columns, name, value);
@@ -67,7 +67,12 @@ static json_t *columns_of(const loader *job, const observation *one)
         value_set(columns, axis, value_share(value_get(definition, "variant")));
     if (value_get(one->take, "host"))
         set_own_column(columns, "host", value_get_text(one->take, "host"));
-    if (one->run.revision)
+    /* An axis of that name that is the build's ref says no more than the commit does. */
+    const json_t *namesake = value_get(value_get(definition, "axes"), REVISION_COLUMN),
+                 *ref = value_get(value_get(value_get(definition, "params"), "build"), "ref");
+    if (one->run.revision && namesake && !json_equal(namesake, ref))
+        set_own_column(columns, REVISION_COLUMN, one->run.revision);
+    else if (one->run.revision)
         value_set_text(columns, REVISION_COLUMN, one->run.revision);
     set_own_column(columns, "sitting", one->run.sitting.hex);
     set_own_column(columns, "file",

@@ -15,6 +15,7 @@ typedef struct observation {
 } observation;
 
 #define REVISION_COLUMN "revision"
+#define NAMESAKE_SUFFIX "_setting" /* of an axis with the name of a column that bfw adds */
 
 /* Starts zeroed. */
 typedef struct observations {
