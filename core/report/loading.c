@@ -4,6 +4,23 @@
 #include "report/imported.h"
 #include "store/sittings.h"
 
+/* A case was finished by the rounds of its day, and the configuration may now ask for more. */
+static bool lacks_rounds(const stored_case *stored, const json_t *settings)
+{
+    const run *cause;
+    int64_t had = 0;
+    EACH_RUN (one, stored->runs) {
+        had += one->role == ROLE_MEASURED;
+        EACH_RECORD (own, one->records) {
+            const figure *found = record_figure(own, value_get_text(stored->definition, "metric"));
+            if (found && found->flags & BFW_EXACT)
+                return false;
+        }
+    }
+    return had < value_get_integer(settings, "wanted_rounds") &&
+           campaign_status(stored, &cause) == BFW_OK;
+}
+
 static void load_planned(campaign_list *list, store *db, const json_t *sitting,
                          const json_t *together, const char *only_sitting)
 {
@@ -17,6 +34,7 @@ static void load_planned(campaign_list *list, store *db, const json_t *sitting,
         stored_case added = {value_share(definition), outcome_read(value_get(row, "state"))};
         if (value_get(row, "take"))
             added.runs = store_runs_of_take(db, value_get_text(row, "take"), only_sitting, true);
+        added.outcome.finished &= !lacks_rounds(&added, loaded->settings);
         APPEND(loaded->cases, loaded->count, added);
     }
     EACH_MEMBER (id, other, together) {

@@ -136,3 +136,18 @@ all_give() {
     holds "$output" '.comparisons[0] | .speedup == 1 and .ci[0] == null and .verdict == "inconclusive"'
     run -3 bfw compare h.json -b a -c c --gate 15
 }
+
+@test "report -c finds runs to come once rounds is raised, unless the metric is exact" {
+    steady_engine
+    versus '100, 200' 'measure = { rounds = 4; };'
+    measure
+    run -0 bfw report -c t.cfg --exit-code
+    run -0 bfw report -c t.cfg --exit-code --set measure.rounds=3
+    run -1 bfw report -c t.cfg --exit-code --set measure.rounds=5
+    contains "$output" "not all rounds have run yet"
+    measure --set measure.rounds=5
+    run -0 bfw report -c t.cfg --exit-code --set measure.rounds=5
+    sed -i 's/better = "higher";/& exact = true;/' t.cfg
+    measure
+    run -0 bfw report -c t.cfg --exit-code
+}

@@ -91,6 +91,9 @@ static int report_configured(const arguments *given, const json_t *inputs)
         bool of_inputs = json_array_size(inputs) > 1;
         value_set(configured, "other_hosts", other_hosts(sittings, around, of_inputs));
         value_set(configured, "of_inputs", json_boolean(of_inputs));
+        const measure_settings *measure = &wanted.plan.settings.measure;
+        if (!(measure->budget_s > 0))
+            value_set(configured, "wanted_rounds", json_integer((json_int_t)measure->rounds));
         value_set(around, "settings", configured);
     }
     AUTO_JSON json_t *notes = notes_for(&wanted, given, around, db);
