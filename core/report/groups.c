@@ -4,6 +4,7 @@
 #include "report/cases.h"
 #include "report/comparisons.h"
 #include "report/gating.h"
+#include "system/fingerprint.h"
 
 #include <math.h>
 
@@ -156,7 +157,7 @@ static identifier print_of(const stored_case *stored, const char *name, const js
     const outcome *own = &stored->outcome;
     const json_t *build = value_get(own->params, "build");
     AUTO_JSON json_t *parts = json_pack(
-        "[sooso]", own->machine.hex, value_share(value_get(stored->definition, "variant")),
+        "[ooso]", value_share(value_get(stored->definition, "variant")),
         value_share(build ? build : json_array_get(own->command, 0)), name, value_share(value));
     return identifier_of_value(parts);
 }
@@ -177,10 +178,20 @@ static void add_other_prints(json_t *prints, store *db, const stored_case *store
     }
 }
 
+/* A cluster's nodes accept each other's libraries, and whatever each of them builds. */
+static bool is_of_all_nodes(const stored_case *stored, const char *name)
+{
+    AUTO_JSON json_t *shared = json_pack("[sss]", "build", "model", "inputs"),
+                     *of_engine = json_pack("[sss]", "program", "scripts", PART_NAMED);
+    return value_has_text(shared, name) ||
+           (!value_get(stored->outcome.params, "build") && value_has_text(of_engine, name));
+}
+
 /* Scripts, models and builds may differ along an axis, so only their past shows a change. */
 static void check_one_version(const section *part, bool gated)
 {
     const campaign *loaded = part->loaded;
+    bool one_machine = json_object_size(value_get(loaded->settings, "hosts")) <= 1;
     AUTO_JSON json_t *replaced = json_object();
     EACH_OF (const stored_case, stored, loaded->cases, loaded->count)
         if (loaded->db && stored->runs.count)
@@ -190,6 +201,7 @@ static void check_one_version(const section *part, bool gated)
         EACH_MEMBER (name, value, stored->outcome.fingerprint) {
             AUTO_FREE char *what = text_format("the fingerprint (%s)", name);
             if (!stored->hidden && stored->runs.count &&
+                (one_machine || is_of_all_nodes(stored, name)) &&
                 value_get(replaced, print_of(stored, name, value).hex))
                 note_changed(part, what, gated);
         }
@@ -217,9 +229,8 @@ static void check_one_engine(const section *part, bool gated)
         }
         value_set_text(prints, key.hex, print);
     }
-    /* A run has checked all that it shows, and a cluster's nodes accept each other's libraries. */
-    if (!value_get_flag(part->loaded->settings, "just_checked") &&
-        json_object_size(value_get(part->loaded->settings, "hosts")) <= 1)
+    /* A run has checked all that it shows. */
+    if (!value_get_flag(part->loaded->settings, "just_checked"))
         check_one_version(part, gated);
 }
 

@@ -444,3 +444,18 @@ built() {
     measure --gate 5
     both_say pass
 }
+
+@test "a shard that stands on an engine which another machine has replaced passes no gate" {
+    steady_engine
+    config 'matrix = { size = [1, 2]; v = [100, 120]; }; compare = { axis = "v"; };
+        measure = { seed = 1; };' 'args = "${size}";'
+    BFW_HOST=a measure --gate 5 --shard 1/2
+    BFW_HOST=b measure --gate 5 --shard 2/2
+    both_say pass
+    edit engine
+    BFW_HOST=a measure --gate 5 --shard 1/2
+    both_say inconclusive
+    contains "$output" "changed between these cases"
+    BFW_HOST=b measure --gate 5 --shard 2/2
+    both_say pass
+}
