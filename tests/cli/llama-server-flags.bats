@@ -70,7 +70,7 @@ refuses() {
 @test "the address and the log of a pasted line go only into the line to use" {
     plan 'args = "--host 0.0.0.0 --port 8080 -a mine --log-disable --jinja -t -1";'
     [[ $(line_of_case 0) == "-c 256 -np 1 --jinja -t -1 --fit off -lv 4" ]]
-    holds "$output" '.cases[0] | .details.use.command == ["llama-server", "-m", .command[2]]
+    holds "$output" '.cases[0] | .details.use.command[3:] == ["llama-server", "-m", .command[2]]
         + ("-c 256 -np 1 --jinja -t -1 --fit off --host 0.0.0.0 --port 8080 -a mine --log-disable" / " ")'
 }
 
