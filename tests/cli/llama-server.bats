@@ -46,6 +46,14 @@ setup() {
     holds "$output" '.cases[0].series[0].metrics.prompt_tokens.median == 56'
 }
 
+@test "a batch does not read what an earlier one left in a cache that all slots share" {
+    wrapper 'LLAMA_KV_CACHE_DEBUG=1 exec "$@" -lv 5 2>cells.log'
+    server_config 'args = "-t 1 -kvu"; wrap = "./wrapper"; users = [4, 1]; depths = 200;'
+    llama_report 0 run --set measure.rounds=1 --set measure.warmup=0
+    # The last token is read with the user's own 231, and the 11 of each idle slot.
+    [[ $(grep -oP 'find_slot:.* n = +\K\d+' cells.log | tail -1) -lt 300 ]]
+}
+
 @test "fit places the model once, and the server's own fitter stays off" {
     server_config 'args = "-t 1"; fit = true; users = 2;'
     llama_report 0 run

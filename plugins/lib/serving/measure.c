@@ -115,6 +115,26 @@ static int32_t prime(session *s, load asked, bool keep_slots, batch *out)
     return status;
 }
 
+/* Where llama-server's slots share one cache, each token reads it up to the last cell in use, so
+ * what earlier batches left in idle slots would slow this one. The first pass frees those cells,
+ * and the second moves its own few tokens to the front. */
+static int32_t empty_slots(session *s)
+{
+    const bfw_host *host = s->host;
+    int32_t status = BFW_OK;
+    for (int64_t i = 0; s->slots > 1 && i < 2 * s->slots && status == BFW_OK; i++) {
+        call brief = session_call(s, prompts_sample(&s->prompts, 0), 1);
+        bfw_value *body = map_copy(host, brief.body);
+        host->put(body, "id_slot", host->new_integer(i % s->slots));
+        host->put(body, "cache_prompt", host->new_bool(false));
+        brief.body = body;
+        status = client_ask(s->client, &brief);
+        if (status == BFW_OK && brief.fault)
+            status = host->stop(host, BFW_FAILED, brief.fault);
+    }
+    return status;
+}
+
 static int32_t measure_series(session *s, load asked, const bfw_value *settings, double *drafted)
 {
     /* Left to itself, llama-server may give a user the slot that holds another's depth. */
@@ -167,7 +187,10 @@ int32_t serving_measure(const bfw_host *host, const serving_server *server)
         status = warm(&s);
     for (size_t i = 0; i < load_count(host) && status == BFW_OK; i++) {
         size_t mark = host->mark();
-        status = measure_series(&s, load_at(host, i), settings, &drafted);
+        if (i || server->running)
+            status = empty_slots(&s);
+        if (status == BFW_OK)
+            status = measure_series(&s, load_at(host, i), settings, &drafted);
         host->release(mark);
     }
     client_close(s.client);
