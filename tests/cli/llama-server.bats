@@ -54,6 +54,21 @@ setup() {
     [[ $(grep -oP 'find_slot:.* n = +\K\d+' cells.log | tail -1) -lt 300 ]]
 }
 
+@test "the cache is sized with a window and a state for each slot, as the server logs it" {
+    for model in swa hybrid; do
+        cp "$DATA/gguf/kv-$model.gguf-header" $model.gguf
+        truncate -s +12M $model.gguf
+    done
+    server_config 'args = "-t 1 -fa on -c 16384"; users = 4;' 'matrix = { way = {
+        own = { model = "swa.gguf"; }; shared = { model = "swa.gguf"; args = "-kvu"; };
+        whole = { model = "swa.gguf"; args = "--swa-full"; };
+        cut = { model = "swa.gguf"; env = { LLAMA_ARG_BATCH = "64"; }; };
+        state = { model = "hybrid.gguf"; }; }; };'
+    llama_report 0 run --set measure.rounds=1 --set measure.warmup=0
+    holds "$output" '[.cases[].details] | map(.kv_bytes) == [18874368, 14942208, 50331648, 16252928, 11681792]
+        and all(.kv_bytes - (.buffers["the model"].CPU | .kv_bytes + .state_bytes) | fabs < 10486)'
+}
+
 @test "fit places the model once, and the server's own fitter stays off" {
     server_config 'args = "-t 1"; fit = true; users = 2;'
     llama_report 0 run

@@ -26,17 +26,55 @@ static const char *largest_type(const bfw_host *host, const model_shape *shape,
     return largest;
 }
 
+static int64_t largest_number(const bfw_host *host, const bfw_value *values)
+{
+    int64_t most = 0;
+    EACH_ITEM (value, values)
+        most = host->integer(value) > most ? host->integer(value) : most;
+    return most;
+}
+
+/* Only a server has the flags that bfw leaves unread, and takes variables in place of flags. */
+const bfw_value *layout_flags(const bfw_host *host, const request *asked, const bfw_value *flags)
+{
+    static const char *const forms[][3] = {
+        {"-ctk", "LLAMA_ARG_CACHE_TYPE_K"},
+        {"-ctv", "LLAMA_ARG_CACHE_TYPE_V"},
+        {"-b", "LLAMA_ARG_BATCH"},
+        {"-ub", "LLAMA_ARG_UBATCH"},
+        {"-kvu", "LLAMA_ARG_KV_UNIFIED", "--kv-unified"},
+        {"--swa-full", "LLAMA_ARG_SWA_FULL"},
+    };
+    bfw_value *all = map_copy(host, flags);
+    for (size_t i = 0; asked->serves && i < LENGTH(forms); i++) {
+        const char *name = forms[i][0];
+        if (words_have(host, asked->unparsed, name) ||
+            (forms[i][2] && words_have(host, asked->unparsed, forms[i][2])))
+            flags_set(host, all, name, "1");
+        else if (!host->get(all, name))
+            flags_set(host, all, name, text_at(host, host->get(host->params, "env"), forms[i][1]));
+    }
+    return all;
+}
+
+static bool is_on(const bfw_host *host, const bfw_value *flags, const char *name)
+{
+    return host->match("\\A(1|on|true|enabled)\\z", flags_first(host, flags, name));
+}
+
 model_context layout_context(const bfw_host *host, const model_shape *shape, const bfw_value *flags,
                              int64_t tokens)
 {
-    model_context context = {.tokens = tokens,
-                             .type_k = largest_type(host, shape, host->get(flags, "-ctk")),
-                             .type_v = largest_type(host, shape, host->get(flags, "-ctv"))};
-    for (size_t i = 0; i < flags_count(host, flags, "-ub"); i++) {
-        int64_t ubatch = host->integer(host->at(host->get(flags, "-ub"), i));
-        context.ubatch = ubatch > context.ubatch ? ubatch : context.ubatch;
-    }
-    return context;
+    int64_t batch = largest_number(host, host->get(flags, "-b"));
+    int64_t ubatch = largest_number(host, host->get(flags, "-ub"));
+    bool is_cut = batch && batch < (ubatch ? ubatch : FLAGS_DEFAULT_UBATCH);
+    return (model_context){.tokens = tokens,
+                           .ubatch = is_cut ? batch : ubatch,
+                           .type_k = largest_type(host, shape, host->get(flags, "-ctk")),
+                           .type_v = largest_type(host, shape, host->get(flags, "-ctv")),
+                           .slots = largest_number(host, host->get(flags, "-np")),
+                           .unified = is_on(host, flags, "-kvu"),
+                           .whole_windows = is_on(host, flags, "--swa-full")};
 }
 
 static int64_t room(int64_t memory, int64_t reserve, size_t devices)

@@ -23,6 +23,9 @@ typedef struct layout {
     const char *fault; /* why it does not fit, or NULL */
 } layout;
 
+/* `flags`, with all else of the case that sizes its cache. For the functions below. */
+const bfw_value *layout_flags(const bfw_host *host, const request *asked, const bfw_value *flags);
+
 /* The context of `tokens` that needs the most memory, of those that `flags` sweep. */
 model_context layout_context(const bfw_host *host, const model_shape *shape, const bfw_value *flags,
                              int64_t tokens);

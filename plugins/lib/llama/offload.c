@@ -58,7 +58,8 @@ int32_t offload_place(const llama_engine *build, const hardware *have, const mod
         return host->stop(host, BFW_SKIPPED,
                           "offload = \"experts\" is for MoE models, and this one is dense");
 
-    sizing idle = layout_idle(host, have, shape, tokens, flags), busy = layout_busy(idle, have);
+    sizing idle = layout_idle(host, have, shape, tokens, layout_flags(host, build->request, flags));
+    sizing busy = layout_busy(idle, have);
     layout laid = layout_of(&idle, way), now = layout_of(&busy, way);
     const char *other = laid.fault || now.fault ? way_that_fits(&busy, way + 1) : NULL;
     const char *advice = other ? host->format("; %s", other) : "";
@@ -88,6 +89,7 @@ const char *offload_remedy(const llama_engine *build, const hardware *have,
     if (way == OFFLOAD_LAYERS || build->request->fit)
         return host->format("raise reserve above %s, so that fewer layers go to the GPU",
                             text_of_bytes(host, have->reserve));
+    flags = layout_flags(host, build->request, flags);
     sizing busy = layout_busy(layout_idle(host, have, shape, tokens, flags), have);
     /* Where the weights and the cache fit, the compute buffer is what did not. */
     sizing tight = busy;

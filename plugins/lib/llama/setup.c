@@ -3,6 +3,7 @@
 #include "expected.h"
 #include "flags.h"
 #include "kit/kit.h"
+#include "layout.h"
 #include "spell.h"
 #include "sweep.h"
 
@@ -25,13 +26,17 @@ static int32_t find_model(setup *self, const char *spec, const char *quantize)
 /* The draft goes where the model goes, and leaves it that much less room. */
 static int32_t add_draft(setup *self)
 {
+    const bfw_host *host = self->build->host;
     const request *asked = self->build->request;
     self->draft = self->end;
     int32_t status = find_model(self, asked->draft, NULL);
     const model_shape *shape = self->draft->shape;
     if (status != BFW_OK || !shape)
         return status;
-    int64_t cache = model_cache_bytes(shape, &(model_context){.tokens = asked->context});
+    model_context context =
+        layout_context(host, shape, layout_flags(host, asked, asked->flags), asked->context);
+    context.type_k = context.type_v = NULL; /* -ctk and -ctv are the model's alone */
+    int64_t cache = model_cache_bytes(shape, &context);
     hardware_set_aside(&self->have, shape->weights_bytes + (cache > 0 ? cache : 0),
                        asked->offload != OFFLOAD_NONE);
     return BFW_OK;

@@ -13,7 +13,8 @@ static void detail_sizes(const setup *self)
     const model_shape *shape = self->model_count == 1 ? self->models[0].shape : NULL;
     if (!shape)
         return;
-    model_context context = layout_context(host, shape, self->flags, self->context);
+    const bfw_value *flags = layout_flags(host, self->build->request, self->flags);
+    model_context context = layout_context(host, shape, flags, self->context);
     int64_t cache = model_cache_bytes(shape, &context);
     host->detail(host, "weights_bytes", host->new_integer(shape->weights_bytes));
     host->detail(host, "kv_bytes", cache < 0 ? NULL : host->new_integer(cache));

@@ -5,7 +5,9 @@
  * size(type_v)). Cells are the context, or the window plus one ubatch, rounded up to 256. That is
  * the size with flash attention. Without it llama.cpp widens every layer's V cache to that of the
  * widest, which is not counted. tests/data/gguf has the architectures that were checked against
- * llama.cpp's log; the others follow its source. */
+ * llama.cpp's log; the others follow its source.
+ *
+ * Each slot of a server has a state and a window of its own, and a cache unless they share one. */
 #include "kit/text.h"
 #include "measure.h"
 #include "types.h"
@@ -181,13 +183,15 @@ int64_t model_layer_cache_bytes(const model_shape *shape, const model_context *c
     if (!shape->cache_known || !k || !v || context->tokens < 0 || context->tokens > UINT32_MAX)
         return -1;
     const model_layer *layer = &shape->layers[index];
-    int64_t cells = pad_cells(context->tokens);
+    int64_t slots = context->slots > 1 ? context->slots : 1, caches = context->unified ? 1 : slots;
+    int64_t cells = pad_cells(pad_cells(context->tokens) / caches);
+    int64_t window = context->whole_windows ? 0 : layer->window * (slots / caches);
     int64_t ubatch = context->ubatch > 0 ? context->ubatch : DEFAULT_UBATCH;
-    if (layer->window && ubatch < cells - layer->window)
-        cells = pad_cells(layer->window + ubatch);
-    double bytes = (double)cells *
+    if (window && ubatch < cells - window)
+        cells = pad_cells(window + ubatch);
+    double bytes = (double)(caches * cells) *
                        (double)(row_bytes(k, layer->key_width) + row_bytes(v, layer->value_width)) +
-                   (double)layer->state_bytes;
+                   (double)slots * (double)layer->state_bytes;
     return bytes < 0x1p50 ? (int64_t)bytes : -1; /* exact, and safe to add up */
 }
 

@@ -39,6 +39,8 @@ typedef struct model_context {
     int64_t tokens;
     int64_t ubatch;              /* 0 for llama.cpp's default, 512 */
     const char *type_k, *type_v; /* as for -ctk; NULL for f16 */
+    int64_t slots;               /* a server's, which divide the tokens; 0 for one */
+    bool unified, whole_windows; /* -kvu and --swa-full */
 } model_context;
 
 /* Bytes of KV cache and recurrent state, or -1 if the architecture or a type cannot be sized. */
