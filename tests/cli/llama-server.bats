@@ -69,6 +69,13 @@ setup() {
         and all(.kv_bytes - (.buffers["the model"].CPU | .kv_bytes + .state_bytes) | fabs < 10486)'
 }
 
+@test "a --mlock that the system refuses gets a warning" {
+    wrapper 'ulimit -l 0; ((UID)) || set -- setpriv --bounding-set=-ipc_lock "$@"; exec "$@"'
+    server_config 'args = "-t 1"; wrap = "./wrapper";' 'matrix = { way = { plain = {}; locked = { args = "--mlock"; }; }; };'
+    llama_report 0 run --set measure.rounds=1 --set measure.warmup=0
+    holds "$output" '[.cases[].runs[0].warnings | any(contains("ran without --mlock"))] == [false, true]'
+}
+
 @test "fit places the model once, and the server's own fitter stays off" {
     server_config 'args = "-t 1"; fit = true; users = 2;'
     llama_report 0 run

@@ -93,6 +93,7 @@ static bool read_placement(const bfw_host *host, log_reader *log, const char *li
     } else if (strstr(line, "Flash Attention") && (found = host->match(ATTENTION_REFUSED, line))) {
         log->attention_refused = true;
     }
+    log->lock_refused |= strstr(line, "failed to mlock") != NULL;
     return found != NULL;
 }
 

@@ -13,6 +13,7 @@ typedef struct log_reader {
     bool out_of_memory;
     bfw_value *names;       /* from a device to its description */
     bool attention_refused; /* a GPU cannot do flash attention, so "-fa auto" turned it off */
+    bool lock_refused;      /* the system did not allow --mlock, and llama.cpp carried on */
     /* The most parts into which a graph was cut, each on one device: for one token, and where the
      * log does not say for how many. */
     int64_t token_splits, splits;

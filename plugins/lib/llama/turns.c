@@ -103,7 +103,8 @@ static void follow_log(const bfw_host *host, rota *all, const char *line)
     if (begun <= all->logging || begun >= all->count)
         return;
     const log_reader *before = &all->turns[all->logging].run.log;
-    all->turns[begun].run.log = (log_reader){.weights = before->weights, .names = before->names};
+    all->turns[begun].run.log = (log_reader){
+        .weights = before->weights, .names = before->names, .lock_refused = before->lock_refused};
     all->logging = begun;
 }
 
