@@ -33,7 +33,7 @@ configure() {
     for build in 5649 7423 9222; do
         configure "$build" 'args = "-t 1";'
         llama_report 0 run --set prompt=12 --set output=4
-        holds "$output" '.cases[0] | .details.placement == ["CPU"] and .details.use.command[0] == "llama-server"
+        holds "$output" '.cases[0] | .details.placement == ["CPU"] and .details.use.command[3] == "llama-server"
             and (.series[0].metrics | .prompt_tokens.median == 12 and .output_tokens.median == 4 and .tok_s.median > 0)'
         none_left
     done
