@@ -372,3 +372,13 @@ warned() {
     sed -i s/100/50/ real/cc
     [[ $(speed) == 50 ]]
 }
+
+@test "a shallow clone builds a ref that none of its branches has" {
+    git -C src checkout -q -b change
+    echo 50 >src/fast/speed && commit src
+    mv src origin
+    git clone -q --depth 1 "file://$PWD/origin" src
+    git -C src fetch -q --depth 1 origin master:refs/remotes/origin/master
+    built_by 'git log >/dev/null && cat fast/speed'
+    [[ $(speed --set build.ref=origin/master) == 100 && $(speed) == 50 ]]
+}

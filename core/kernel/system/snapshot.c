@@ -390,6 +390,18 @@ static bool check_out(const char *top, const char *commit, const char *target, f
     return done != NULL;
 }
 
+/* The clone of a shallow repository shares no objects with it, and has only its branches. */
+static bool fetch_if_shallow(const char *top, const char *commit, const char *target, failure *why)
+{
+    AUTO_FREE char *mark = path_join(target, ".git/shallow");
+    if (!path_exists(mark))
+        return true;
+    AUTO_FREE char *fetched = git_ask(
+        target, (const char *[]){"fetch", "--quiet", "--update-shallow", "--", top, commit, NULL},
+        why);
+    return fetched != NULL;
+}
+
 static bool clone_commit(const char *top, const char *commit, const char *target, failure *why)
 {
     if (!fetch_missing_files(top, commit, why))
@@ -398,8 +410,8 @@ static bool clone_commit(const char *top, const char *commit, const char *target
         ".",
         (const char *[]){"clone", "--quiet", "--shared", "--no-checkout", "--", top, target, NULL},
         why);
-    return cloned && check_out(top, commit, target, why) &&
-           add_submodules(top, commit, target, why);
+    return cloned && fetch_if_shallow(top, commit, target, why) &&
+           check_out(top, commit, target, why) && add_submodules(top, commit, target, why);
 }
 
 bool snapshot_restore(const json_t *snapshot, const char *target, failure *why)
