@@ -232,10 +232,7 @@ void bisection_report_add(const section *where, const json_t *finding)
     value_set_text(found, "name", where->loaded->name);
     value_set(found, "values", findings_renumber(where, value_get(found, "values")));
     value_push(results_list(where->results, "first_bad"), found);
-    /* A bisection steps around the values that do not work. */
-    where->results->has_wrong = where->results->has_pending = false;
-    EACH_ITEM (one, results_list(where->results, "first_bad"))
-        where->results->has_wrong |= text_equal(value_get_text(one, "outcome"), "unfinished");
+    where->results->has_wrong |= text_equal(value_get_text(found, "outcome"), "unfinished");
     size_t first = where->results->pair_count;
     quantity kind = compare_ends(where, finding);
     bool compared = where->results->pair_count > first;

@@ -258,6 +258,8 @@ size_t cases_add(result_set *results, const campaign *loaded, const stored_case 
                 text_or(identifier_text(&stored->outcome.log), wrong ? wrong->id.hex : NULL));
     results->has_cases = true;
     results->has_figures |= figures->count > 0;
+    if (loaded->kind == SITTING_BISECT) /* it steps around the values that do not work */
+        return index;
     results->has_wrong |= status == BFW_FAILED || status == BFW_INVALID || status == BFW_TIMEOUT;
     results->has_pending |= status == BFW_PENDING || !stored->outcome.finished;
     return index;

@@ -168,3 +168,12 @@ build-9..build-10 ["build-9", "build-10"]
 -1..1 [-1, 0, 1]
 TABLE
 }
+
+@test "a bisection in the store does not hide another configuration's failure from the exit code" {
+    echo 'runner = "command"; params = { command = "false"; };' >bad.cfg
+    versus '100, 101, 50'
+    search bisect
+    run -0 bfw report --exit-code
+    run -1 bfw -c bad.cfg
+    run -1 bfw report --exit-code
+}
