@@ -184,6 +184,7 @@ static void add_verdicts(const final_report *report, json_t *best, buffer *sente
     AUTO_COMPARISONS comparison_list pairs = pair_with_rivals(report);
     AUTO_FREE char *winner = title_of(report, report->all[0].index);
     table grid = table_new();
+    bool differs = false; /* from the closest rival, in any series */
     EACH_COMPARISON (pair, pairs) {
         reported_pair *compared = comparisons_add(results, pair, NULL);
         AUTO_FREE char *rival = title_of(report, pair->baseline);
@@ -212,9 +213,10 @@ static void add_verdicts(const final_report *report, json_t *best, buffer *sente
         say_verdict(compared, phrase, sentence);
         if (value_get(results_case(results, pair->baseline), "misses"))
             buffer_text(sentence, ", which is outside the limits");
-        else if (pair->baseline == pairs.items[0].baseline && pair->verdict != VERDICT_FASTER &&
-                 pair->verdict != VERDICT_SLOWER)
-            value_set(best, "tied", json_true());
+        else if (pair->baseline == pairs.items[0].baseline) {
+            differs |= pair->verdict == VERDICT_FASTER || pair->verdict == VERDICT_SLOWER;
+            value_set(best, "tied", json_boolean(!differs));
+        }
     }
     if (!pairs.count && (report->count > 1 || value_get(report->finding, "out_of_time")))
         buffer_text(sentence, "; that is not confirmed");

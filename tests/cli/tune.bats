@@ -119,6 +119,15 @@ fastest_fails_late() {
     holds "$output" '.best[0].tied == false'
 }
 
+@test "a winner that is better in one series is not tied, though another is the same" {
+    engine 'echo "decode speed $1.000"; echo "prefill speed 1000.000"'
+    config 'matrix = { v = [100, 200]; }; measure = { seed = 1; };'
+    sed -i 's/pattern = "/&(?<test>\\w+) /' t.cfg
+    search tune
+    holds "$output" '.comparisons | map(.verdict == "faster") == [true, false]'
+    holds "$output" '.best[0] | .axes.v == 200 and .tied == false'
+}
+
 @test "cases of unlike metrics are not raced" {
     config 'matrix = { v = [1]; what = { speed = {}; quality = {
         metrics = ( { name = "ppl"; pattern = "(\d+)"; better = "lower"; } ); }; }; };'
