@@ -13,6 +13,7 @@ static sizing sizing_of(const survey *in, const choice *one, int64_t spare)
     flags_set(host, flags, "-ctv", one->cache);
     flags_set(host, flags, "-fa", one->flash ? "1" : "0");
     flags_set(host, flags, "-ub", host->format("%" PRId64, one->ubatch));
+    flags_set(host, flags, "-np", host->format("%" PRId64, in->users));
     const hardware *have = &in->found.have;
     sizing place = layout_idle(host, have, one->model->shape, survey_tokens(in), flags);
     int64_t taken = have->held_vram + spare * (int64_t)have->gpus;

@@ -45,6 +45,15 @@ planned() {
     contains "$output" '-ngl 999 -ncmoe 26 -fa on -ctk f16'
 }
 
+@test "a recurrent model is placed with a state for each user" {
+    cp "$DATA/gguf/kv-hybrid.gguf-header" hybrid.gguf
+    truncate -s +12M hybrid.gguf
+    planned hybrid.gguf --memory 64M --users 1 --context 8192
+    [[ $(grep -vc -- '-ngl 999' <<<"$output") == 0 ]]
+    planned hybrid.gguf --memory 64M --users 32 --context 256
+    contains "$output" '-ngl 2 '
+}
+
 @test "--context and --depth take 32k for 32768" {
     planned gpu/large.gguf --context 32768 --depth 1024
     in_digits=$output
