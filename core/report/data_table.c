@@ -1,4 +1,5 @@
 /* The table for spreadsheets: a row for each metric, with nothing rounded. */
+#include "base/notice.h"
 #include "report/rows.h"
 #include "report/tables.h"
 
@@ -29,6 +30,19 @@ static void add_data_row(table *grid, const json_t *reported, const json_t *one_
     table_set(grid, (column){"reason", COLUMN_TEXT}, value_get_text(reported, "reason"));
 }
 
+/* Renaming either would break the programs that read such a sheet by its titles today. */
+static void warn_of_equal_titles(const table *grid)
+{
+    AUTO_JSON json_t *seen = json_object();
+    EACH_OF (const table_column, own, grid->columns, grid->column_count) {
+        if (value_get(seen, own->title))
+            notice(NOTICE_WARNING,
+                   "the sheet has two columns named %s; the first is your axis or label",
+                   own->title);
+        value_set(seen, own->title, json_true());
+    }
+}
+
 json_t *tables_data(const result_set *results)
 {
     AUTO_JSON json_t *comparisons = rows_index_comparisons(results);
@@ -44,5 +58,6 @@ json_t *tables_data(const result_set *results)
                              pair && text_equal(name, pair->metric) ? pair->json : NULL);
         }
     }
+    warn_of_equal_titles(&grid);
     return table_finish(&grid, "results", "", false);
 }

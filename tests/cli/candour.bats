@@ -232,3 +232,12 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
         contains "$output" 'had changed by the time of a later tune or bisection'
     done
 }
+
+@test "a sheet warns if an axis has the title of one of its own columns" {
+    config 'vars = { v = 100; }; matrix = { n = [128, 512]; }; measure = { rounds = 2; };' 'args = "${n}";'
+    run -0 --separate-stderr bfw -c t.cfg -r table,format=csv
+    contains "$stderr" 'the sheet has two columns named n; the first is your axis'
+    [[ ${lines[0]} == n,*,n,* && ${lines[1]} == 128,* ]]
+    run -0 bfw report
+    lacks "$output" 'two columns'
+}
