@@ -138,10 +138,12 @@ static void add_tried_table(const section *where, const json_t *finding)
 {
     table grid = table_new();
     size_t shown = 0;
+    bool several_tests = false;
     EACH_ITEM (entry, json_array_get(value_get(finding, "race"), 0)) {
         const json_t *reported = findings_case(where, value_get(entry, "case"));
         if (!reported || is_finalist(finding, entry) || shown++ >= MOST_TRIED_SHOWN)
             continue;
+        several_tests |= json_array_size(value_get(reported, "series")) > 1;
         findings_add_row(&grid, finding, reported);
         table_set(&grid, (column){text_or(value_get_text(reported, "metric"), ""), COLUMN_NUMBER},
                   units_show_figure(value_get_number(entry, "value", NAN)).text);
@@ -150,8 +152,9 @@ static void add_tried_table(const section *where, const json_t *finding)
     }
     AUTO_FREE char *place = findings_place(finding);
     AUTO_FREE char *title =
-        text_format("Other cases that were tried%s (%zu of %zu): single runs, not compared", place,
-                    shown < MOST_TRIED_SHOWN ? shown : MOST_TRIED_SHOWN, shown);
+        text_format("Other cases that were tried%s (%zu of %zu): single runs, not compared%s",
+                    place, shown < MOST_TRIED_SHOWN ? shown : MOST_TRIED_SHOWN, shown,
+                    several_tests ? "; geometric means of the tests that decide" : "");
     table_publish(&grid, where->results, "tried", title);
 }
 

@@ -110,3 +110,10 @@ grid() {
     holds "$output" '([.cases[].runs[]] | length) == 12'
     (($(calls) > 12))
 }
+
+@test "the other cases' figure is called a mean where it is that of several tests" {
+    engine 'echo "short speed $((100 + $1 + $2)).000"; echo "long speed $((10 + $1)).000"'
+    sed -i 's/pattern = "/&(?<test>\\w+) /' t.cfg
+    run -0 bfw tune -c t.cfg
+    contains "$output" 'single runs, not compared; geometric means of the tests that decide'
+}
