@@ -159,3 +159,11 @@ CONFIG
     [[ $status == 0 ]]
     holds "$output" 'any(.conclusions[]; endswith("what mattered was t (200% over t=1), b (100% over b=1)."))'
 }
+
+@test "a figure at a bound in another scale meets it" {
+    tuning 'limits = { memory = "<= 0.7s"; };' 'v = ["100 0 100", "200 0 700", "300 0 701"];'
+    sed -i 's/"MiB"/"ms"/' t.cfg
+    search tune
+    [[ $status == 0 ]]
+    holds "$output" '.best[0].case == 1 and [.cases[].misses[0].value] == [null, null, 701]'
+}

@@ -41,8 +41,9 @@ static bool read_bound(const char *text, const char *unit, double *bound)
         units_read_duration(one, &scale) ? units_read_duration : read_size;
     if (!read(one, &scale) || !read(text, bound))
         return false;
-    *bound /= scale;
-    return true;
+    /* Rounded, or 0.7 s would be a little less than 700 ms. */
+    AUTO_FREE char *scaled = text_format("%.15g", *bound / scale);
+    return text_to_number(scaled, bound);
 }
 
 bool limit_read(limit *out, const char *metric, const char *unit, const char *text, failure *why)
