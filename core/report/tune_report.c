@@ -158,6 +158,37 @@ static void add_tried_table(const section *where, const json_t *finding)
     table_publish(&grid, where->results, "tried", title);
 }
 
+static bool has_figure(const json_t *reported, const json_t *labels, const char *metric)
+{
+    EACH_ITEM (one, value_get(reported, "series"))
+        if (json_equal(value_get(one, "labels"), labels))
+            return value_get_integer(value_get(value_get(one, "metrics"), metric), "n") > 0;
+    return false;
+}
+
+/* A figure that no case has in a series is not meant to be there. */
+static void note_gap(const section *where, const json_t *finding, const json_t *winner,
+                     const char *metric)
+{
+    const stored_case *stored = &where->loaded->cases[value_get_integer(finding, "case")];
+    EACH_ITEM (one, value_get(winner, "series")) {
+        const json_t *labels = value_get(one, "labels");
+        if (!series_matches(labels, value_get(stored->definition, "labels")) ||
+            has_figure(winner, labels, metric))
+            continue;
+        bool elsewhere = false;
+        EACH_ITEM (other, results_list(where->results, "cases"))
+            elsewhere |= json_equal(value_get(other, "name"), value_get(winner, "name")) &&
+                         has_figure(other, labels, metric);
+        AUTO_FREE char *place = findings_place(finding), *test = value_show_pairs(labels);
+        if (elsewhere && *test)
+            results_note(where->results,
+                         "the best%s has no %s at %s, though other cases do, so no limit or aim "
+                         "was checked there",
+                         place, metric, test);
+    }
+}
+
 static void conclude_winner(const section *where, const json_t *finding, const json_t *winner)
 {
     json_t *best = describe_best(where, finding, winner);
@@ -170,6 +201,10 @@ static void conclude_winner(const section *where, const json_t *finding, const j
                   value_get(finding, "limits") ? " within the limits" : "", place, title);
     confirmation_report_add(where, finding, best, &sentence);
     results_conclude(where->results, "%s.", sentence.data);
+    EACH_MEMBER (metric, unused, value_get(finding, "limits"))
+        note_gap(where, finding, winner, metric);
+    EACH_ITEM (aim, value_get(finding, "aims"))
+        note_gap(where, finding, winner, json_string_value(aim));
     conclude_front(where, finding);
     conclude_effects(where->results, finding);
     add_command(where->results, "Its command", value_get(finding, "command"));

@@ -167,3 +167,28 @@ CONFIG
     [[ $status == 0 ]]
     holds "$output" '.best[0].case == 1 and [.cases[].misses[0].value] == [null, null, 701]'
 }
+
+@test "a winner that lacks a limited or aimed figure in one test gets a note" {
+    engine 'echo "short speed $1.000 wait 100"; echo "long speed $1.000 wait $2"'
+    cat >t.cfg <<'CONFIG'
+runner = "command";
+params = {
+  command = ["sh", "-c", "./engine ${v}"];
+  metrics = ( { name = "speed"; pattern = "(?<t>\w+) speed (?<value>\S+)"; better = "higher"; },
+              { name = "wait"; pattern = "^(?<t>\w+) .* wait (?<value>\d+)"; unit = "ms"; } );
+};
+matrix = { v = ["100 400", "200 timeout"]; };
+measure = { seed = 1; };
+CONFIG
+    local goal gaps='[.notes[] | select(contains("no limit or aim"))]'
+    for goal in 'limits.wait=<= 500' 'aims=["speed", "wait"]'; do
+        search tune --set "compare.$goal"
+        [[ $status == 0 ]]
+        holds "$output" ".best[0].case == 1 and ($gaps | map(split(\",\")[0])) ==
+            [\"the best has no wait at t=long\"]"
+    done
+    search tune --set 'compare.limits.wait=<= 500' --set compare.labels.t=short
+    holds "$output" "$gaps == []"
+    search tune --set 'compare.limits.wait=<= 500' --set 'v=100 none,200 none'
+    holds "$output" ".best[0].case == 1 and $gaps == []"
+}
