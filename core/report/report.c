@@ -26,6 +26,25 @@ static void check_labels(result_set *results, const stored_case *stored, const s
                      wanted);
 }
 
+/* One value of a list may be mistyped, while the others decide. */
+static void check_listed_labels(const section *part)
+{
+    AUTO_JSON json_t *seen = json_array();
+    const json_t *deciding = NULL;
+    for (size_t i = 0; i < part->loaded->count; i++)
+        EACH_OF (const series, one, part->figures[i].items, part->figures[i].count) {
+            const json_t *wanted = value_get(part->loaded->cases[i].definition, "labels");
+            deciding = series_matches(one->labels, wanted) ? wanted : deciding;
+            value_push(seen, value_share(one->labels));
+        }
+    AUTO_FREE char *unseen = gate_unseen_label(deciding, seen);
+    if (unseen)
+        results_note(part->results,
+                     "no series has the labels %s of compare.labels, so the search went without "
+                     "them",
+                     unseen);
+}
+
 static void note_hidden_machines(result_set *results, const campaign *loaded)
 {
     AUTO_JSON json_t *hidden = value_copy_map(value_get(loaded->settings, "hosts"));
@@ -95,6 +114,8 @@ static void add_campaign(result_set *results, const campaign *loaded, double gat
         add_sweep(&part, first_case, gate_margin);
     else
         add_cases(&part);
+    if (json_array_size(loaded->findings))
+        check_listed_labels(&part);
     EACH_ITEM (finding, loaded->findings)
         (loaded->kind == SITTING_TUNE ? tune_report_add : bisection_report_add)(&part, finding);
     note_hidden_machines(results, loaded);

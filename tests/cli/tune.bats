@@ -175,3 +175,19 @@ fastest_fails_late() {
     run -0 --separate-stderr bfw report -r json
     holds "$output" '.best[0].axes.v == 200 and any(.notes[]; contains("search to 2 of these 3 cases"))'
 }
+
+@test "a search says which listed value of compare.labels no series has" {
+    engine 'echo "pp speed $1.000"; echo "tg speed $((100000 / $1 / $1)).000"'
+    config 'matrix = { v = [10, 20]; }; measure = { seed = 1; };
+        compare = { axis = "v"; labels = { t = ["pp", "tg128"]; }; };'
+    speed_pattern '(?<t>..) speed (?<value>[0-9.]+)'
+    local note='no series has the labels t=tg128 of compare.labels, so the search went without them'
+    search tune
+    [[ $status == 0 ]]
+    holds "$output" ".best[0].case == 1 and any(.notes[]; . == \"$note\")"
+    search bisect
+    [[ $status == 0 ]]
+    holds "$output" "any(.notes[]; . == \"$note\")"
+    search tune --set 'compare.labels.t=["pp", "tg"]'
+    holds "$output" '.best[0].case == 0 and all(.notes[]; contains("compare.labels") | not)'
+}
