@@ -382,3 +382,21 @@ warned() {
     built_by 'git log >/dev/null && cat fast/speed'
     [[ $(speed --set build.ref=origin/master) == 100 && $(speed) == 50 ]]
 }
+
+@test "a setup that runs the baseline's build counts for the other refs too" {
+    git -C src tag fixed
+    cat >t.cfg <<'CONFIG'
+runner = "command";
+params = {
+  build = { source = "src"; ref = "${ref}"; steps = ("true"); };
+  command = "cat ${work}/speed ${build.source}/none"; before = "touch ${build.source}/none";
+  metrics = ( { name = "speed"; pattern = "^([0-9]+)"; better = "higher"; } );
+};
+setup = ( { command = "cp ${build.source}/fast/speed ${work}"; } );
+matrix = { ref = ["master", "fixed"]; }; compare = { axis = "ref"; }; measure = { rounds = 2; };
+CONFIG
+    values() { bfw -q -c t.cfg -r json | jq -c '[.cases[].series[].metrics.speed.values | arrays]'; }
+    [[ $(values) == '[[100,100],[100,100]]' ]]
+    echo 50 >src/fast/speed && commit src
+    [[ $(values) == '[[50,50],[50,50]]' ]]
+}

@@ -6,6 +6,7 @@
 #include "system/environment.h"
 #include "system/machine.h"
 #include "system/programs.h"
+#include "system/snapshot.h"
 
 json_t *identity_passed_variables(const case_state *state)
 {
@@ -84,6 +85,26 @@ static void fingerprint_setup_sources(case_state *state, const recipe *setup, co
         fingerprint_add_part(state->fingerprint, PART_NAMED, identifier_of_value(sources).hex);
 }
 
+static json_t *revision_of(const json_t *snapshot)
+{
+    return value_format("%s%s", text_or(value_get_text(snapshot, "commit"), ""),
+                        text_or(value_get_text(snapshot, "suffix"), ""));
+}
+
+/* A setup that runs the baseline's build makes the files of the other refs too. */
+static void fingerprint_setup_build(case_state *state, const recipe *setup, const json_t *build)
+{
+    AUTO_JSON json_t *others = value_copy_map(setup->params);
+    json_object_del(others, "build");
+    if (!references_mention(others, "build.") ||
+        json_equal(value_get(setup->params, "build"), value_get(state->recipe->params, "build")))
+        return;
+    failure reported; /* for the baseline */
+    AUTO_JSON json_t *revision = revision_of(snapshot_take(
+        value_get_text(build, "source"), text_or(value_get_text(build, "ref"), "."), &reported));
+    fingerprint_add_part(state->fingerprint, PART_NAMED, identifier_of_value(revision).hex);
+}
+
 static void fingerprint_setup(const sitting *in, case_state *state, const recipe *setup)
 {
     AUTO_JSON json_t *places =
@@ -95,14 +116,13 @@ static void fingerprint_setup(const sitting *in, case_state *state, const recipe
     value_push(value_list_at(state->fingerprint, "setup"), value_text(setup->portable_key.hex));
     fingerprint_command(state, "setup", line, params);
     fingerprint_setup_sources(state, setup, params);
+    fingerprint_setup_build(state, setup, value_get(params, "build"));
 }
 
 static void fingerprint_build(case_state *state)
 {
     const json_t *build = state->build, *tools = value_get(build, "tools");
-    value_set(state->fingerprint, "build",
-              value_format("%s%s", text_or(value_get_text(build, "commit"), ""),
-                           value_get_text(build, "suffix")));
+    value_set(state->fingerprint, "build", revision_of(build));
     if (value_get(value_get(build, "snapshot"), "submodules"))
         value_set(state->fingerprint, "submodules", json_true());
     value_set(state->fingerprint, PART_BUILD_TOOLS, value_share(value_get(tools, "print")));
