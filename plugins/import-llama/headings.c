@@ -136,10 +136,17 @@ void heading_make_side(heading *head)
     head->test = "";
 }
 
-bool heading_names_change(const bfw_host *host, const char *side)
+side_rank heading_rank_side(const bfw_host *host, const char *side)
 {
-    return side && host->match("(?i)\\b(?:" CHANGE_WORDS ")\\b", side) &&
-           !host->match("(?i)\\b(?:" BASELINE_WORDS "|" LACKED_CHANGE ")\\b", side);
+    if (!side)
+        return SIDE_UNKNOWN;
+    bool of_change = host->match("(?i)\\b(?:" CHANGE_WORDS ")\\b", side) != NULL;
+    /* "master + PR" and "master with -fa" are not the plain baseline. */
+    if (host->match("(?i)\\b(?:" LACKED_CHANGE ")\\b", side) ||
+        (!of_change && host->match("(?i)\\A\\W*(?:" BASELINE_WORDS ")\\W*\\z", side)))
+        return SIDE_BASELINE;
+    return of_change && !host->match("(?i)\\b(?:" BASELINE_WORDS ")\\b", side) ? SIDE_CHANGE
+                                                                               : SIDE_UNKNOWN;
 }
 
 bool heading_is_figure(const heading *head)

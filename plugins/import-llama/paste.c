@@ -249,7 +249,7 @@ static bool captions_order_commits(const bfw_host *host, table *tables)
 {
     EACH_TABLE (found, tables)
         if (text_at(host, found->shared, "build_commit") && has_side_caption(host, found) &&
-            !heading_names_change(host, found->caption))
+            heading_rank_side(host, found->caption) != SIDE_CHANGE)
             return true;
     return false;
 }
@@ -277,13 +277,13 @@ void paste_finish(paste *reader)
     repeats_keep_apart(from, reader->tables);
     /* The side that comes first is the baseline of a comparison. */
     bool by_caption = captions_order_commits(host, reader->tables);
-    for (int changed = 0; changed < 2; changed++) {
+    for (side_rank rank = 0; rank < SIDE_RANKS; rank++) {
         const char *caption = NULL; /* it also covers the further tables below it */
         EACH_TABLE (found, reader->tables) {
             if (by_caption && has_side_caption(host, found))
                 caption = found->caption;
             const char *side = text_at(host, found->shared, "table");
-            if (heading_names_change(host, side ? side : caption) == changed)
+            if (heading_rank_side(host, side ? side : caption) == rank)
                 table_record(from, found);
         }
     }

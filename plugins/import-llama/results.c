@@ -146,9 +146,9 @@ static void visit_row(const visit *walk, const table_row *row)
     if (!fault && is_cut_off(host, found, row, cells[found->width - 1]))
         fault = "the row is cut off";
     bool any = false;
-    for (int changed = 0; changed < 2 && !fault; changed++)
+    for (side_rank rank = 0; rank < SIDE_RANKS && !fault; rank++)
         EACH_COLUMN (column, found)
-            if (column->is_change == changed && opens_result(found, column))
+            if (column->rank == rank && opens_result(found, column))
                 any |= visit_result(walk, row, column, cells);
     /* A row with only a first cell is a subheading, or a backend's message. */
     if (!fault && !any && !row->leader && found->width > 1 && !cells_is_blank(host, cells[1]))
@@ -164,9 +164,9 @@ void table_each_result(source *from, table *found, table_visitor *call, void *us
     const bfw_host *host = from->host;
     if (text_is(found->tool, BENCHY_TOOL))
         host->put(found->shared, "prompt", NULL);
-    for (int changed = 0; changed < 2; changed++)
+    for (side_rank rank = 0; rank < SIDE_RANKS; rank++)
         for (const table_row *row = found->rows; row && source_continues(from); row = row->next)
-            if (heading_names_change(host, row->side) == changed)
+            if (heading_rank_side(host, row->side) == rank)
                 visit_row(&(visit){from, found, call, user}, row);
 }
 

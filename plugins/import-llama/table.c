@@ -100,7 +100,7 @@ const heading *table_last_speed(const table *found)
 {
     const heading *last = NULL;
     EACH_COLUMN (column, found)
-        if (column->role == HEADING_SPEED && (!last || column->is_change || !last->is_change))
+        if (column->role == HEADING_SPEED && (!last || column->rank >= last->rank))
             last = column;
     return last;
 }
@@ -120,7 +120,7 @@ static void find_sides(const bfw_host *host, table *found)
         if (twins && column->side)
             column->side =
                 host->format("%s %zu", *column->side ? column->side : "unnamed", twins + 1);
-        column->is_change = heading_names_change(host, column->side);
+        column->rank = heading_rank_side(host, column->side);
     }
     const heading *last = table_last_speed(found);
     EACH_COLUMN (column, found)

@@ -27,7 +27,9 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
     printf '%s\n' '| test | After (t/s) | Before (t/s) |' '| tg128 | 25.00 ± 0.1 | 50.00 ± 0.1 |' >columns.md
     printf '%s\n' 'With this PR:' '| test | t/s |' '| tg128 | 25.00 ± 0.1 |' '' \
         'Master:' '| test | t/s |' '| tg128 | 50.00 ± 0.1 |' >tables.md
-    for post in columns.md tables.md; do
+    printf '%s\n' '| test | t/s (optimized) | t/s (baseline) |' '| tg128 | 25.00 ± 0.1 | 50.00 ± 0.1 |' >baseline.md
+    printf '%s\n' '| test | fix | original |' '| tg128 | 25.00 ± 0.1 | 50.00 ± 0.1 |' >original.md
+    for post in columns.md tables.md baseline.md original.md; do
         compare "$post"
         speedups_are '[50]'
         run -3 bfw compare "$post" --gate 2
