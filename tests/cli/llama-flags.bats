@@ -201,3 +201,14 @@ refuses() {
     holds "$output" '.cases[0].details.use.command | .[0] == "llama-server" and (.[3:] | join(" "))
         == "-c 1536 -t 3 -ts 3,1 -nkvo --no-mmap -cmoe -ot a=CPU,b=CPU -fa off"'
 }
+
+@test "a mask or a priority that the system refuses gets a warning" {
+    need_llama 7423
+    local wrap="prlimit --nice=0 --rtprio=0"
+    ((UID)) || wrap+=" setpriv --bounding-set=-sys_nice"
+    # The mask names CPUs 508 and 509.
+    llama_config "args = \"-p 0 -n 2 -r 1 -t 2\"; wrap = \"$wrap\";" "matrix = { way = {
+        plain = {}; pinned = { args = \"-C 0x3$(printf %0127d 0)\"; }; raised = { args = \"--prio 2\"; }; }; };"
+    llama_report 0 run
+    holds "$output" '[.cases[].runs[0] | .warnings // [] | map(scan("without (-C|--prio)")[0])] == [[], ["-C"], ["--prio"]]'
+}

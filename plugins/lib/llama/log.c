@@ -25,7 +25,7 @@ static const char COMPLAINT[] = "(?i)\\berror\\b|\\bfailed\\b|GGML_ASSERT|requir
 static const char HARMLESS[] =
     ": - kv +[0-9]+:|print_(info|meta):|\\bload: .*token|loaded meta data|loading model '|"
     "^[0-9.]+ [ID] |pinned memory|mlock|(load_backend|backend_load_best): |"
-    "failed to restore kv cache";
+    "failed to restore kv cache|warn: failed to set ";
 /* A line of the verbose log, which begins with the name of a function. */
 static const char CHATTER[] = "^(~?[a-z0-9]+_\\w+|srv|slot|load|main|set|init)\\b.*:";
 
@@ -38,6 +38,17 @@ static const char *const remedies[][2] = {
     {"invalid parameter for argument", "mend that flag in args"},
     {"invalid device", "llama-bench --list-devices names the devices"},
     {"vocab must closely match", "use a draft with the model's vocabulary"},
+};
+
+/* What llama.cpp carries on without, although its rows repeat the request. */
+static const char *const refusals[][2] = {
+    {"failed to mlock", "llama.cpp could not lock the model in memory, and ran without --mlock; "
+                        "raise ulimit -l, or a container's --ulimit memlock"},
+    {"failed to set affinity|setaffinity_np\\(\\) failed",
+     "llama.cpp could not pin its threads, and ran some without -C or --numa; name only CPUs that "
+     "it may use"},
+    {"failed to set (thread|process) priority",
+     "llama.cpp could not set its priority, and ran without --prio; that needs CAP_SYS_NICE"},
 };
 
 static void add_bytes(const bfw_host *host, bfw_value *buffers, const char *device, const char *key,
@@ -93,7 +104,9 @@ static bool read_placement(const bfw_host *host, log_reader *log, const char *li
     } else if (strstr(line, "Flash Attention") && (found = host->match(ATTENTION_REFUSED, line))) {
         log->attention_refused = true;
     }
-    log->lock_refused |= strstr(line, "failed to mlock") != NULL;
+    for (size_t i = 0; i < LENGTH(refusals); i++)
+        if (strstr(line, "failed") && host->match(refusals[i][0], line))
+            log->refusals |= 1U << i;
     return found != NULL;
 }
 
@@ -125,6 +138,13 @@ log_reader log_read_all(const bfw_host *host, const char *text)
     for (const char *const *line = host->words(words_split(host, text, "\r\n")); *line; line++)
         log_read(host, &log, *line);
     return log;
+}
+
+void log_warn_of_refusals(const bfw_host *host, const log_reader *log)
+{
+    for (size_t i = 0; i < LENGTH(refusals); i++)
+        if (log->refusals & 1U << i)
+            host->warn(host, refusals[i][1]);
 }
 
 const char *log_explain(const bfw_host *host, const log_reader *log)

@@ -13,7 +13,7 @@ typedef struct log_reader {
     bool out_of_memory;
     bfw_value *names;       /* from a device to its description */
     bool attention_refused; /* a GPU cannot do flash attention, so "-fa auto" turned it off */
-    bool lock_refused;      /* the system did not allow --mlock, and llama.cpp carried on */
+    unsigned refusals;      /* a bit for each flag that the system did not allow */
     /* The most parts into which a graph was cut, each on one device: for one token, and where the
      * log does not say for how many. */
     int64_t token_splits, splits;
@@ -30,6 +30,8 @@ log_reader log_read_all(const bfw_host *host, const char *text);
 
 /* The cause with its remedy, where one is known; NULL without a cause. */
 const char *log_explain(const bfw_host *host, const log_reader *log);
+
+void log_warn_of_refusals(const bfw_host *host, const log_reader *log);
 
 /* How a process ended, and its last words. */
 const char *log_ending(const bfw_host *host, const char *program, const bfw_process *process);

@@ -137,9 +137,7 @@ const char *placement_judge(const llama_engine *build, const bfw_value *rows, co
             fault = judge_test(build, name, host->get(rows, name), buffers,
                                build->request->draft && index > 0);
     }
-    if (log->lock_refused)
-        host->warn(host, "llama.cpp could not lock the model in memory, and ran without --mlock; "
-                         "raise ulimit -l, or a container's --ulimit memlock");
+    log_warn_of_refusals(host, log);
     if (buffers) {
         host->detail(host, "placement", devices);
         host->detail(host, "buffers", by_test);

@@ -104,7 +104,7 @@ static void follow_log(const bfw_host *host, rota *all, const char *line)
         return;
     const log_reader *before = &all->turns[all->logging].run.log;
     all->turns[begun].run.log = (log_reader){
-        .weights = before->weights, .names = before->names, .lock_refused = before->lock_refused};
+        .weights = before->weights, .names = before->names, .refusals = before->refusals};
     all->logging = begun;
 }
 
