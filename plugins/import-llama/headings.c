@@ -41,7 +41,7 @@ static const char DERIVED[] = "(?i)speed-?up|Δ|%|±|\\b(ratio|change|diff|diffe
                               "t/s( ?/| per )";
 static const char PHASE[] =
     "(?i)^(.*?)\\b(pp|tg|prefill|prompt(?: processing| eval)?|decod(?:e|ing)|"
-    "(?:text |token )?gen(?:eration)?|eval)\\b(?!-)(.*)$";
+    "(?:text |token )?gen(?:eration)?|eval|(?:in|out)put)\\b(?!-)(.*)$";
 static const char WITH_UNIT[] = "(?i)[(\\[ ](m?s|W|J|[MG]i?B(/s)?)[)\\]]?$";
 
 static const char *const OTHER_SETTINGS[][2] = {{"test", "test"},

@@ -81,6 +81,8 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
 @test "the speeds of reading and of writing are no sides" {
     printf '%s\n' '| GPU | PP t/s | decode tok/s |' '| a | 500.10 | 20.20 |' >post.md
     run -2 bfw compare post.md
+    sed -i 's|PP t/s|Input tok/s|; s/decode/Output/' post.md
+    run -2 bfw compare post.md
     printf '%s\n' '| GPU | PP t/s (main) | TG t/s (main) | PP t/s (PR) | TG t/s (PR) |' \
         '| a | 500.00 | 20.00 | 1000.00 | 22.00 |' >post.md
     compare post.md
