@@ -290,6 +290,19 @@ setup() {
     lacks "$(under other --set "env.LD_LIBRARY_PATH=$PWD/other")" 'in place of its own library'
 }
 
+@test "a library that an empty entry of LD_LIBRARY_PATH leads to counts, and gets the warning" {
+    library() { echo "int speed(void) { return $1; }" | cc -shared -fPIC -xc - -o "$2/libspeed.so"; }
+    mkdir -p own/bin && library 7 own/bin
+    echo 'int printf(const char *, ...), speed(void); int main(void) { printf("speed %d", speed()); }' |
+        cc -xc - -Lown/bin -lspeed -Wl,--enable-new-dtags,-rpath,"$PWD/own/bin" -o own/bin/linked
+    for speed in 100 50; do
+        library $speed .
+        [[ $(LD_LIBRARY_PATH=:/nowhere median --set command=own/bin/linked) == "$speed" ]]
+    done
+    run -0 bfw report
+    contains "$output" 'makes linked load ./libspeed.so in place of its own library'
+}
+
 @test "a program that both cwd and the current directory have gets a warning" {
     mkdir old empty
     printf '#!/bin/sh\nexec "$@"\n' | tee twin >old/twin

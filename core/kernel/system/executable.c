@@ -42,10 +42,14 @@ static json_t *ask_loader(const char *program, const json_t *variables, const ch
     EACH_ITEM (item, lines) {
         const char *line = json_string_value(item), *arrow = strstr(line, "=> ");
         const char *path = arrow ? arrow + 3 : line, *address = strrchr(path, '(');
-        if (text_starts(address, "(0x") && address > path && memchr(path, '/', address - path))
-            value_push(paths,
-                       value_format("%s%s%.*s", *path == '/' ? "" : text_or(directory, "."),
-                                    *path == '/' ? "" : "/", (int)(address - path - 1), path));
+        if (!text_starts(address, "(0x") || address == path)
+            continue;
+        AUTO_FREE char *file =
+            text_format("%s%s%.*s", *path == '/' ? "" : text_or(directory, "."),
+                        *path == '/' ? "" : "/", (int)(address - path - 1), path);
+        /* A bare name is the kernel's own, or was found by an empty entry of a search path. */
+        if (memchr(path, '/', address - path) || path_is_file(file))
+            value_push(paths, value_text(file));
     }
     return paths;
 }
