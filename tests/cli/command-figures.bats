@@ -81,6 +81,20 @@ load command
     lacks "$output" 'were averaged'
 }
 
+@test "averaging the drawings of a display that moves the cursor up gets a warning" {
+    local metric='metrics = ({ name = "x"; pattern = "elapsed (\d+) s"; unit = "s"; });'
+    for frame in 'elapsed %s s\n\033[A\033[2K' 'title\nelapsed %s s\nbar\n\033[3F'; do
+        printf '%s\n' "printf '$frame' 6 8 10" >engine.sh
+        measure "$metric"
+        holds "$first" '.series[0].metrics.x.values == [8]'
+        contains "$output" 'x: the readings of a progress line were averaged'
+    done
+    printf '%s\n' "printf 'bar\n\033[A\033[2Kelapsed %s s\n' 6 8 10" >engine.sh
+    measure "$metric"
+    holds "$first" '.series[0].metrics.x.values == [8]'
+    lacks "$output" 'were averaged'
+}
+
 @test "a variant that prints another unit passes no gate" {
     echo 'echo "speed 60.0 tok/$1"' >engine.sh
     measure 'args = "${v}"; metrics = ({ name = "x"; pattern = "speed (\S+)"; unit = "tok/s"; });' \
