@@ -53,11 +53,15 @@ load command
         measure "$metric"
         holds "$first" '.series[0].metrics.x.values == [100]'
     }
-    for lines in 'pp512|pp1024' 'threads=1:|threads=2:|threads=4:' 'run 1 tg 32|run 2 tg 32|run 3 tg 128'; do
+    for lines in 'pp512|pp1024' 'n=1:|n=2:|n=4:' 'run 1 tg 32|run 2 tg 32|run 3 tg 128'; do
         averaged "$lines"
         contains "$output" 'x: lines for different sizes or counts were averaged'
     done
-    for lines in 'run 1|run 2' 'run 1|run 2|run 3|run 4' 'pp512 run 0|pp512 run 1' '10:00:16|10:00:32' \
+    for lines in 'depth 0|depth 1000' 'n_threads=1|n_threads=2|n_threads=3' '"batch_size": 10|"batch_size": 100'; do
+        averaged "$lines"
+        contains "$output" 'x: lines that are worded differently were averaged'
+    done
+    for lines in 'threads=2 run 1|threads=2 run 2' 'run 1|run 2' 'run 1|run 2|run 3|run 4' 'pp512 run 0|pp512 run 1' '10:00:16|10:00:32' \
         '128/256|256/256' '128 tokens|127 tokens' 'after 1.16 s|after 1.32 s'; do
         averaged "$lines"
         lacks "$output" 'were averaged'

@@ -14,6 +14,10 @@ enum { MOST_NUMBERS = 16, LEAST_SIZE = 4, LETTERS_AFTER = 24 };
     "[\\d.]+(?:th|%)(?=[ _-]?(?:percentile|ile|latency))"
 /* The digits in the name of one of Go's or Google's benchmarks are no counter. */
 #define BENCHMARK_NAME "^(?:Benchmark[A-Z_]|BM_)\\S+"
+/* Nor is the value of a setting that benchmarks sweep. */
+#define SETTING                                                                                    \
+    "(?i)(?<![a-z])(?:threads|depth|ctx|context|users|concurrency|batch[_ ]?size|ngl)[\"' "        \
+    "]*[=:]? *\\d+"
 #define HEADING "(?i)^\\W*(?:(?<warmup>warm(?:ing)?[ -]?up)|benchmark(?:ing)?|measuring)\\W*$"
 
 wording wording_start(const bfw_host *h)
@@ -21,9 +25,10 @@ wording wording_start(const bfw_host *h)
     /* Before the figure, counters and times do not count. After it, neither do hashes, nor the
      * units of other numbers, which change with their size. */
     return (wording){h,
-                     search_compile("(?:" BENCHMARK_NAME "|" PERCENTILE
+                     search_compile("(?:" BENCHMARK_NAME "|" SETTING "|" PERCENTILE
                                     ")(*SKIP)(*F)|\\d[[:alnum:]]*|[^[:alpha:]]"),
-                     search_compile("(?:" PERCENTILE ")(*SKIP)(*F)|\\b[a-f]*\\d\\w*(?: ?[\\pL/]++)?"
+                     search_compile("(?:" SETTING "|" PERCENTILE
+                                    ")(*SKIP)(*F)|\\b[a-f]*\\d\\w*(?: ?[\\pL/]++)?"
                                     "|[^[:alpha:]]")};
 }
 
