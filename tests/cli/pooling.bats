@@ -36,3 +36,11 @@ row() { printf '{"build_commit": "%s", "model_type": "m", "n_prompt": 0, "n_gen"
     timed '[2]' | bfw import - --store piped.sqlite
     [[ $(figures --store piped.sqlite) == '[["-",[1]],["- #2",[2]]]' ]]
 }
+
+@test "compare says when it pools the single runs of files that disagree" {
+    timed() { jq -n "{results: [{command: \"a\", times: $1}, {command: \"b\", times: $2}]}"; }
+    timed '[1.99, 2.01]' '[0.99, 1.01]' >before.json
+    timed '[2.99, 3.01]' '[0.98, 1.02]' >after.json
+    run -0 --separate-stderr bfw compare before.json after.json -r json
+    holds "$output" '[.notes[] | select(contains("several files"))] | length == 1 and (.[0] | test("^in a, .* 2.00 to 3.00"))'
+}

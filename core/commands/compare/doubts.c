@@ -133,10 +133,10 @@ static void note_scatter(result_set *results, const compare_request *request,
                          const matched_row *row, const series_set *figures, const char *metric)
 {
     for (int side = 0; side < SIDES; side++) {
-        AUTO_FREE char *warning = observation_is_own(row->members[side][0])
-                                      ? NULL
-                                      : scatter_warning(figures[side].items, metric);
-        if (!warning)
+        if (observation_is_own(row->members[side][0]))
+            continue;
+        AUTO_FREE char *warning = scatter_warning(figures[side].items, metric);
+        if (!warning && !(warning = scatter_warning_of_files(figures[side].items, metric)))
             continue;
         AUTO_FREE char *text =
             text_format("in %s, %s", request->match.chosen->names[side], warning);
