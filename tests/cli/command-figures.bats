@@ -120,7 +120,8 @@ directions() {
         B MiB GB kB bytes bytes/token J J/tok W cycles MB/core/layer 'MB/token min' 'MB/gc cycle' GB-s ms/token/gpu
     [ "$output" = lower ]
     directions tok/s 'tokens per second' it/s MB/s 'GiB / s' req/min tok/ms tok/J steps/s tps GFLOPS % score \
-        GB/core/s GB/gpu/s MB/cpu-s MB/10s 'MB per cpu second' 'GB s^-1' GB·s⁻¹ 's^-1' min⁻¹ J-1
+        GB/core/s GB/gpu/s MB/cpu-s MB/10s 'MB per cpu second' 'GB s^-1' GB·s⁻¹ 's^-1' min⁻¹ J-1 \
+        B/cycle B/clk bytes/clock B/cyc
     [ "$output" = higher ]
 }
 

@@ -46,7 +46,7 @@ static const struct {
     {POWER, "(?:m|milli)" WATT},
     {POWER, WATT},
     {POWER, "(?:k|kilo)" WATT},
-    {OTHER_COST, "cycles?|ticks?"},
+    {OTHER_COST, "cyc(?:les?)?|ticks?|cl(?:oc)?ks?"},
 };
 
 enum { SCALES = sizeof scales / sizeof *scales };
