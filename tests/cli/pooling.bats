@@ -44,3 +44,23 @@ row() { printf '{"build_commit": "%s", "model_type": "m", "n_prompt": 0, "n_gen"
     run -0 --separate-stderr bfw compare before.json after.json -r json
     holds "$output" '[.notes[] | select(contains("several files"))] | length == 1 and (.[0] | test("^in a, .* 2.00 to 3.00"))'
 }
+
+@test "a figure that another file has by chance is not dropped in silence, and joins no files" {
+    echo '{"a": {"runs_tok_s": [2.02, 2.5, 2.6]}}' >h.json
+    run -0 bfw import h.json
+    run -0 bfw import h.json
+    [ "$output" = "h.json: 0 new runs" ]
+    echo '{"a": {"runs_tok_s": [2.02, 2.5, 2.6, 2.7]}}' >h.json
+    run -0 bfw import h.json
+    [ "$output" = "h.json: 1 new run" ]
+    cp h.json first.json
+    echo '{"a": {"runs_tok_s": [2.02, 1.5]}}' >h.json
+    run -0 bfw import h.json
+    contains "$output" "h.json: rows that equal those of another file are left out (1 of 2)"
+    holds "$(bfw report -r json)" '[.cases[].series[0].metrics.tok_s.values] == [[2.02, 2.5, 2.6, 2.7], [1.5]]'
+    run -0 bfw report first.json h.json
+    contains "$output" "left out (1 of 2)"
+    run -0 --separate-stderr bfw compare first.json h.json --by file -r json
+    [[ $stderr != *"left out"* ]]
+    holds "$output" '[.cases[].series[0].metrics.tok_s.n] == [4, 2]'
+}

@@ -136,6 +136,7 @@ static bool read_foreign(const input *opened, store *db, const char *name, size_
     foreign_import import = {db, text_or(name, FOREIGN_NAME), opened->name,
                              plugin_tools(opened->importer)};
     bool whole = input_each_record(opened, foreign_add, &import, why);
+    foreign_finish(&import);
     *new_runs += import.added;
     return store_check(db, why) && whole;
 }

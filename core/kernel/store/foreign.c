@@ -1,6 +1,7 @@
 #include "store/foreign.h"
 
 #include "base/clock.h"
+#include "base/notice.h"
 #include "base/status.h"
 #include "store/database.h"
 #include "store/sittings.h"
@@ -90,6 +91,28 @@ static identifier earlier_import(const foreign_import *import, identifier first_
     return identifier_from(value_get_text(json_array_get(rows, 0), "sitting"));
 }
 
+/* At the first new row. A file that was rewritten may begin with the same figure by chance. */
+static void check_growth(foreign_import *import)
+{
+    if (!*import->continued.hex || !import->untimed)
+        return;
+    int64_t before = db_integer(import->db, "SELECT count(*) FROM runs WHERE sitting = ?", "s",
+                                import->continued.hex);
+    if ((int64_t)import->seen > before)
+        import->untimed = 0;
+    else
+        import->continued = identifier_from(NULL);
+}
+
+void foreign_finish(const foreign_import *import)
+{
+    if (import->untimed && (import->added || !*import->continued.hex))
+        notice(NOTICE_WARNING,
+               "%s: rows that equal those of another file are left out (%zu of %zu); if they are "
+               "equal by chance, report this file alone, or use `bfw compare --by file`",
+               import->file, import->untimed, import->seen);
+}
+
 bool foreign_add(void *user, const record *one)
 {
     foreign_import *import = user;
@@ -102,10 +125,13 @@ bool foreign_add(void *user, const record *one)
     if (!store_add_run(db, &made, &(run_log){0})) {
         if (import->seen == 1)
             import->continued = earlier_import(import, made.id);
+        import->untimed += !*made.started && one->status == BFW_OK;
         return !db->failed;
     }
-    if (!import->added++)
+    if (!import->added++) {
+        check_growth(import);
         add_sitting(import);
+    }
     db_run(db,
            "INSERT INTO takes (id, stamp, kind, definition) VALUES (?, ?, 'import', ?) "
            "ON CONFLICT DO NOTHING",

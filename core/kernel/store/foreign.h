@@ -16,9 +16,12 @@ typedef struct foreign_import {
     identifier sitting;
     identifier continued; /* the sitting that read this file when it was shorter; or empty */
     size_t seen, added;
+    size_t untimed; /* known rows without a time, which may be equal to the stored ones by chance */
 } foreign_import;
 
 /* Stores a record. False once the store has failed. */
 bool foreign_add(void *import, const record *one);
+/* After the last record: warns of rows that were taken for another file's, and may not be. */
+void foreign_finish(const foreign_import *import);
 
 #endif
