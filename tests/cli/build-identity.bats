@@ -400,3 +400,13 @@ CONFIG
     echo 50 >src/fast/speed && commit src
     [[ $(values) == '[[50,50],[50,50]]' ]]
 }
+
+@test "a file outside the source counts, however a compiler's words name it" {
+    for word in FILE.cxx FILE.S -Wl,--whole-archive,FILE.a -DLIB:FILEPATH=FILE.a; do
+        built_by "true ${word/FILE./$PWD/outside.}; wc -c <$PWD/outside.size"
+        printf 1 | tee outside.size >"outside.${word##*.}"
+        [[ $(speed) == 1 ]]
+        printf 22 | tee outside.size >"outside.${word##*.}"
+        [[ $(speed) == 2 ]]
+    done
+}

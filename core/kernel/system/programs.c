@@ -126,7 +126,9 @@ static bool follows(const reading *job, const char *const *words)
 static bool is_code(const reading *job, const char *path)
 {
     AUTO_JSON json_t *of_source =
-        words_split(".c .cc .cpp .cu .h .hpp .rs .go .cmake .mk .patch .diff .a .o", " ");
+        words_split(".c .cc .cpp .cxx .cu .hip .s .S .h .hh .hpp .hxx .cuh .f90 .rs .go .zig "
+                    ".cmake .mk .patch .diff .a .o",
+                    " ");
     return job->wants_script || follows(job, (const char *[]){".", "source", NULL}) ||
            executable_is_script(path, job->previous) ||
            (strstr(path_name(path), ".so") && executable_is_machine_code(path)) ||
@@ -217,7 +219,7 @@ static void read_name(reading *job, const char *name)
 static void read_token(reading *job, const char *token)
 {
     AUTO_FREE char *word = expand_variables(job, token);
-    size_t name_length = strspn(word, NAME_CHARACTERS "-");
+    size_t name_length = strspn(word, NAME_CHARACTERS "-:"); /* CMake has -DNAME:TYPE=VALUE */
     if (name_length && word[name_length] == '=') {
         AUTO_FREE char *name = text_slice(word, name_length);
         AUTO_JSON json_t *values = words_split(word + name_length + 1, ":");
@@ -229,6 +231,10 @@ static void read_token(reading *job, const char *token)
     } else if (text_starts(word, "-C") && word[2]) {
         text_assign(&job->previous, "-C");
         read_name(job, word + 2);
+    } else if (text_starts(word, "-Wl,")) {
+        AUTO_JSON json_t *of_linker = words_split(word, ",");
+        EACH_ITEM (piece, of_linker)
+            read_name(job, json_string_value(piece));
     } else if (text_equal(job->previous, "--library-path")) { /* the dynamic loader's option */
         value_set_text(job->variables, "LD_LIBRARY_PATH", word);
     } else if (*word && *word != '-') {
