@@ -400,3 +400,17 @@ set_up_by() {
     [[ $(median --set command=make --set cwd=sub) == 3 ]]
     [[ $(median --set command=make --set cwd=sub --set pass_env=PWD) == 3 ]]
 }
+
+@test "hard links of one program each count with the libraries beside them" {
+    library() { rm -f "$2/libspeed.so" && echo "int speed(void) { return $1; }" | cc -shared -fPIC -xc - -o "$2/libspeed.so"; }
+    mkdir old && library 100 old
+    echo 'int printf(const char *, ...), speed(void); int main(void) { printf("speed %d", speed()); }' |
+        cc -xc - -Lold -lspeed -Wl,-rpath,'$ORIGIN' -o old/linked
+    cp -al old new
+    config 'matrix = { v = ["old", "new"]; }; compare = { axis = "v"; }; measure = { seed = 1; };'
+    both=(-q -c t.cfg --set 'command=${v}/linked' --gate 3%)
+    run -0 bfw "${both[@]}"
+    library 50 new
+    run -3 --separate-stderr bfw "${both[@]}" -r json
+    holds "$output" '[.cases[].series[].metrics.speed.median] == [100, 50]'
+}

@@ -59,10 +59,11 @@ static void add_dependencies(json_t *paths, const char *program, const json_t *v
 {
     file_head head = read_head(program);
     if (text_starts(head.text, ELFMAG)) {
-        AUTO_FREE char *key =
-            text_format("%s %s %s %s", fingerprint_inode(program).hex, text_or(directory, ""),
-                        text_or(value_get_text(variables, "LD_LIBRARY_PATH"), ""),
-                        text_or(value_get_text(variables, "LD_PRELOAD"), ""));
+        /* Hard links of one file each have their own $ORIGIN. */
+        AUTO_FREE char *key = text_format("%s %s %s %s %s", program, fingerprint_inode(program).hex,
+                                          text_or(directory, ""),
+                                          text_or(value_get_text(variables, "LD_LIBRARY_PATH"), ""),
+                                          text_or(value_get_text(variables, "LD_PRELOAD"), ""));
         if (!libraries)
             libraries = json_object();
         if (!value_get(libraries, key))
