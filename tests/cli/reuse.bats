@@ -414,3 +414,13 @@ set_up_by() {
     run -3 --separate-stderr bfw "${both[@]}" -r json
     holds "$output" '[.cases[].series[].metrics.speed.median] == [100, 50]'
 }
+
+@test "a script counts after a shell's -e, and a module that is joined to -m" {
+    for speed in 100 50; do
+        echo "echo speed $speed" >bench
+        echo "print('speed $speed')" >joined.py
+        for line in 'sh -e bench' 'bash --norc -u -e bench' 'python3 -B -mjoined'; do
+            [[ $(median --set "command=$line") == "$speed" ]]
+        done
+    done
+}

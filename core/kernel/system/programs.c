@@ -23,6 +23,7 @@ typedef struct reading {
     char *previous;
     bool in_prefix;
     bool wants_script; /* an interpreter was named, and no file since */
+    bool in_shell;     /* that interpreter is a shell, whose -e takes no program */
 } reading;
 
 static bool is_interpreter(const char *path)
@@ -214,6 +215,8 @@ static void read_name(reading *job, const char *name)
     }
     bool is_options_value = !is_file && *job->previous == '-';
     job->wants_script = is_interpreter(name) || (job->wants_script && is_options_value);
+    if (is_interpreter(name))
+        job->in_shell = text_ends(name, "sh");
 }
 
 static void read_token(reading *job, const char *token)
@@ -231,6 +234,10 @@ static void read_token(reading *job, const char *token)
     } else if (text_starts(word, "-C") && word[2]) {
         text_assign(&job->previous, "-C");
         read_name(job, word + 2);
+    } else if (job->wants_script && text_starts(word, "-m") && word[2]) {
+        text_assign(&job->previous, "-m");
+        job->wants_script = false;
+        read_name(job, word + 2);
     } else if (text_starts(word, "-Wl,")) {
         AUTO_JSON json_t *of_linker = words_split(word, ",");
         EACH_ITEM (piece, of_linker)
@@ -239,7 +246,8 @@ static void read_token(reading *job, const char *token)
         value_set_text(job->variables, "LD_LIBRARY_PATH", word);
     } else if (*word && *word != '-') {
         read_name(job, word);
-    } else if (text_ends(word, "c") || text_equal(word, "-m") || text_equal(word, "-e")) {
+    } else if ((text_ends(word, "c") && word[1] != '-') || text_equal(word, "-m") ||
+               (text_equal(word, "-e") && !job->in_shell)) {
         job->wants_script = false; /* its program is the next word itself */
     }
     text_assign(&job->previous, word);
