@@ -3,8 +3,12 @@
 #include "kit/kit.h"
 #include "llama-rows/record.h"
 
+/* After a number a unit describes the side, as in "4060 8 GB". */
 static const char OTHER_UNIT[] =
-    "(?i)[(\\[]|/(s|t|tok|token)\\b|\\b(ms|us|sec|seconds|time|latency|ttft)\\b";
+    "(?i)[(\\[]|/(s|t|tok|token)\\b|(?<![^\\W_])(ms|us|(?-i:s|ns)(?<!'s)|[nmu]?secs?|"
+    "(milli|micro|nano)?seconds|time|latency|ttft|tpot|itl|ppl|perplexity|kld|"
+    "(?<![0-9] )([kmg]i?b|bytes|watts|joules|(?-i:W(?!/)|J)))(?![^\\W_])|[µμ]s|"
+    "^(" SIDE_WORD "|\\W)*(size|v?ram|mem(ory)?|rss|power|energy)(\\W|" SIDE_WORD ")*$";
 
 const heading *table_column(const table *found, const char *name)
 {

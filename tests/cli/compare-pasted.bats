@@ -133,3 +133,19 @@ sweep() { printf '%s\n' '| PP | TG | N_KV | S_PP t/s | S_TG t/s |' "| 512 | 128 
     run -4 bfw compare before.jsonl cut.jsonl after.jsonl "${AB[@]}" --gate 2
     contains "$output" cut.jsonl
 }
+
+@test "sides that are in another unit than a speed's are not taken for speeds" {
+    sides() { printf '%s\n' "| test | $1 | $2 |" '| tg128 | 50.00 ± 0.1 | 100.00 ± 0.1 |' >post.md; }
+    for unit in µs ns s msec ms/op MiB W PPL KLD VRAM; do
+        sides "master $unit" "PR $unit"
+        run -2 bfw compare post.md --gate 3%
+        contains "$output" 'no column is in t/s'
+    done
+    sides master_ms PR_ms
+    run -2 bfw compare post.md --gate 3%
+    for side in 'Q4_K_S' '4060 8 GB' '250 W' "Ann's" 'w/ FA' 'shared memory'; do
+        sides "master $side" "PR $side"
+        compare post.md
+        speedups_are '[200]'
+    done
+}
