@@ -241,3 +241,14 @@ with_metric() { sed -i "s/name = \"speed\";/$1/; s/better = \"higher\";/$2/" t.c
     run -0 bfw report
     lacks "$output" 'two columns'
 }
+
+@test "a pipe in a command that no shell runs gets a warning" {
+    piped() {
+        echo "runner = \"command\"; params = { command = $1; }; measure = { rounds = 1; };" >t.cfg
+        run -0 bfw -c t.cfg
+    }
+    piped '"echo a | wc -c"'
+    contains "$output" 'no shell runs `command`, so its program gets | as an argument'
+    piped '["sh", "-c", "echo a | wc -c"]'
+    lacks "$output" 'no shell runs'
+}

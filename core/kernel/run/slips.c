@@ -108,6 +108,20 @@ static void check_args_of_shell(case_state *state)
     }
 }
 
+/* The program gets these as arguments, and may well ignore them and succeed. */
+static void check_shell_operators(case_state *state)
+{
+    AUTO_JSON json_t *operators = words_split("| || && > >> < 2>&1 >/dev/null 2>/dev/null", " ");
+    for (const char *const *key = (const char *[]){"command", "args", "before", NULL}; *key; key++)
+        EACH_ITEM (word, value_get(state->params, *key))
+            if (json_is_string(word) && value_has_text(operators, json_string_value(word)))
+                value_push_once(
+                    state->warnings,
+                    value_format("no shell runs `%s`, so its program gets %s as an argument; "
+                                 "write [\"sh\", \"-c\", \"...\"] for one",
+                                 *key, json_string_value(word)));
+}
+
 /* The file's `setup` with the variables of this case. */
 static json_t *setup_for(const plan *whole, const bench_case *member)
 {
@@ -140,6 +154,7 @@ void slips_warn(const plan *whole, case_state *state)
         check_use_of_build(state);
     }
     check_args_of_shell(state);
+    check_shell_operators(state);
     if (group->setup_count)
         check_setup(whole, group, state);
 }
