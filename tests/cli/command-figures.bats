@@ -144,6 +144,17 @@ directions() {
     lacks "$output" 'bfw assumes'
 }
 
+@test "a cost for each byte is not taken for a speed in silence" {
+    directions nJ/byte pJ/bit
+    [ "$output" = lower ]
+    for unit in Mcycles/MB instructions/byte 'avg ms/KB'; do
+        measure "metrics = ({ name = \"x\"; pattern = \"(5)\"; unit = \"$unit\"; });"
+        contains "$output" 'bfw assumes that a higher x is better'
+    done
+    measure 'metrics = ({ name = "x"; pattern = "(5)"; unit = "tok/GB"; });'
+    lacks "$output" 'bfw assumes'
+}
+
 @test "colours hide no line from reject" {
     prints $'\e[33mWARNING\e[0m: using the CPU'
     measure 'reject = "^WARNING: using";'

@@ -36,6 +36,8 @@ static const struct {
     {SIZE, "(?:m|mega|mebi)" BYTE},
     {SIZE, "(?:g|giga|gibi)" BYTE},
     {SIZE, "(?:t|tera|tebi)" BYTE},
+    {ENERGY, "(?:p|pico)" JOULE},
+    {ENERGY, "(?:n|nano)" JOULE},
     {ENERGY, "(?:u|\\x{b5}|\\x{3bc}|micro)" JOULE},
     {ENERGY, "(?:m|milli)" JOULE},
     {ENERGY, JOULE},
@@ -102,7 +104,10 @@ uint64_t units_direction(const bfw_host *h, const char *unit)
 {
     const char *spelt;
     size_t above = scale_of(h, unit, &spelt), below = divisor_of(h, unit);
-    if (above == SCALES && h->match(NO_WORK, unit))
+    /* What is counted for each byte is mostly a cost, as in instructions/byte. */
+    bool for_each_size = below < SCALES && scales[below].kind == SIZE &&
+                         !h->match("(?i)tok", unit) && !is_divided_by_time(h, unit);
+    if (above == SCALES && (for_each_size || h->match(NO_WORK, unit)))
         return BFW_NEUTRAL;
     if (above == SCALES)
         return below < SCALES ||
