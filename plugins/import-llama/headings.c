@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define FIGURE(pattern) "(?i)^(?<before>.*?)(?:" pattern ")(?<after>.*)$"
+/* All of pp8k or pp1,024, which must not pass for pp8 or pp1. "TG 7B" names a model. */
+#define WHOLE_TEST "(?>" TEST_NAME "(?:[.,][0-9]+)*(?: ?k\\b)?)(?![bm]\\b)"
 #define IN_SECONDS "(?: \\(?s\\b\\)?)?"
 
 /* The first that matches counts. What is left of the title names a side or a test. */
@@ -81,7 +83,7 @@ static void read_remainder(const bfw_host *host, heading *head, const bfw_value 
 {
     const char *rest = host->format("%s %s", member_text(host, parts, "before"),
                                     member_text(host, parts, "after"));
-    const bfw_value *named = host->match("(?i)^(.*?)\\b(" TEST_NAME ")(.*)$", rest);
+    const bfw_value *named = host->match("(?i)^(.*?)\\b(" WHOLE_TEST ")(.*)$", rest);
     if (!named && !head->tool && head->role == HEADING_SPEED)
         head->test_is_phase = (named = host->match(PHASE, rest)) != NULL;
     head->test = member_text(host, named, "2");

@@ -176,6 +176,18 @@ TEXT
     [[ $(grep -c 'left out' <<<"$stderr") == 7 ]]
 }
 
+@test "a test in a title is read whole" {
+    for test in pp8k pp1,024 'tg128 @ d32K'; do
+        printf '%s\n' "| model | pp512 t/s | $test t/s |" '| m | 50.00 | 30.00 |' >post.md
+        read_rows post.md
+        speeds_are '[50]'
+        contains "$stderr" "\"${test,,}\" is no test"
+    done
+    printf '%s\n' '| gpu | TG 7B t/s | TG 13B t/s |' '| g | 50.00 | 30.00 |' >post.md
+    read_report post.md
+    cases_are '[.params.phase, .params.side, speeds]' '[["tg", "13B", [30]], ["tg", "7B", [50]]]'
+}
+
 @test "a column in another unit is not taken for t/s" {
     for unit in 'ms/t' 'kt/s' 'k t/s' 'latency'; do
         printf '%s\n' '| test | t/s |' '| tg1 | 50.00 ± 0.1 |' '' "| test | $unit |" '| tg2 | 20.00 ± 0.1 |' >post.md
