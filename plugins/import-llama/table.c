@@ -58,18 +58,34 @@ const char *table_only_value(const bfw_host *host, const table *found, const hea
     return only;
 }
 
+/* Whether a setting has no name, or one that a later column, a side or the test takes. */
+static bool lacks_own_name(const table *found, const heading *setting)
+{
+    bool lacks = !*setting->name || (found->sided && text_is(setting->name, "side")) ||
+                 text_among(setting->name, (const char *[]){"n_prompt", "n_gen", "n_depth", NULL});
+    EACH_COLUMN (other, found)
+        if (other->role == HEADING_SPEED && *other->test)
+            lacks |= text_is(setting->name, other->test_is_phase ? "phase" : "test");
+        else if (other > setting && !heading_is_figure(other))
+            lacks |= text_is(setting->name, other->name);
+    return lacks;
+}
+
 /* Whether two rows differ in this column and in no setting, as with a limit on power. */
 static bool tells_rows_apart(const bfw_host *host, const table *found, const heading *candidate)
 {
     bfw_value *seen = host->new_map();
     const char *cells[MOST_COLUMNS] = {0};
-    bool tells = false;
+    bool tells = false, is_setting[MOST_COLUMNS] = {0};
+    EACH_COLUMN (column, found)
+        is_setting[column - found->headings] =
+            !heading_is_figure(column) && !lacks_own_name(found, column);
     for (const table_row *row = found->rows; row && !tells; row = row->next) {
         size_t mark = host->mark();
         if (!table_split_row(host, found, row, cells)) {
             const char *key = "", *own = cells[candidate - found->headings];
             EACH_COLUMN (column, found)
-                if (!heading_is_figure(column))
+                if (is_setting[column - found->headings])
                     key = host->format("%s\t%s", key, cells[column - found->headings]);
             tells = host->get(seen, key) && !text_is(text_at(host, seen, key), own);
             host->put(seen, key, host->new_text(own));
@@ -152,6 +168,10 @@ bool table_survey(const bfw_host *host, table *found, const bfw_value *tool)
         if (column->role == HEADING_LIKELY_FIGURE && !column->has_deviations &&
             tells_rows_apart(host, found, column))
             column->role = HEADING_SETTING;
+        if (!heading_is_figure(column) && lacks_own_name(found, column) &&
+            tells_rows_apart(host, found, column))
+            column->name = host->format("%s_%td", *column->name ? column->name : "column",
+                                        column - found->headings + 1);
     }
     return table_last_speed(found) != NULL;
 }

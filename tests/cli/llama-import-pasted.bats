@@ -218,3 +218,15 @@ TEXT
     printf '%s\n' 'model   test   t/s' 'm   tg128   5.00 ± 0.10' >>b.md
     run -4 bfw compare a.md b.md --by file --gate 20%
 }
+
+@test "a column without a title of its own still tells rows apart" {
+    for titles in '| | os | test | t/s |' '| | | test | t/s |' '| os | os | test | t/s |' \
+        '| test | os | fs | tg128 t/s |' '| n_depth | os | test | t/s |'; do
+        printf '%s\n' "$titles" '|-|-|-|-|' '| A | x | tg128 | 30.00 |' '| B | x | tg128 | 33.00 |' >post.md
+        read_report post.md
+        cases_are '[(.params | .column_1 // .os_1 // .test_1 // .n_depth_1), speeds]' '[["A", [30]], ["B", [33]]]'
+    done
+    printf '%s\n' '| | test | t/s |' '| 0 | pp512 | 300.00 |' '| 1 | tg128 | 33.00 |' >post.md
+    read_report post.md
+    cases_are '.params.column_1' '[null]'
+}
