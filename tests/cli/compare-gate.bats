@@ -291,6 +291,35 @@ commit_speed() {
     contains "$output" "--sitting and --name have no effect with -c"
 }
 
+@test "report -c says when the stored tune had another goal" {
+    steady_engine
+    versus '100, 200' 'measure = { seed = 1; };'
+    local limit='compare.limits.speed=<= 300'
+    # The second reuses the answer of the first.
+    search tune --set "$limit"
+    search tune --set "$limit"
+    run -0 bfw report -c t.cfg --set "$limit"
+    lacks "$output" "the stored search had"
+    run -0 bfw report -c t.cfg --set 'compare.limits.speed=<= 150'
+    contains "$output" "The best within the limits is v=200"
+    contains "$output" "the stored search had other limits or aims than the configuration has now"
+    run -0 bfw report -c t.cfg --set "$limit" --set compare.margin=10%
+    contains "$output" "the stored search had another axis, margin or confidence"
+}
+
+@test "report -c says when the stored bisection had another metric or order" {
+    steady_engine
+    versus '200, 100' 'measure = { seed = 1; };'
+    search bisect
+    run -0 bfw report -c t.cfg
+    lacks "$output" "the stored search had"
+    run -0 bfw report -c t.cfg --set compare.metric=wall_s
+    contains "$output" "The first slow value is 100, probability 0.99: a step of -50.0%"
+    contains "$output" "the stored search had another metric or other labels"
+    run -0 bfw report -c t.cfg --set v=100,200
+    contains "$output" "the stored search had other cases"
+}
+
 @test "a gate names the configuration whose comparison a later tune hides" {
     steady_engine
     versus '200, 100' 'measure = { rounds = 4; seed = 1; };'

@@ -16,22 +16,59 @@ static bool is_judged(const arguments *given)
     return value_get(given, "exit-code") || value_get(given, "gate");
 }
 
-static json_t *keys_of(const json_t *definitions)
+static json_t *keys_of(const json_t *definitions, bool in_order)
 {
     json_t *keys = json_object();
     EACH_ITEM (definition, definitions)
-        value_set(keys, text_or(value_get_text(definition, "key"), ""), json_true());
+        value_set(keys, text_or(value_get_text(definition, "key"), ""),
+                  json_integer(in_order ? (json_int_t)definition_index : 0));
     return keys;
 }
 
-/* A search is reported with the cases that it had. Those of a --range are in no configuration. */
-static bool is_of_other_cases(const json_t *search, const plan *now, store *db)
+/* The first of `names` under which the two maps differ, or NULL. */
+static const char *first_changed(const json_t *a, const json_t *b, const char *const *names)
 {
+    while (*names && value_equal(value_get(a, *names), value_get(b, *names)))
+        names++;
+    return *names;
+}
+
+/* A sitting that reused an answer has stored none. */
+static json_t *findings_of(const json_t *search, store *db)
+{
+    AUTO_JSON json_t *sittings = store_sittings(db),
+                     *together = sittings_together(sittings, search), *same_plan = json_object();
+    EACH_MEMBER (id, other, together)
+        if (value_equal(value_get(other, "plan"), value_get(search, "plan")))
+            value_set(same_plan, id, json_true());
+    return store_newest_findings(db, same_plan);
+}
+
+/* A search is reported as it ran. Returns what the configuration has changed since, or NULL. */
+static const char *changed_since(const json_t *search, const plan *now, store *db)
+{
+    bool bisects = sitting_kind_of(search) == SITTING_BISECT;
     AUTO_JSON json_t *as_run = store_config(db, value_get_text(search, "id")),
                      *before = store_plan(db, value_get_text(search, "plan")),
-                     *present = plan_definitions(now), *searched = keys_of(before),
-                     *wanted = keys_of(present);
-    return !value_get(as_run, "range") && !json_equal(searched, wanted);
+                     *present = plan_definitions(now), *searched = keys_of(before, bisects),
+                     *wanted = keys_of(present, bisects), *rules = plan_report_settings(now),
+                     *findings = bisects ? NULL : findings_of(search, db);
+    /* The cases of a --range are in no configuration. */
+    if (!value_get(as_run, "range") && !json_equal(searched, wanted))
+        return "other cases";
+    if (first_changed(json_array_get(before, 0), json_array_get(present, 0),
+                      (const char *[]){"metric", "labels", NULL}))
+        return "another metric or other labels";
+    if (first_changed(value_get(search, "settings"), rules,
+                      (const char *[]){"axis", "margin", "alpha", NULL}))
+        return "another axis, margin or confidence";
+    EACH_MEMBER (slot, row, findings) {
+        const json_t *finding = value_get(row, "finding");
+        if (!value_equal(value_get(finding, "limits"), now->settings.compare.limits) ||
+            !value_equal(value_get(finding, "aims"), now->settings.compare.aims))
+            return "other limits or aims";
+    }
+    return NULL;
 }
 
 /* The hosts that measured the campaign by themselves, and not as its shards. */
@@ -54,10 +91,12 @@ static json_t *notes_for(const job *wanted, const arguments *given, const json_t
     if (value_get(given, "sitting") || value_get(given, "name"))
         value_push(notes, value_text("--sitting and --name have no effect with -c, so these are "
                                      "the configuration's newest results"));
-    if (sitting_kind_of(around) != SITTING_RUN && is_of_other_cases(around, &wanted->plan, db))
-        value_push(notes, value_format("the stored search had other cases than the configuration "
-                                       "has now; `bfw %s` searches those",
-                                       value_get_text(around, "kind")));
+    const char *changed =
+        sitting_kind_of(around) == SITTING_RUN ? NULL : changed_since(around, &wanted->plan, db);
+    if (changed)
+        value_push(notes, value_format("the stored search had %s than the configuration has now; "
+                                       "`bfw %s` searches again",
+                                       changed, value_get_text(around, "kind")));
     /* A report that the user chose may go to a file, or have no place for notes. */
     EACH_ITEM (note, wanted->has_default_report ? NULL : notes)
         notice(NOTICE_WARNING, "%s", json_string_value(note));
