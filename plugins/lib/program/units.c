@@ -7,7 +7,7 @@
 #define JOULE "j(?:oules?)?"
 #define WATT "w(?:atts?)?"
 #define PER "\\s*(?:/|\\bper\\b|[_-]per[_-])\\s*"
-#define OPENING "\\A(?:[\\s(\\[]|\\x1b\\[[\\d;]*m)*"
+#define OPENING "\\A(?:[\\s\\h(\\[]|\\x1b\\[[\\d;]*m)*"
 #define LEADING_UNIT "(?i)" OPENING "((?:\\pL*" PER "\\pL++)++|\\pL++)"
 #define INVERTED "(?:(?:\\^|\\*\\*)?[({]?[-\\x{2212}]1|\\x{207b})"
 #define SIZE_PREFIX "(?i:[kmgt]\\pL{0,3})?"
