@@ -203,6 +203,12 @@ reads() {
     measure "$metric"
     holds "$first" '.series[0].metrics.x.values == [130]'
     contains "$output" "x: the lines of the program's warm-up were averaged"
+    prints 'Prefill:' '  latency: 70 ns' '== decode ==' '  latency: 50 ns'
+    measure "$metric"
+    contains "$output" 'x: lines that are worded differently were averaged'
+    prints 'Prefill:' 'Decode:' '  latency: 70 ns' 'Prefill:' 'Decode:' '  latency: 50 ns'
+    measure "$metric"
+    lacks "$output" 'were averaged'
     for name in BenchmarkFib BM_copy/; do
         prints "${name}10   300 ns" "${name}20   500 ns"
         measure "$metric"

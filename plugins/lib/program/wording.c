@@ -19,6 +19,9 @@ enum { MOST_NUMBERS = 16, LEAST_SIZE = 4, LETTERS_AFTER = 24 };
     "(?i)(?<![a-z])(?:threads|depth|ctx|context|users|concurrency|batch[_ ]?size|ngl)[\"' "        \
     "]*[=:]? *\\d+"
 #define HEADING "(?i)^\\W*(?:(?<warmup>warm(?:ing)?[ -]?up)|benchmark(?:ing)?|measuring)\\W*$"
+#define STAGE                                                                                      \
+    "(?i)^\\W*(?:(?<prefill>prefill|prompt)|decod(?:e|ing)|generation)(?: phase| "                 \
+    "processing)?\\W*$"
 
 wording wording_start(const bfw_host *h)
 {
@@ -43,6 +46,8 @@ void wording_line(wording *all, const char *line)
     const bfw_value *heading = all->host->match(HEADING, line);
     if (heading)
         all->phase = all->host->get(heading, "warmup") ? "warm-up" : "benchmark";
+    if ((heading = all->host->match(STAGE, line)))
+        all->stage = all->host->get(heading, "prefill") ? "prefill" : "decode";
 }
 
 static const char *without(const bfw_host *h, search *noise, const char *text)
@@ -82,8 +87,9 @@ void wording_add(wording *all, bfw_value *seen, const char *line, place figure)
     const bfw_host *h = all->host;
     const char *before = colours_drop(h, h->format("%.*s", (int)figure.start, line)),
                *after = colours_drop(h, line + figure.end);
-    const char *letters = h->format("%s %.*s", without(h, &all->noise_before, before),
-                                    LETTERS_AFTER, without(h, &all->noise_after, after));
+    const char *letters = h->format("%s %s %.*s", all->stage ? all->stage : "",
+                                    without(h, &all->noise_before, before), LETTERS_AFTER,
+                                    without(h, &all->noise_after, after));
     const char *first = text_at(h, seen, "letters");
     if (!first)
         h->put(seen, "letters", h->new_text(letters));

@@ -8,6 +8,7 @@ typedef struct {
     const bfw_host *host;
     search noise_before, noise_after;
     const char *phase; /* what the last heading announced, or NULL */
+    const char *stage; /* likewise, "prefill" or "decode" */
 } wording;
 
 wording wording_start(const bfw_host *);
