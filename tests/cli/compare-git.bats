@@ -172,3 +172,12 @@ gate_fails_on() {
     run -0 bfw compare new.jsonl old.jsonl -b bbbbbbb --gate 5
     lacks "$output" 'the newer side'
 }
+
+@test "files that a shell has sorted the wrong way round get a note" {
+    row aaaaaaa 100 >before.jsonl
+    row aaaaaaa 50 >after.jsonl
+    run -0 bfw compare ./*.jsonl --by file --gate 5
+    contains "$output" 'after.jsonl, which seems to be the newer side'
+    run -3 bfw compare before.jsonl after.jsonl --by file --gate 5
+    lacks "$output" 'the newer side'
+}

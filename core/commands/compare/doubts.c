@@ -1,5 +1,6 @@
 #include "compare/doubts.h"
 
+#include "base/files.h"
 #include "base/notice.h"
 #include "base/words.h"
 #include "report/gating.h"
@@ -166,6 +167,30 @@ static void note_reversed_sides(result_set *results, const compare_request *requ
     }
 }
 
+static bool is_named(const char *file, const char *const *meanings)
+{
+    AUTO_JSON json_t *words = words_split(path_name(file), "-_. ");
+    while (*meanings && !value_has_text(words, *meanings))
+        meanings++;
+    return *meanings != NULL;
+}
+
+/* As after `bfw compare *.json`, since a shell sorts "after" before "before". */
+static void note_reversed_files(result_set *results, const compare_request *request,
+                                const matched_row *row)
+{
+    const char *first = text_or(value_get_text(row->members[BASELINE][0]->columns, "file"), ""),
+               *other = text_or(value_get_text(row->members[VARIANT][0]->columns, "file"), "");
+    AUTO_FREE char *note = text_format("the baseline is %s, which seems to be the newer side, so a "
+                                       "loss shows as a gain; give %s first",
+                                       first, other);
+    if (!request->match.chosen->named_baseline && !text_equal(first, other) &&
+        is_named(first, (const char *[]){"after", "new", NULL}) &&
+        is_named(other, (const char *[]){"before", "old", NULL}) &&
+        !value_has_text(results_list(results, "notes"), note))
+        doubts_add(results, request, note);
+}
+
 void doubts_check_row(result_set *results, const compare_request *request, const matched_row *row,
                       const series_set *figures, const char *metric)
 {
@@ -174,6 +199,7 @@ void doubts_check_row(result_set *results, const compare_request *request, const
     note_other_files(results, request, row);
     note_abandoned(results, request, row);
     note_reversed_sides(results, request, row);
+    note_reversed_files(results, request, row);
 }
 
 static bool has_replaced_take(const observations *list)
