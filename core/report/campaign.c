@@ -15,6 +15,11 @@ int campaign_status(const stored_case *stored, const run **cause)
     return outcome_has_failed(&stored->outcome) ? stored->outcome.status : of_runs;
 }
 
+const char *campaign_take(const stored_case *stored)
+{
+    return stored->runs.count ? stored->runs.items[0].take.hex : "";
+}
+
 void campaign_free(campaign *loaded)
 {
     for (size_t i = 0; i < loaded->count; i++) {

@@ -33,6 +33,8 @@ typedef struct campaign_list {
 campaign *campaign_add(campaign_list *list, store *db, const json_t *sitting);
 /* The status of a case, and the run that gave it one other than ok, if any did. */
 int campaign_status(const stored_case *stored, const run **cause);
+/* The id of the take that a case shows; "" if it has no runs. */
+const char *campaign_take(const stored_case *stored);
 void campaign_free(campaign *loaded);
 void campaign_list_free(campaign_list *list);
 

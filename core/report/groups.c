@@ -165,7 +165,7 @@ static identifier print_of(const stored_case *stored, const char *name, const js
 /* What this case's fingerprint held at another time, and no longer does. */
 static void add_other_prints(json_t *prints, store *db, const stored_case *stored)
 {
-    AUTO_JSON json_t *now = store_take(db, stored->runs.items[0].take.hex),
+    AUTO_JSON json_t *now = store_take(db, campaign_take(stored)),
                      *takes =
                          store_takes_of_case(db, value_get_text(now, "portable_key"), "run", NULL);
     EACH_ITEM (take, takes) {

@@ -28,7 +28,7 @@ static void load_planned(campaign_list *list, store *db, const json_t *sitting,
     AUTO_JSON json_t *definitions = value_get(sitting, "definitions")
                                         ? value_share(value_get(sitting, "definitions"))
                                         : store_plan(db, value_get_text(sitting, "plan"));
-    AUTO_JSON json_t *outcomes = store_newest_outcomes(db, together), *same_plan = json_object();
+    AUTO_JSON json_t *outcomes = store_newest_outcomes(db, together);
     EACH_ITEM (definition, definitions) {
         const json_t *row = value_get(outcomes, value_get_text(definition, "key"));
         stored_case added = {value_share(definition), outcome_read(value_get(row, "state"))};
@@ -37,15 +37,12 @@ static void load_planned(campaign_list *list, store *db, const json_t *sitting,
         added.outcome.finished &= !lacks_rounds(&added, loaded->settings);
         APPEND(loaded->cases, loaded->count, added);
     }
-    EACH_MEMBER (id, other, together) {
-        if (json_equal(value_get(sitting, "plan"), value_get(other, "plan")))
-            value_set(same_plan, id, json_true());
+    EACH_MEMBER (id, other, together)
         if (value_get(other, "host"))
             value_set(value_map_at(loaded->settings, "hosts"),
                       text_or(value_get_text(other, "machine"), ""),
                       value_share(value_get(other, "host")));
-    }
-    AUTO_JSON json_t *findings = store_newest_findings(db, same_plan);
+    AUTO_JSON json_t *findings = store_findings_of_plan(db, together, sitting);
     EACH_MEMBER (slot, row, findings)
         value_push(loaded->findings, value_share(value_get(row, "finding")));
 }
@@ -79,17 +76,12 @@ static bool load_sitting(campaign_list *list, store *db, const json_t *all, cons
     return true;
 }
 
-static identifier take_of(const stored_case *stored)
-{
-    return stored->runs.count ? stored->runs.items[0].take : (identifier){0};
-}
-
 static bool has_same_results(const campaign *a, const campaign *b)
 {
     bool same = a->kind == SITTING_RUN && b->kind == SITTING_RUN && a->count == b->count &&
                 text_equal(a->name, b->name);
     for (size_t i = 0; same && i < a->count; i++)
-        same = text_equal(take_of(&a->cases[i]).hex, take_of(&b->cases[i]).hex);
+        same = text_equal(campaign_take(&a->cases[i]), campaign_take(&b->cases[i]));
     return same;
 }
 

@@ -33,26 +33,16 @@ static const char *first_changed(const json_t *a, const json_t *b, const char *c
     return *names;
 }
 
-/* A sitting that reused an answer has stored none. */
-static json_t *findings_of(const json_t *search, store *db)
-{
-    AUTO_JSON json_t *sittings = store_sittings(db),
-                     *together = sittings_together(sittings, search), *same_plan = json_object();
-    EACH_MEMBER (id, other, together)
-        if (value_equal(value_get(other, "plan"), value_get(search, "plan")))
-            value_set(same_plan, id, json_true());
-    return store_newest_findings(db, same_plan);
-}
-
 /* A search is reported as it ran. Returns what the configuration has changed since, or NULL. */
-static const char *changed_since(const json_t *search, const plan *now, store *db)
+static const char *changed_since(const json_t *search, const json_t *together, const plan *now,
+                                 store *db)
 {
     bool bisects = sitting_kind_of(search) == SITTING_BISECT;
     AUTO_JSON json_t *as_run = store_config(db, value_get_text(search, "id")),
                      *before = store_plan(db, value_get_text(search, "plan")),
                      *present = plan_definitions(now), *searched = keys_of(before, bisects),
                      *wanted = keys_of(present, bisects), *rules = plan_report_settings(now),
-                     *findings = bisects ? NULL : findings_of(search, db);
+                     *findings = bisects ? NULL : store_findings_of_plan(db, together, search);
     /* The cases of a --range are in no configuration. */
     if (!value_get(as_run, "range") && !json_equal(searched, wanted))
         return "other cases";
@@ -72,10 +62,10 @@ static const char *changed_since(const json_t *search, const plan *now, store *d
 }
 
 /* The hosts that measured the campaign by themselves, and not as its shards. */
-static json_t *other_hosts(const json_t *sittings, const json_t *around, bool of_inputs)
+static json_t *other_hosts(const json_t *sittings, const json_t *around, const json_t *together,
+                           bool of_inputs)
 {
     json_t *hosts = json_array();
-    AUTO_JSON json_t *together = sittings_together(sittings, around);
     EACH_ITEM (one, sittings)
         if (sitting_kind_of(one) == SITTING_RUN &&
             !value_get(together, value_get_text(one, "id")) &&
@@ -85,14 +75,16 @@ static json_t *other_hosts(const json_t *sittings, const json_t *around, bool of
     return hosts;
 }
 
-static json_t *notes_for(const job *wanted, const arguments *given, const json_t *around, store *db)
+static json_t *notes_for(const job *wanted, const arguments *given, const json_t *around,
+                         const json_t *together, store *db)
 {
     json_t *notes = json_array();
     if (value_get(given, "sitting") || value_get(given, "name"))
         value_push(notes, value_text("--sitting and --name have no effect with -c, so these are "
                                      "the configuration's newest results"));
-    const char *changed =
-        sitting_kind_of(around) == SITTING_RUN ? NULL : changed_since(around, &wanted->plan, db);
+    const char *changed = sitting_kind_of(around) == SITTING_RUN
+                              ? NULL
+                              : changed_since(around, together, &wanted->plan, db);
     if (changed)
         value_push(notes, value_format("the stored search had %s than the configuration has now; "
                                        "`bfw %s` searches again",
@@ -124,18 +116,19 @@ static int report_configured(const arguments *given, const json_t *inputs)
             around = value_copy_map(one);
     if (!around)
         around = json_pack("{s:s, s:s}", "name", wanted.plan.settings.name, "kind", "run");
+    AUTO_JSON json_t *together = sittings_together(sittings, around);
     if (sitting_kind_of(around) == SITTING_RUN) {
         value_set(around, "definitions", plan_definitions(&wanted.plan));
         json_t *configured = plan_report_settings(&wanted.plan);
         bool of_inputs = json_array_size(inputs) > 1;
-        value_set(configured, "other_hosts", other_hosts(sittings, around, of_inputs));
+        value_set(configured, "other_hosts", other_hosts(sittings, around, together, of_inputs));
         value_set(configured, "of_inputs", json_boolean(of_inputs));
         const measure_settings *measure = &wanted.plan.settings.measure;
         if (!(measure->budget_s > 0))
             value_set(configured, "wanted_rounds", json_integer((json_int_t)measure->rounds));
         value_set(around, "settings", configured);
     }
-    AUTO_JSON json_t *notes = notes_for(&wanted, given, around, db);
+    AUTO_JSON json_t *notes = notes_for(&wanted, given, around, together, db);
     return job_report(&wanted, given, db, around, notes, is_judged(given));
 }
 

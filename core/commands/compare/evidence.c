@@ -43,8 +43,7 @@ static bool load_campaigns(checker *state)
         if (!observation_is_own(one) || matching_side(match, one) == SIDES)
             continue;
         const json_t *definition = value_get(one->take, "definition");
-        const char *name = value_get_text(
-                       value_get_flag(one->take, "current") ? definition : one->sitting, "name"),
+        const char *name = json_string_value(observation_configuration(one)),
                    *variant = value_get_text(definition, "variant");
         AUTO_FREE char *of_axis = value_show(value_get(value_get(definition, "axes"), match->by));
         state->by_axis |= value_has_text(match->chosen->values[matching_side(match, one)], of_axis);
@@ -66,16 +65,11 @@ static bool load_campaigns(checker *state)
     return whole;
 }
 
-static const char *take_of_case(const stored_case *stored)
-{
-    return stored->runs.count ? stored->runs.items[0].take.hex : "";
-}
-
 static const stored_case *case_of_take(const checker *state, const char *take)
 {
     EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
         EACH_OF (const stored_case, stored, loaded->cases, loaded->count)
-            if (text_equal(take_of_case(stored), take))
+            if (text_equal(campaign_take(stored), take))
                 return stored;
     return NULL;
 }
@@ -189,7 +183,7 @@ static void check_other_cases(const checker *state)
 {
     EACH_OF (const campaign, loaded, state->campaigns.items, state->campaigns.count)
         EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
-            if (loaded->kind != SITTING_RUN || value_get(state->judged, take_of_case(stored)) ||
+            if (loaded->kind != SITTING_RUN || value_get(state->judged, campaign_take(stored)) ||
                 !is_watched(state, stored->definition))
                 continue;
             const run *cause;
@@ -266,7 +260,7 @@ static void check_later_searches(const checker *state)
         EACH_OF (const stored_case, stored, loaded->cases, loaded->count) {
             if (!sitting_kind_is_search(loaded->kind) || !stored->runs.count)
                 continue;
-            AUTO_JSON json_t *searched = store_take(loaded->db, take_of_case(stored));
+            AUTO_JSON json_t *searched = store_take(loaded->db, campaign_take(stored));
             check_searched_take(state, searched);
         }
 }

@@ -249,13 +249,6 @@ static void check_followers(matcher *state)
     }
 }
 
-static const json_t *configuration_of(const observation *one)
-{
-    return value_get(value_get_flag(one->take, "current") ? value_get(one->take, "definition")
-                                                          : one->sitting,
-                     "name");
-}
-
 /* Whether two configurations have different cases in one row, and either is on both sides. */
 static bool mixes_configurations(const matcher *state)
 {
@@ -267,11 +260,11 @@ static bool mixes_configurations(const matcher *state)
         if (!observation_is_own(one))
             continue;
         AUTO_FREE char *row = key_of(state, one), *key = text_format("%d %s", member->side, row),
-                       *name = value_show(configuration_of(one));
+                       *name = value_show(observation_configuration(one));
         if (!value_get(first, key))
             value_set(first, key, json_integer(member - state->members));
         const observation *other = state->members[value_get_integer(first, key)].one;
-        mixed |= !value_equal(configuration_of(one), configuration_of(other)) &&
+        mixed |= !value_equal(observation_configuration(one), observation_configuration(other)) &&
                  !value_equal(value_get(one->take, "portable_key"),
                               value_get(other->take, "portable_key"));
         value_set(member->side == BASELINE ? of_baseline : of_variant, name, json_true());
@@ -288,7 +281,7 @@ static void part_configurations(matcher *state)
     EACH_OF (const sided, member, state->members, state->count)
         if (!value_get(member->one->columns, "configuration"))
             value_set(member->one->columns, "configuration",
-                      value_share(configuration_of(member->one)));
+                      value_share(observation_configuration(member->one)));
 }
 
 /* The side without the column may have had another default than today's. */

@@ -248,6 +248,13 @@ bool observation_is_own(const observation *one)
     return !text_equal(value_get_text(one->take, "kind"), "import");
 }
 
+const json_t *observation_configuration(const observation *one)
+{
+    return value_get(value_get_flag(one->take, "current") ? value_get(one->take, "definition")
+                                                          : one->sitting,
+                     "name");
+}
+
 bool observation_states(const observation *one, const char *name)
 {
     return value_get(stated_settings(one), name) != NULL;

@@ -48,6 +48,8 @@ void observations_free(observations *list);
 bool observation_has_figures(const observation *one);
 /* Whether bfw measured it. */
 bool observation_is_own(const observation *one);
+/* The name of the configuration that shows it now, or else of the one that measured it. */
+const json_t *observation_configuration(const observation *one);
 /* Whether it gives that column itself, and does not just take the tool's default. */
 bool observation_states(const observation *one, const char *name);
 /* The metric that it is compared on, or NULL. */

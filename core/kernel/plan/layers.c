@@ -297,6 +297,14 @@ bool layers_resolve(recipe *out, const matrix *grid, const json_t *layers, const
     return true;
 }
 
+bool recipe_refers_to_build(const recipe *own)
+{
+    EACH_MEMBER (key, value, own->params)
+        if (!text_equal(key, "build") && references_mention(value, "build."))
+            return true;
+    return false;
+}
+
 json_t *recipe_shown_params(const recipe *own)
 {
     AUTO_JSON json_t *masked = without_secrets(own, own->params), *shown = references_show(masked);

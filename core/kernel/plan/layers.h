@@ -28,6 +28,8 @@ bool layers_leave_default(const recipe *own, const matrix *grid, const char *key
 /* Fails with the place at which `param` was last set. */
 bool recipe_refuse(const recipe *own, const config *file, const char *param, const char *cause,
                    failure *why);
+/* Whether a parameter besides `build` itself has a ${build.*}. */
+bool recipe_refers_to_build(const recipe *own);
 /* The parameters as stored and shown: no secrets, and ${work} for the place. */
 json_t *recipe_shown_params(const recipe *own);
 void recipe_free(recipe *own);

@@ -94,9 +94,7 @@ static json_t *revision_of(const json_t *snapshot)
 /* A setup that runs the baseline's build makes the files of the other refs too. */
 static void fingerprint_setup_build(case_state *state, const recipe *setup, const json_t *build)
 {
-    AUTO_JSON json_t *others = value_copy_map(setup->params);
-    json_object_del(others, "build");
-    if (!references_mention(others, "build.") ||
+    if (!recipe_refers_to_build(setup) ||
         json_equal(value_get(setup->params, "build"), value_get(state->recipe->params, "build")))
         return;
     failure reported; /* for the baseline */

@@ -8,17 +8,13 @@
 
 static void read_known(sitting *out)
 {
-    AUTO_JSON json_t *all = store_sittings(out->db), *like_this = value_copy_map(out->row),
-                     *same_plan = json_object();
+    AUTO_JSON json_t *all = store_sittings(out->db), *like_this = value_copy_map(out->row);
     /* A shard's outcomes are read beside other hosts', so they must not lean on this host's own. */
     if (out->options.shared)
         json_object_del(like_this, "machine");
     AUTO_JSON json_t *together = sittings_together(all, like_this);
-    EACH_MEMBER (id, other, together)
-        if (json_equal(value_get(other, "plan"), value_get(out->row, "plan")))
-            value_set(same_plan, id, json_true());
     out->known_outcomes = store_newest_outcomes(out->db, together);
-    out->known_findings = store_newest_findings(out->db, same_plan);
+    out->known_findings = store_findings_of_plan(out->db, together, out->row);
 }
 
 static json_t *describe_sitting(const plan *whole, const json_t *definitions,

@@ -59,10 +59,8 @@ static void check_source_of_build(case_state *state)
 
 static void check_use_of_build(case_state *state)
 {
-    AUTO_JSON json_t *others = value_copy_map(state->recipe->params);
-    json_object_del(others, "build");
     AUTO_FREE char *command = value_show(state->command);
-    if (!references_mention(others, "build.") &&
+    if (!recipe_refers_to_build(state->recipe) &&
         !strstr(command, value_get_text(state->build, "root")))
         value_push_once(state->warnings,
                         value_text("no parameter besides `build` refers to ${build.dir} or "

@@ -108,6 +108,15 @@ json_t *store_newest_findings(store *db, const json_t *sittings)
                        sittings);
 }
 
+json_t *store_findings_of_plan(store *db, const json_t *sittings, const json_t *sitting)
+{
+    AUTO_JSON json_t *same_plan = json_object();
+    EACH_MEMBER (id, other, sittings)
+        if (json_equal(value_get(other, "plan"), value_get(sitting, "plan")))
+            value_set(same_plan, id, json_true());
+    return store_newest_findings(db, same_plan);
+}
+
 json_t *store_take(store *db, const char *id)
 {
     return first_of(db_rows(db, "SELECT * FROM takes WHERE id = ?", "s", id), NULL);

@@ -41,6 +41,8 @@ json_t *store_tools(store *db);
 /* By portable key or by slot: the newest row among those of `sittings`, a map by id. */
 json_t *store_newest_outcomes(store *db, const json_t *sittings);
 json_t *store_newest_findings(store *db, const json_t *sittings);
+/* The same, among those that have the plan of `sitting`. */
+json_t *store_findings_of_plan(store *db, const json_t *sittings, const json_t *sitting);
 
 json_t *store_take(store *db, const char *id);
 /* Newest first. */
